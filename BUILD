@@ -1,0 +1,1 @@
+# The library is //garray. Tests are in //tests, programs in //examples and //benchmarks.

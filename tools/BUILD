@@ -1,0 +1,17 @@
+package(default_visibility = ["//:__subpackages__"])
+
+exports_files([
+    "mpi-test",
+    "mpirun",
+    "mpirun-hosts",
+])
+
+# What a test needs as data to start MPI jobs.
+filegroup(
+    name = "launchers",
+    srcs = [
+        "mpi-test",
+        "mpirun",
+        "mpirun-hosts",
+    ],
+)
