@@ -2,7 +2,6 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 
-# tools/lint reads this list.
 _COPTS = [
     "-std=c++20",
     "-Wall",
