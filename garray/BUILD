@@ -1,0 +1,21 @@
+load("//tools:rules.bzl", "garray_library")
+
+garray_library(
+    name = "garray",
+    hdrs = [
+        "garray.h",
+        "mpi_interop.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//garray/array",
+        "//garray/base",
+        "//garray/layout",
+        "//garray/rma",
+        "//garray/team",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@mpi",
+        "@spdlog",
+    ],
+)

@@ -1,0 +1,21 @@
+load("//tools:rules.bzl", "garray_library")
+
+garray_library(
+    name = "array",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//garray:__pkg__",
+        "//tests:__pkg__",
+    ],
+    deps = [
+        "//garray/base",
+        "//garray/layout",
+        "//garray/rma",
+        "//garray/team",
+        "@com_google_absl//absl/container:inlined_vector",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)

@@ -1,0 +1,227 @@
+#ifndef GARRAY_ARRAY_ARRAY_H_
+#define GARRAY_ARRAY_ARRAY_H_
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "garray/array/array_core.h"
+#include "garray/array/buffer.h"
+#include "garray/array/local_view.h"
+#include "garray/array/typed_access.h"
+#include "garray/base/element.h"
+#include "garray/base/memory.h"
+#include "garray/base/op.h"
+#include "garray/base/status_macros.h"
+#include "garray/layout/box.h"
+#include "garray/layout/distribution.h"
+#include "garray/rma/request.h"
+#include "garray/team/team.h"
+
+namespace garray {
+
+// The same on every rank.
+template <class T, int N = 1>
+struct ArrayOptions {
+  std::string name = {};       // For messages.
+  std::optional<T> fill = {};  // The first value of every element. Without it, all bytes are zero.
+};
+
+// An N-dimensional array whose elements are spread over the ranks of a team. Any rank reaches any
+// element by its global index. docs/memory-model.md says when others see the result.
+//
+// Calls are one-sided, that is, made by one rank alone, unless they say that they are collective.
+// Those that return a status check everything first, and change nothing if they fail: OutOfRange
+// for a box outside the array, InvalidArgument for a reversed box, a buffer of the wrong size or an
+// operation that T lacks. In a call on one element the same mistakes are bugs, and end the job.
+//
+// The destructor completes this rank's operations and waits for no other rank's. The memory is
+// freed by a later collective, once every rank has destroyed its handle.
+template <class T, int N = 1>
+class Array {
+  static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T> && !std::is_array_v<T>,
+                "an element must be trivially copyable, and neither const nor a built-in array");
+  static_assert(alignof(T) <= internal::kCacheLine, "blocks are aligned to at most 64 bytes");
+
+ public:
+  using value_type = T;
+  using Options = ArrayOptions<T, N>;
+
+  // Collective. Makes an array in blocks, or with the given distribution, and fills it before any
+  // rank returns. Returns ResourceExhausted if some node lacks the memory.
+  static absl::StatusOr<Array> Create(const Team& team, const Index<N>& shape,
+                                      const Options& options = {}) {
+    return Make(team, internal::Layout::OnRanks(internal::Coordinates(shape), {}, team.size()),
+                options);
+  }
+  static absl::StatusOr<Array> Create(const Team& team, const Distribution<N>& distribution,
+                                      const Options& options = {}) {
+    return Make(team, internal::DistributionAccess::LayoutOf(distribution), options);
+  }
+
+  // Collective. Frees the memory now. Afterwards, reaching for an element is an error.
+  absl::Status Free() { return core_->Free(); }
+
+  const Team& team() const { return core_->team(); }
+  const std::string& name() const { return core_->name(); }
+  const Distribution<N>& distribution() const { return *distribution_; }
+  Index<N> shape() const { return distribution_->shape(); }
+  int64_t extent(int d) const { return distribution_->extent(d); }
+  int64_t size() const { return distribution_->size(); }
+  Box<N> bounds() const { return distribution_->bounds(); }
+  int Owner(const Index<N>& index) const { return distribution_->Owner(index); }
+
+  // This rank's elements, in place.
+  LocalView<T, N> Local() { return View<T>(); }
+  LocalView<const T, N> Local() const { return View<const T>(); }
+
+  // ---- One element. Done at the owner on return. ----
+
+  // Not atomic.
+  T Get(const Index<N>& index) const { return typed().Get(index); }
+  void Put(const Index<N>& index, const T& value) { typed().Put(index, value, kBlocking); }
+
+  // Atomic. The fetching forms return the value from before.
+  T Load(const Index<N>& index) const { return typed().Load(index); }
+  void Store(const Index<N>& index, const T& value) { Accumulate(index, value, Op::kReplace); }
+  void Accumulate(const Index<N>& index, const T& value, Op op = Op::kSum) {
+    typed().Accumulate(index, value, op, kBlocking);
+  }
+  T FetchOp(const Index<N>& index, const T& value, Op op) {
+    return typed().FetchOp(index, value, op);
+  }
+  T FetchAdd(const Index<N>& index, const T& value)
+    requires internal::Number<T>
+  {
+    return FetchOp(index, value, Op::kSum);
+  }
+  // Stores `desired` if the element equals `expected`, which it then returns.
+  T CompareExchange(const Index<N>& index, T expected, T desired)
+    requires internal::Integer<T>
+  {
+    return typed().CompareExchange(index, expected, desired);
+  }
+
+  // ---- A box. Done at the owners on return. A buffer may be part of the array itself. ----
+
+  // Not atomic.
+  absl::Status Get(const Box<N>& box, Buffer<T, N> results) const {
+    return typed().Get(box, results, kBlocking, nullptr);
+  }
+  absl::Status Put(const Box<N>& box, Buffer<const T, N> values) {
+    return typed().Put(box, values, kBlocking, nullptr);
+  }
+
+  // Combines `values` into `box`, each element atomically.
+  absl::Status Accumulate(const Box<N>& box, Buffer<const T, N> values, Op op = Op::kSum) {
+    return typed().Accumulate(box, values, op, nullptr, kBlocking, nullptr);
+  }
+  // Adds `scale` times `values`, each element atomically.
+  absl::Status AccumulateScaled(const Box<N>& box, Buffer<const T, N> values, T scale)
+    requires internal::Number<T>
+  {
+    return typed().Accumulate(box, values, Op::kSum, &scale, kBlocking, nullptr);
+  }
+  // Accumulate, which also sets `results` to the elements from before. The two may be the same.
+  absl::Status GetAccumulate(const Box<N>& box, std::span<const T> values, std::span<T> results,
+                             Op op = Op::kSum) {
+    return typed().GetAccumulate(box, values, results, op);
+  }
+  // Get, with each element read atomically.
+  absl::Status Load(const Box<N>& box, Buffer<T, N> results) const {
+    return typed().Load(box, results);
+  }
+
+  // ---- Started on return, and done after a flush. ----
+
+  // The buffer stays borrowed until a flush of either kind, or until `request` is done.
+  absl::Status GetAsync(const Box<N>& box, Buffer<T, N> results, Request* request = nullptr) const {
+    return typed().Get(box, results, kAsync, request);
+  }
+  absl::Status PutAsync(const Box<N>& box, Buffer<const T, N> values, Request* request = nullptr) {
+    return typed().Put(box, values, kAsync, request);
+  }
+  absl::Status AccumulateAsync(const Box<N>& box, Buffer<const T, N> values, Op op = Op::kSum,
+                               Request* request = nullptr) {
+    return typed().Accumulate(box, values, op, nullptr, kAsync, request);
+  }
+  absl::Status AccumulateScaledAsync(const Box<N>& box, Buffer<const T, N> values, T scale,
+                                     Request* request = nullptr)
+    requires internal::Number<T>
+  {
+    return typed().Accumulate(box, values, Op::kSum, &scale, kAsync, request);
+  }
+
+  // These copy `value`, and borrow nothing.
+  void PutAsync(const Index<N>& index, const T& value) { typed().Put(index, value, kAsync); }
+  void AccumulateAsync(const Index<N>& index, const T& value, Op op = Op::kSum) {
+    typed().Accumulate(index, value, op, kAsync);
+  }
+
+  // Completes this rank's operations on `rank`, or on all ranks, at their targets.
+  void Flush(int rank) const { core_->Flush(rank); }
+  void FlushAll() const { window_->FlushAll(); }
+
+  // Waits only until their buffers are free, and their gets have arrived.
+  void FlushLocal(int rank) const { core_->FlushLocal(rank); }
+  void FlushLocalAll() const { window_->FlushLocalAll(); }
+
+ private:
+  friend struct internal::ArrayAccess;
+
+  static constexpr bool kBlocking = true;
+  static constexpr bool kAsync = false;
+
+  explicit Array(std::unique_ptr<internal::ArrayCore> core)
+      : core_(std::move(core)),
+        window_(&core_->window()),
+        distribution_(std::make_unique<const Distribution<N>>(
+            internal::DistributionAccess::Wrap<N>(core_->layout()))) {}
+
+  static absl::StatusOr<Array> Make(const Team& team,
+                                    const absl::StatusOr<internal::Layout>& layout,
+                                    const Options& options) {
+    GARRAY_ASSIGN_OR_RETURN(auto core,
+                            internal::ArrayCore::Create(team, layout,
+                                                        {options.name, internal::kElementType<T>,
+                                                         options.fill ? &*options.fill : nullptr}));
+    return Array(std::move(core));
+  }
+
+  internal::TypedAccess<T, N> typed() const { return {*core_, *window_}; }
+
+  template <class Element>
+  LocalView<Element, N> View() const {
+    return {reinterpret_cast<T*>(core_->OwnBlock()), core_->layout(), team().rank()};
+  }
+
+  std::unique_ptr<internal::ArrayCore> core_;
+  internal::Window* window_;  // The core's, one load closer.
+  std::unique_ptr<const Distribution<N>> distribution_;
+};
+
+// The way in for the library's other packages.
+struct internal::ArrayAccess {
+  template <class T, int N>
+  static const ArrayCore& CoreOf(const Array<T, N>& array) {
+    return *array.core_;
+  }
+  template <class T, int N>
+  static TypedAccess<T, N> Typed(const Array<T, N>& array) {
+    return array.typed();
+  }
+};
+
+}  // namespace garray
+
+#endif  // GARRAY_ARRAY_ARRAY_H_

@@ -1,0 +1,98 @@
+#ifndef GARRAY_ARRAY_ARRAY_CORE_H_
+#define GARRAY_ARRAY_ARRAY_CORE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "garray/base/element.h"
+#include "garray/base/op.h"
+#include "garray/layout/box.h"
+#include "garray/layout/layout.h"
+#include "garray/rma/access.h"
+#include "garray/rma/request.h"
+#include "garray/rma/window.h"
+#include "garray/team/team.h"
+
+namespace garray::internal {
+
+// A transfer between a box and the caller's memory.
+struct Transfer {
+  Access access;
+  BoxRef box;
+  int64_t buffer_size;            // Of each buffer of `access`, in elements.
+  const int64_t* buffer_strides;  // Null if there are no gaps.
+  bool blocking = true;
+  Request* request = nullptr;
+};
+
+// The untyped body of Array: it checks calls, and splits them between the owners.
+class ArrayCore {
+ public:
+  struct Spec {
+    std::string name;
+    ElementType type;
+    const void* fill;  // One element, or null for zeros.
+  };
+
+  // Collective, also where `layout` is an error.
+  static absl::StatusOr<std::unique_ptr<ArrayCore>> Create(const Team& team,
+                                                           const absl::StatusOr<Layout>& layout,
+                                                           const Spec& spec);
+
+  const Team& team() const { return team_; }
+  const Layout& layout() const { return layout_; }
+  Window& window() const { return *window_; }
+  const std::string& name() const { return name_; }
+  // The array's name and serial number, for ranks to agree that they mean the same one.
+  const std::string& identity() const { return identity_; }
+
+  absl::Status Run(const Transfer& transfer) const;
+
+  // Access to one element, for the cases that Array does not inline. A wrong call ends the job.
+  void RunOnElement(const Access& access, const int64_t* index, bool blocking) const;
+  void CompareExchange(const int64_t* index, const void* expected, const void* desired,
+                       void* result) const;
+
+  std::byte* OwnBlock() const;
+
+  // End the job if `rank` is not in the team.
+  void Flush(int rank) const;
+  void FlushLocal(int rank) const;
+
+  absl::Status Free();
+
+  // `status` with the array's name and this rank in its message.
+  absl::Status Blame(const absl::Status& status) const;
+  // Ends the job unless `status` is OK.
+  void Require(const absl::Status& status) const;
+  // Returns FailedPrecondition if the array has been freed.
+  absl::Status CheckOpen() const;
+
+ private:
+  ArrayCore(Team team, Layout layout, std::string name, std::string subject, int64_t serial,
+            std::shared_ptr<Window> window);
+
+  absl::Status Check(const Transfer& transfer) const;
+  Location LocateOrDie(const int64_t* index) const;
+  void RequireRank(int rank) const;
+
+  void Split(const Transfer& transfer, const int64_t* strides) const;
+  bool BufferOverlapsBox(const Transfer& transfer, const int64_t* strides) const;
+  void RunThroughCopy(const Transfer& transfer, const int64_t* strides) const;
+
+  Layout layout_;
+  Team team_;  // Outlives `window_`.
+  std::shared_ptr<Window> window_;
+  std::string name_;
+  std::string subject_;
+  std::string identity_;
+  int64_t own_bytes_;
+};
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_ARRAY_ARRAY_CORE_H_

@@ -1,0 +1,50 @@
+#ifndef GARRAY_ARRAY_BUFFER_H_
+#define GARRAY_ARRAY_BUFFER_H_
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <ranges>
+#include <span>
+
+#include "garray/layout/box.h"
+
+namespace garray {
+
+// The caller's side of a transfer of a box: borrowed memory that holds its elements. T is const for
+// values that are sent. Write one in place:
+//
+//   grid.Get(box, vector);                 // Row-major with no gaps; exactly box.size() elements.
+//   grid.Get(box, {pointer, count});       // The same.
+//   grid.Get(box, {vector, {width, 1}});   // Element (i, j) of the box at vector[i * width + j].
+//
+// Strides count elements and are positive. With them, the memory may be longer than the box needs.
+template <class T, int N>
+class Buffer {
+ public:
+  // NOLINTNEXTLINE(google-explicit-constructor): a view, like std::span.
+  template <std::ranges::contiguous_range Range>
+    requires std::constructible_from<std::span<T>, Range>
+  Buffer(Range&& range) : memory_(range) {}
+
+  Buffer(T* data, size_t count) : memory_(data, count) {}
+
+  Buffer(std::span<T> memory, const Index<N>& strides)
+      : memory_(memory), strides_(strides), strided_(true) {}
+
+  T* data() const { return memory_.data(); }
+  int64_t size() const { return std::ssize(memory_); }
+  // N strides, or null if there are no gaps.
+  const int64_t* strides() const {
+    return strided_ ? internal::Coordinates(strides_).data() : nullptr;
+  }
+
+ private:
+  std::span<T> memory_;
+  Index<N> strides_ = {};
+  bool strided_ = false;
+};
+
+}  // namespace garray
+
+#endif  // GARRAY_ARRAY_BUFFER_H_

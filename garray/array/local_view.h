@@ -1,0 +1,80 @@
+#ifndef GARRAY_ARRAY_LOCAL_VIEW_H_
+#define GARRAY_ARRAY_LOCAL_VIEW_H_
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <span>
+
+#include "garray/layout/box.h"
+#include "garray/layout/layout.h"
+
+namespace garray {
+
+// This rank's block of an array, in place, for plain loads and stores. It is valid as long as the
+// array. Local indices start at zero, and like a span's they are not checked.
+//
+//   auto block = grid.Local();
+//   for (int64_t i = 0; i < block.extent(0); ++i)
+//     for (int64_t j = 0; j < block.extent(1); ++j)
+//       block(i, j) = f(block.Global(0, i), block.Global(1, j));
+template <class T, int N>
+class LocalView {
+ public:
+  // Made by Array::Local.
+  LocalView(T* data, const internal::Layout& layout, int rank) : data_(data), layout_(&layout) {
+    const auto parts = layout.Parts(rank);
+    for (int d = N - 1; d >= 0; --d) {
+      parts_[d] = parts[d];
+      extents_[d] = layout.axis(d).Length(parts[d]);
+      strides_[d] = size_;
+      size_ *= extents_[d];
+    }
+  }
+
+  template <std::integral... I>
+    requires(sizeof...(I) == N)
+  T& operator()(I... index) const {
+    return At(std::array<int64_t, N>{static_cast<int64_t>(index)...});
+  }
+  T& operator[](const Index<N>& index) const { return At(internal::Coordinates(index)); }
+
+  int64_t extent(int d) const { return extents_[d]; }
+  int64_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  // The box of all local indices.
+  Box<N> bounds() const { return {Index<N>{}, internal::ToIndex<N>(extents_)}; }
+
+  // The global index of a local one, along dimension `d` or whole.
+  int64_t Global(int d, int64_t local) const { return layout_->axis(d).Global(parts_[d], local); }
+  Index<N> Global(Index<N> local) const {
+    const auto coordinates = internal::Coordinates(local);
+    for (int d = 0; d < N; ++d) coordinates[d] = Global(d, coordinates[d]);
+    return local;
+  }
+
+  // Element (0, ...), and the distance in elements between neighbours along `d`.
+  T* data() const { return data_; }
+  int64_t stride(int d) const { return strides_[d]; }
+
+  // All elements, in row-major order.
+  std::span<T> span() const { return {data_, static_cast<size_t>(size_)}; }
+
+ private:
+  T& At(std::span<const int64_t, N> index) const {
+    int64_t offset = index[N - 1];
+    for (int d = 0; d < N - 1; ++d) offset += index[d] * strides_[d];
+    return data_[offset];
+  }
+
+  T* data_;
+  std::array<int64_t, N> strides_;
+  std::array<int64_t, N> extents_;
+  int64_t size_ = 1;
+  const internal::Layout* layout_;
+  std::array<int, N> parts_;
+};
+
+}  // namespace garray
+
+#endif  // GARRAY_ARRAY_LOCAL_VIEW_H_

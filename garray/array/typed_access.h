@@ -1,0 +1,209 @@
+#ifndef GARRAY_ARRAY_TYPED_ACCESS_H_
+#define GARRAY_ARRAY_TYPED_ACCESS_H_
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+
+#include "absl/status/status.h"
+#include "garray/array/array_core.h"
+#include "garray/array/buffer.h"
+#include "garray/base/combine.h"
+#include "garray/base/element.h"
+#include "garray/base/op.h"
+#include "garray/layout/box.h"
+#include "garray/layout/layout.h"
+#include "garray/rma/access.h"
+#include "garray/rma/request.h"
+#include "garray/rma/stripe_locks.h"
+#include "garray/rma/window.h"
+
+namespace garray::internal {
+
+struct ArrayAccess;
+
+// The inline half of Array. It does what loads and stores can do, and hands the rest, every mistake
+// included, to the core.
+template <class T, int N>
+struct TypedAccess {
+  using Kind = Access::Kind;
+
+  // The element at `index` if it exists and is on this node, else null.
+  [[gnu::always_inline]] T* Find(const Index<N>& index) const {
+    if constexpr (N == 1) {
+      if (static_cast<uint64_t>(index) < window.flat_size()) [[likely]] {
+        T* element = reinterpret_cast<T*>(window.flat()) + index;
+        if (element == nullptr) __builtin_unreachable();
+        return element;
+      }
+    }
+    if (!core.layout().Contains(Coordinates(index))) [[unlikely]]
+      return nullptr;
+    const Location location = core.layout().Locate(Coordinates(index));
+    std::byte* block = window.Direct(location.rank);
+    return block == nullptr ? nullptr : reinterpret_cast<T*>(block) + location.offset;
+  }
+
+  // The same, if the stripe locks guard it and T has `op`.
+  [[gnu::always_inline]] T* FindLocked(const Index<N>& index, Op op) const {
+    return window.one_node() && kElementType<T>.Has(op) ? Find(index) : nullptr;
+  }
+
+  // Runs `update` on `element` under its lock, and returns the value from before.
+  template <class Update>
+  [[gnu::always_inline]] T Locked(T* element, Update update) const {
+    StripeLocks::Lock& lock = window.locks().For(element);
+    lock.Acquire();
+    const T before = *element;
+    update(before);
+    lock.Release();
+    return before;
+  }
+
+  [[gnu::always_inline]] T Get(const Index<N>& index) const {
+    KeepOrder();
+    if (const T* element = Find(index)) [[likely]]
+      return *element;
+    return Fetch(core, Kind::kGet, index, nullptr, Op::kReplace);
+  }
+
+  [[gnu::always_inline]] void Put(const Index<N>& index, const T& value, bool blocking) const {
+    if (T* element = Find(index)) [[likely]] {
+      Assign(element, value);
+      KeepOrder();
+    } else {
+      Send(core, Kind::kPut, index, value, Op::kReplace, blocking);
+    }
+  }
+
+  [[gnu::always_inline]] T Load(const Index<N>& index) const {
+    if (T* element = FindLocked(index, Op::kReplace)) [[likely]] {
+      return Locked(element, [](const T& /*before*/) {});
+    }
+    return Fetch(core, Kind::kGetAccumulate, index, nullptr, Op::kReplace);
+  }
+
+  [[gnu::always_inline]] void Accumulate(const Index<N>& index, const T& value, Op op,
+                                         bool blocking) const {
+    if (T* element = FindLocked(index, op)) [[likely]] {
+      Locked(element, [&](const T& before) { Assign(element, Combine(op, before, value)); });
+    } else {
+      Send(core, Kind::kAccumulate, index, value, op, blocking);
+    }
+  }
+
+  [[gnu::always_inline]] T FetchOp(const Index<N>& index, const T& value, Op op) const {
+    if (T* element = FindLocked(index, op)) [[likely]] {
+      return Locked(element, [&](const T& before) { Assign(element, Combine(op, before, value)); });
+    }
+    const T copy = value;
+    return Fetch(core, Kind::kGetAccumulate, index, &copy, op);
+  }
+
+  [[gnu::always_inline]] T CompareExchange(const Index<N>& index, T expected, T desired) const {
+    if (T* element = FindLocked(index, Op::kReplace)) [[likely]] {
+      return Locked(element, [&](T before) {
+        if (before == expected) *element = desired;
+      });
+    }
+    const Index<N> copy = index;
+    const std::array<T, 2> operands = {expected, desired};
+    T before = 0;
+    core.CompareExchange(Coordinates(copy).data(), operands.data(), &operands[1], &before);
+    return before;
+  }
+
+  absl::Status Get(const Box<N>& box, const Buffer<T, N>& results, bool blocking,
+                   Request* request) const {
+    if (const T* elements = FindRun(box, results)) {
+      KeepOrder();
+      std::memmove(results.data(), elements, results.size() * sizeof(T));
+      return absl::OkStatus();
+    }
+    return core.Run({{.kind = Kind::kGet, .results = results.data()},
+                     Ref(box),
+                     results.size(),
+                     results.strides(),
+                     blocking,
+                     request});
+  }
+
+  absl::Status Put(const Box<N>& box, const Buffer<const T, N>& values, bool blocking,
+                   Request* request) const {
+    if (T* elements = FindRun(box, values)) {
+      std::memmove(elements, values.data(), values.size() * sizeof(T));
+      KeepOrder();
+      return absl::OkStatus();
+    }
+    return core.Run({{.kind = Kind::kPut, .values = values.data()},
+                     Ref(box),
+                     values.size(),
+                     values.strides(),
+                     blocking,
+                     request});
+  }
+
+  absl::Status Accumulate(const Box<N>& box, const Buffer<const T, N>& values, Op op,
+                          const T* scale, bool blocking, Request* request) const {
+    return core.Run({{.kind = Kind::kAccumulate, .values = values.data(), .op = op, .scale = scale},
+                     Ref(box),
+                     values.size(),
+                     values.strides(),
+                     blocking,
+                     request});
+  }
+
+  absl::Status GetAccumulate(const Box<N>& box, std::span<const T> values, std::span<T> results,
+                             Op op) const {
+    // The core checks one size, so it is given one that is wrong, if either is.
+    const int64_t size =
+        std::ssize(values) == box.size() ? std::ssize(results) : std::ssize(values);
+    return core.Run(
+        {{Kind::kGetAccumulate, values.data(), results.data(), op}, Ref(box), size, nullptr});
+  }
+
+  absl::Status Load(const Box<N>& box, const Buffer<T, N>& results) const {
+    return core.Run({{.kind = Kind::kGetAccumulate, .results = results.data()},
+                     Ref(box),
+                     results.size(),
+                     results.strides()});
+  }
+
+  // The elements of `box` if they and `buffer` are plain runs of the same length, else null.
+  template <class Element>
+  T* FindRun(const Box<N>& box, const Buffer<Element, N>& buffer) const {
+    if constexpr (N == 1) {
+      if (box.lo() >= 0 && box.lo() < box.hi() &&
+          static_cast<uint64_t>(box.hi()) <= window.flat_size() && box.step() == 1 &&
+          buffer.strides() == nullptr && buffer.size() == box.hi() - box.lo()) {
+        return reinterpret_cast<T*>(window.flat()) + box.lo();
+      }
+    }
+    return nullptr;
+  }
+
+  // The slow paths take their arguments by value, so that the fast ones keep them in registers.
+  [[gnu::noinline]] static T Fetch(const ArrayCore& core, Kind kind, Index<N> index, const T* value,
+                                   Op op) {
+    T result = ZeroBytes<T>();
+    core.RunOnElement({kind, value, &result, op}, Coordinates(index).data(), /*blocking=*/true);
+    return result;
+  }
+  [[gnu::noinline]] static void Send(const ArrayCore& core, Kind kind, Index<N> index, T value,
+                                     Op op, bool blocking) {
+    core.RunOnElement({kind, &value, nullptr, op}, Coordinates(index).data(), blocking);
+  }
+
+  // Stops the compiler from merging, dropping or reordering accesses. It emits no instruction.
+  static void KeepOrder() { std::atomic_signal_fence(std::memory_order_seq_cst); }
+
+  const ArrayCore& core;
+  const Window& window;
+};
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_ARRAY_TYPED_ACCESS_H_

@@ -1,0 +1,27 @@
+load("//tools:rules.bzl", "garray_library")
+
+garray_library(
+    name = "base",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    copts = [
+        "-ftree-vectorize",
+        "-ffp-contract=off",  # A scaled sum rounds alike on every processor and on both paths.
+    ],
+    visibility = [
+        "//garray:__pkg__",
+        "//garray/array:__pkg__",
+        "//garray/layout:__pkg__",
+        "//garray/rma:__pkg__",
+        "//garray/team:__pkg__",
+        "//tests:__pkg__",
+    ],
+    deps = [
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/strings:str_format",
+        "@spdlog",
+        "@xxhash",
+    ],
+)

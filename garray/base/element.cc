@@ -1,0 +1,34 @@
+#include "garray/base/element.h"
+
+#include <array>
+#include <cstddef>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "garray/base/op.h"
+
+namespace garray::internal {
+
+std::string TypeName(ElementType type) {
+  static constexpr std::array kNames = {"int8",  "int16",  "int32",          "int64",
+                                        "uint8", "uint16", "uint32",         "uint64",
+                                        "float", "double", "complex<float>", "complex<double>"};
+  if (type.is_opaque()) return absl::StrCat("opaque ", type.size, "-byte");
+  return kNames[static_cast<size_t>(type.scalar)];
+}
+
+const char* OpName(Op op) {
+  static constexpr std::array kNames = {"sum", "product", "min", "max",
+                                        "and", "or",      "xor", "replace"};
+  const auto index = static_cast<size_t>(op);
+  return index < kNames.size() ? kNames[index] : "unknown";
+}
+
+absl::Status CheckOp(ElementType type, Op op) {
+  if (type.Has(op)) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(TypeName(type), " elements have no operation \"", OpName(op), "\""));
+}
+
+}  // namespace garray::internal

@@ -1,0 +1,35 @@
+// Helpers for ranges of memory.
+#ifndef GARRAY_BASE_MEMORY_H_
+#define GARRAY_BASE_MEMORY_H_
+
+#include <cstdint>
+#include <string>
+
+namespace garray::internal {
+
+inline constexpr int64_t kCacheLine = 64;
+
+constexpr int64_t DivideUp(int64_t value, int64_t divisor) {
+  return (value / divisor) + (value % divisor > 0 ? 1 : 0);
+}
+
+constexpr int64_t RoundUp(int64_t value, int64_t multiple) {
+  return DivideUp(value, multiple) * multiple;
+}
+
+inline bool Overlap(const void* a, int64_t a_bytes, const void* b, int64_t b_bytes) {
+  const auto x = reinterpret_cast<intptr_t>(a);
+  const auto y = reinterpret_cast<intptr_t>(b);
+  return a_bytes > 0 && b_bytes > 0 && x < y + b_bytes && y < x + a_bytes;
+}
+
+// For example "12.0 GiB".
+std::string FormatBytes(int64_t bytes);
+
+// The RAM that this process can still take: the least that the machine and its control groups,
+// which batch systems and containers set, allow.
+int64_t AvailableRam();
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_BASE_MEMORY_H_

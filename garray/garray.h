@@ -1,0 +1,19 @@
+// Everything that a garray program needs, apart from garray/mpi_interop.h.
+#ifndef GARRAY_GARRAY_H_
+#define GARRAY_GARRAY_H_
+
+// IWYU pragma: begin_exports
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "garray/array/array.h"
+#include "garray/base/op.h"
+#include "garray/base/status_macros.h"
+#include "garray/layout/box.h"
+#include "garray/layout/distribution.h"
+#include "garray/team/mpi_lock.h"
+#include "garray/team/run.h"
+#include "garray/team/team.h"
+#include "spdlog/spdlog.h"
+// IWYU pragma: end_exports
+
+#endif  // GARRAY_GARRAY_H_

@@ -1,0 +1,24 @@
+load("//tools:rules.bzl", "garray_library")
+
+garray_library(
+    name = "rma",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//garray:__pkg__",
+        "//garray/array:__pkg__",
+        "//tests:__pkg__",
+    ],
+    deps = [
+        "//garray/base",
+        "//garray/layout",
+        "//garray/team",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:inlined_vector",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@mpi",
+    ],
+)

@@ -1,0 +1,30 @@
+#ifndef GARRAY_RMA_ACCESS_H_
+#define GARRAY_RMA_ACCESS_H_
+
+#include <cstdint>
+
+#include "garray/base/op.h"
+
+namespace garray::internal {
+
+// What a transfer does to each element that it reaches. Both buffers have the same strides.
+struct Access {
+  enum class Kind : uint8_t {
+    kPut,            // From `values`.
+    kGet,            // Into `results`.
+    kAccumulate,     // Atomic: `op` with `values`, each times `scale` if that is not null.
+    kGetAccumulate,  // Atomic: into `results`, then `op` with `values` if that is not null.
+  };
+
+  Kind kind;
+  const void* values = nullptr;
+  void* results = nullptr;
+  Op op = Op::kReplace;
+  const void* scale = nullptr;
+
+  bool atomic() const { return kind == Kind::kAccumulate || kind == Kind::kGetAccumulate; }
+};
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_RMA_ACCESS_H_

@@ -1,0 +1,77 @@
+#include "garray/rma/direct.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "garray/base/combine.h"
+#include "garray/base/element.h"
+#include "garray/base/memory.h"
+#include "garray/layout/patch.h"
+#include "garray/rma/access.h"
+#include "garray/rma/stripe_locks.h"
+
+namespace garray::internal {
+namespace {
+
+// With kBytes not zero, runs have that length, and each copy is one load and one store.
+template <int64_t kBytes>
+void CopyRows(std::byte* to, int64_t to_stride, const std::byte* from, int64_t from_stride,
+              int64_t rows, int64_t bytes) {
+  for (int64_t i = 0; i < rows; ++i) {
+    std::memcpy(to + (i * to_stride), from + (i * from_stride), kBytes > 0 ? kBytes : bytes);
+  }
+}
+
+}  // namespace
+
+void CopyDirect(const Access& access, ElementType type, const Patch& patch, std::byte* block) {
+  const int64_t size = type.size;
+  const int64_t bytes = patch.run() * size;
+  const auto copy = bytes == 4    ? CopyRows<4>
+                    : bytes == 8  ? CopyRows<8>
+                    : bytes == 16 ? CopyRows<16>
+                                  : CopyRows<0>;
+  const Patch::Loop rows = patch.rows();
+  patch.ForEachPlane([&](int64_t at, int64_t buffer_at) {
+    if (access.kind == Access::Kind::kPut) {
+      copy(block + (at * size), rows.stride * size,
+           static_cast<const std::byte*>(access.values) + (buffer_at * size),
+           rows.buffer_stride * size, rows.count, bytes);
+    } else {
+      copy(static_cast<std::byte*>(access.results) + (buffer_at * size), rows.buffer_stride * size,
+           block + (at * size), rows.stride * size, rows.count, bytes);
+    }
+  });
+}
+
+void CombineDirect(const Access& access, ElementType type, const Patch& patch, std::byte* block,
+                   const StripeLocks& locks) {
+  const Combiner combine(type, access.op, access.scale);
+  const int64_t size = type.size;
+  const auto* values = static_cast<const std::byte*>(access.values);
+  auto* results = static_cast<std::byte*>(access.results);
+  // Runs in one stripe share one turn of its lock.
+  StripeLocks::Lock* held = &locks.For(block + (patch.offset * size));
+  held->Acquire();
+  patch.ForEachRun([&](int64_t at, int64_t buffer_at) {
+    for (int64_t left = patch.run(); left > 0;) {
+      std::byte* elements = block + (at * size);
+      if (StripeLocks::Lock* lock = &locks.For(elements); lock != held) {
+        held->Release();
+        held = lock;
+        held->Acquire();
+      }
+      const int64_t room = locks.BytesLeftInStripe(elements);
+      const int64_t count = left * size <= room ? left : DivideUp(room, size);
+      if (results != nullptr) std::memcpy(results + (buffer_at * size), elements, count * size);
+      if (values != nullptr) combine(elements, values + (buffer_at * size), count);
+      at += count;
+      buffer_at += count;
+      left -= count;
+    }
+  });
+  held->Release();
+}
+
+}  // namespace garray::internal

@@ -1,0 +1,44 @@
+#include "garray/rma/mpi_types.h"
+
+#include <mpi.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "garray/base/element.h"
+#include "garray/base/op.h"
+#include "garray/team/mpi_lock.h"
+
+namespace garray::internal {
+
+MpiElement ToMpi(ElementType type, Op op) {
+  if (type.is_opaque()) return {MPI_UINT8_T, 1};
+  if (type.is_complex()) {
+    const bool single = type.scalar == Scalar::kComplexFloat;
+    if (op == Op::kProduct) return {single ? MPI_C_FLOAT_COMPLEX : MPI_C_DOUBLE_COMPLEX, type.size};
+    // As two reals: Open MPI 4's rdma turns short complex sums into NaN.
+    return {single ? MPI_FLOAT : MPI_DOUBLE, type.size / 2};
+  }
+  // Fixed-width types: Open MPI 4 compares MPI_UNSIGNED_LONG as signed.
+  const std::array<MPI_Datatype, 10> types = {MPI_INT8_T,  MPI_INT16_T,  MPI_INT32_T,  MPI_INT64_T,
+                                              MPI_UINT8_T, MPI_UINT16_T, MPI_UINT32_T, MPI_UINT64_T,
+                                              MPI_FLOAT,   MPI_DOUBLE};
+  return {types[static_cast<size_t>(type.scalar)], type.size};
+}
+
+MPI_Op ToMpi(Op op) {
+  const std::array<MPI_Op, 8> ops = {MPI_SUM,  MPI_PROD, MPI_MIN,  MPI_MAX,
+                                     MPI_BAND, MPI_BOR,  MPI_BXOR, MPI_REPLACE};
+  return ops[static_cast<size_t>(op)];
+}
+
+bool MpiOrdersUnsigned(ElementType type) {
+  const MpiLock lock;
+  const uint64_t all_ones = ~uint64_t{0};
+  uint64_t larger = 0;
+  MPI_Reduce_local(&all_ones, &larger, 1, ToMpi(type, Op::kMax).unit, MPI_MAX);
+  return larger != 0;
+}
+
+}  // namespace garray::internal

@@ -1,0 +1,297 @@
+#include "garray/rma/network.h"
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "garray/base/combine.h"
+#include "garray/base/element.h"
+#include "garray/base/op.h"
+#include "garray/layout/patch.h"
+#include "garray/rma/access.h"
+#include "garray/rma/mpi_types.h"
+#include "garray/team/mpi_lock.h"
+#include "garray/team/mpi_util.h"
+#include "garray/team/open_mpi.h"
+#include "garray/team/pending.h"
+#include "garray/team/team_state.h"
+
+namespace garray::internal {
+namespace {
+
+// MPI's memory grows with unflushed operations, and MPICH asserts past 200,000. So the process
+// flushes at 1024 small operations or 64 MiB: each counts for its bytes, but at least kLeastLoad.
+constexpr int64_t kMostLoad = int64_t{64} << 20;
+constexpr int64_t kLeastLoad = kMostLoad / 1024;
+int64_t process_load = 0;  // Under the MpiLock.
+
+// MPICH's MPI_Rget returns wrong data for a vector type.
+#ifdef OPEN_MPI
+constexpr bool kRequestsTakeVectors = true;
+#else
+constexpr bool kRequestsTakeVectors = false;
+#endif
+
+// One side of a message, as the count and the type that MPI takes.
+class Side {
+ public:
+  Side(int rows, int64_t run_bytes, int64_t stride, MpiElement element)
+      : count_(static_cast<int>(run_bytes / element.unit_bytes)), type_(element.unit) {
+    if (rows == 1 || stride == run_bytes) {
+      count_ *= rows;
+    } else {
+      type_ = vector_.emplace(Datatype::Vector(rows, count_, stride, element.unit)).get();
+      count_ = 1;
+    }
+  }
+
+  int count() const { return count_; }
+  MPI_Datatype type() const { return type_; }
+
+ private:
+  int count_;
+  MPI_Datatype type_;
+  std::optional<Datatype> vector_;
+};
+
+}  // namespace
+
+Network::Network(TeamState& team, ElementType type) : Pending(&team), team_(team), type_(type) {}
+
+absl::Status Network::Open(std::byte* block, int64_t bytes) {
+  const MpiLock lock;
+  MPI_Comm_set_errhandler(team_.comm(), MPI_ERRORS_RETURN);
+  const int error = MPI_Win_create(block, bytes, 1, MPI_INFO_NULL, team_.comm(), &window_);
+  MPI_Comm_set_errhandler(team_.comm(), MPI_ERRORS_ARE_FATAL);
+  if (error != MPI_SUCCESS) {
+    window_ = MPI_WIN_NULL;
+    return absl::FailedPreconditionError(absl::StrCat(
+        "MPI cannot make a window across these nodes (", MpiErrorText(error), ")", WindowAdvice()));
+  }
+  CountContexts(1);
+  MPI_Win_lock_all(MPI_MODE_NOCHECK, window_);
+  const bool one_host = static_cast<int>(team_.topology().host_ranks.size()) == team_.size();
+  return one_host ? CheckWindowWithinHost(window_) : absl::OkStatus();
+}
+
+void Network::Close() {
+  const MpiLock lock;
+  if (window_ == MPI_WIN_NULL) return;
+  FlushAll();
+  MPI_Win_unlock_all(window_);
+  MPI_Win_free(&window_);
+  CountContexts(-1);
+}
+
+void Network::Start(const Access& access, const Patch& patch, Ticket ticket, bool copy_values) {
+  const MpiLock lock;
+  const int64_t size = type_.size;
+  const Patch::Loop rows = patch.rows();
+  // MPI_Get_accumulate with a derived type leaves its result unwritten, or corrupts the heap.
+  const bool by_run = access.kind == Access::Kind::kGetAccumulate ||
+                      (ticket != 0 && access.kind == Access::Kind::kGet && !kRequestsTakeVectors);
+  patch.ForEachPlane([&](int64_t plane, int64_t buffer_plane) {
+    ForEachChunk(patch.run(), size, [&](int64_t column, int run) {
+      ForEachChunk(
+          rows.count, by_run ? max_message_bytes : run * size, [&](int64_t row, int count) {
+            const int64_t skip = (buffer_plane + (row * rows.buffer_stride) + column) * size;
+            Access part = access;
+            if (part.values != nullptr)
+              part.values = static_cast<const std::byte*>(part.values) + skip;
+            if (part.results != nullptr)
+              part.results = static_cast<std::byte*>(part.results) + skip;
+            Send(part,
+                 {patch.rank, (plane + (row * rows.stride) + column) * size, count, run,
+                  rows.stride * size, rows.buffer_stride * size},
+                 ticket, copy_values);
+          });
+    });
+  });
+}
+
+void Network::Send(Access access, Message message, Ticket ticket, bool copy_values) {
+  const int64_t run_bytes = message.run * type_.size;
+  Admit(message.rank, message.rows * run_bytes, access.results != nullptr);
+  if (copy_values || access.scale != nullptr) {
+    const Combiner copy(type_, Op::kReplace, access.scale);
+    std::byte* staged = Stage(message.rows * run_bytes);
+    for (int64_t row = 0; row < message.rows; ++row) {
+      copy(staged + (row * run_bytes),
+           static_cast<const std::byte*>(access.values) + (row * message.buffer_stride),
+           message.run);
+    }
+    access.values = staged;
+    message.buffer_stride = run_bytes;
+  }
+  Issue(access, message, ticket != 0 ? &requests_[ticket].emplace_back(MPI_REQUEST_NULL) : nullptr);
+}
+
+void Network::Issue(const Access& access, const Message& message, MPI_Request* request) {
+  const MpiElement element = ToMpi(type_, access.op);
+  const int64_t run_bytes = message.run * type_.size;
+  const Side near(message.rows, run_bytes, message.buffer_stride, element);
+  const Side far(message.rows, run_bytes, message.stride, element);
+  // Calls the plain form of an operation, or the form with a request.
+  const auto call = [&](auto plain, auto with_request, auto* buffer, auto... op) {
+    if (request == nullptr) {
+      plain(buffer, near.count(), near.type(), message.rank, message.displacement, far.count(),
+            far.type(), op..., window_);
+    } else {
+      with_request(buffer, near.count(), near.type(), message.rank, message.displacement,
+                   far.count(), far.type(), op..., window_, request);
+    }
+  };
+  switch (access.kind) {
+    case Access::Kind::kPut:
+      call(MPI_Put, MPI_Rput, access.values);
+      return;
+    case Access::Kind::kGet:
+      call(MPI_Get, MPI_Rget, access.results);
+      return;
+    case Access::Kind::kAccumulate:
+      call(MPI_Accumulate, MPI_Raccumulate, access.values, ToMpi(access.op));
+      return;
+    case Access::Kind::kGetAccumulate:
+      break;
+  }
+  const bool writes = access.values != nullptr;
+  const MPI_Op op = writes ? ToMpi(access.op) : MPI_NO_OP;
+  // Open MPI 4's ucx gets MPI_Fetch_and_op right for these types only.
+  if (message.run == 1 && type_.is_integer() && type_.size >= 4) {
+    const int64_t unused = 0;
+    MPI_Fetch_and_op(writes ? access.values : &unused, access.results, element.unit, message.rank,
+                     message.displacement, op, window_);
+  } else {
+    MPI_Get_accumulate(access.values, writes ? near.count() : 0, near.type(), access.results,
+                       near.count(), near.type(), message.rank, message.displacement, far.count(),
+                       far.type(), op, window_);
+  }
+}
+
+void Network::Apply(const Access& access, int rank, int64_t offset) {
+  const MpiLock lock;
+  Issue(access, {rank, offset * type_.size, 1, 1, 0, 0}, nullptr);
+  FinishAlone(rank);
+}
+
+void Network::CompareExchange(int rank, int64_t offset, const void* expected, const void* desired,
+                              void* result) {
+  const MpiLock lock;
+  MPI_Compare_and_swap(desired, expected, result, ToMpi(type_, Op::kReplace).unit, rank,
+                       offset * type_.size, window_);
+  FinishAlone(rank);
+}
+
+void Network::FinishAlone(int rank) {
+  MPI_Win_flush(rank, window_);
+  if (dirty_.erase(rank) > 0) ForgetIfClean();
+  // An operation on this rank need not make progress, so polling with one would starve the others.
+  if (rank == team_.rank()) team_.Progress();
+}
+
+std::byte* Network::Stage(int64_t bytes) {
+  return staged_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(bytes)).get();
+}
+
+void Network::Admit(int rank, int64_t bytes, bool reads) {
+  if (process_load >= kMostLoad) FlushTeam(nullptr);
+  const int64_t load = std::max(bytes, kLeastLoad);
+  process_load += load;
+  load_ += load;
+  dirty_[rank] |= reads;
+  MarkDirty();
+}
+
+// MPI_Win_flush_all works on all targets at once, but may send to each rank of the team.
+bool Network::IsMostOfTeam(size_t targets) const {
+  return targets > 2 && targets * 2 > static_cast<size_t>(team_.size());
+}
+
+void Network::Flush(std::span<const int> ranks) {
+  const MpiLock lock;
+  if (dirty_.empty()) return;
+  if (IsMostOfTeam(ranks.size())) {
+    FlushEveryTarget();
+  } else {
+    for (const int rank : ranks) {
+      if (dirty_.erase(rank) > 0) MPI_Win_flush(rank, window_);
+    }
+  }
+  ForgetIfClean();
+}
+
+void Network::FlushAll() {
+  const MpiLock lock;
+  if (IsMostOfTeam(dirty_.size())) FlushEveryTarget();
+  for (const auto& [rank, reads] : dirty_) MPI_Win_flush(rank, window_);
+  dirty_.clear();
+  ForgetIfClean();
+}
+
+void Network::FlushEveryTarget() {
+  MPI_Win_flush_all(window_);
+  dirty_.clear();
+}
+
+// A read is complete at its target once it has arrived, so a full flush costs it nothing more.
+void Network::FlushLocal(int rank) {
+  const MpiLock lock;
+  const auto target = dirty_.find(rank);
+  if (target == dirty_.end()) return;
+  if (target->second) {
+    Flush({&rank, 1});
+  } else {
+    MPI_Win_flush_local(rank, window_);
+  }
+}
+
+void Network::FlushLocalAll() {
+  const MpiLock lock;
+  std::vector<int> read;
+  for (const auto& [rank, reads] : dirty_) {
+    if (reads) {
+      read.push_back(rank);
+    } else {
+      MPI_Win_flush_local(rank, window_);
+    }
+  }
+  Flush(read);
+}
+
+void Network::ForgetIfClean() {
+  if (!dirty_.empty()) return;
+  for (auto& [ticket, requests] : requests_) {
+    MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  }
+  requests_.clear();
+  staged_.clear();
+  process_load -= load_;
+  load_ = 0;
+  MarkClean();
+}
+
+void Network::Fence() {
+  const MpiLock lock;
+  if (window_ != MPI_WIN_NULL) MPI_Win_sync(window_);
+}
+
+bool Network::Test(Ticket ticket) {
+  const MpiLock lock;
+  const auto entry = requests_.find(ticket);
+  if (entry == requests_.end()) return true;
+  int done = 0;
+  MPI_Testall(static_cast<int>(entry->second.size()), entry->second.data(), &done,
+              MPI_STATUSES_IGNORE);
+  if (done != 0) requests_.erase(entry);
+  return done != 0;
+}
+
+}  // namespace garray::internal

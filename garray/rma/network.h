@@ -1,0 +1,88 @@
+#ifndef GARRAY_RMA_NETWORK_H_
+#define GARRAY_RMA_NETWORK_H_
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "garray/base/element.h"
+#include "garray/layout/patch.h"
+#include "garray/rma/access.h"
+#include "garray/rma/mpi_types.h"
+#include "garray/team/pending.h"
+#include "garray/team/team_state.h"
+
+namespace garray::internal {
+
+// The MPI path: one MPI window, in a passive epoch for all its life, and the record of which
+// targets have operations in flight. Any thread may call it; offsets count elements.
+class Network final : public Pending {
+ public:
+  // Names a group of operations that can be waited for. 0 is none.
+  using Ticket = uint64_t;
+
+  Network(TeamState& team, ElementType type);
+
+  // Collective. A failure may be this rank's alone, and Close follows either way.
+  absl::Status Open(std::byte* block, int64_t bytes);
+  void Close();
+
+  // Starts a transfer. The buffers stay borrowed unless `copy_values`.
+  void Start(const Access& access, const Patch& patch, Ticket ticket = 0, bool copy_values = false);
+
+  // Transfers on one element, complete on return.
+  void Apply(const Access& access, int rank, int64_t offset);
+  void CompareExchange(int rank, int64_t offset, const void* expected, const void* desired,
+                       void* result);
+
+  void Flush(std::span<const int> ranks);
+  void FlushAll() override;
+  void FlushLocal(int rank);
+  void FlushLocalAll();
+  void Fence();
+
+  // Whether the operations of `ticket` are done with their buffers.
+  bool Test(Ticket ticket);
+
+ private:
+  // The rows that one MPI call carries. Strides count bytes.
+  struct Message {
+    int rank;
+    MPI_Aint displacement;
+    int rows;
+    int run;  // In elements.
+    int64_t stride;
+    int64_t buffer_stride;
+  };
+
+  void Send(Access access, Message message, Ticket ticket, bool copy_values);
+  void Issue(const Access& access, const Message& message, MPI_Request* request);
+  // Memory that lasts until nothing is in flight.
+  std::byte* Stage(int64_t bytes);
+  // Records an operation before it starts. Completes all others first if there are too many.
+  void Admit(int rank, int64_t bytes, bool reads);
+  bool IsMostOfTeam(size_t targets) const;
+  void FlushEveryTarget();
+  void ForgetIfClean();
+  void FinishAlone(int rank);
+
+  TeamState& team_;
+  ElementType type_;
+  MPI_Win window_ = MPI_WIN_NULL;
+
+  absl::flat_hash_map<int, bool>
+      dirty_;  // For each target, whether a read is among the operations.
+  absl::flat_hash_map<Ticket, std::vector<MPI_Request>> requests_;
+  std::vector<std::unique_ptr<std::byte[]>> staged_;
+  int64_t load_ = 0;  // This window's share of the process's.
+};
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_RMA_NETWORK_H_

@@ -1,0 +1,136 @@
+#include "garray/rma/segment.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <system_error>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "garray/base/memory.h"
+
+namespace garray::internal {
+namespace {
+
+constexpr int64_t kHugePage = int64_t{2} << 20;
+constexpr int kCollapse = 25;  // MADV_COLLAPSE, from Linux 6.1; older C libraries lack the name.
+
+std::string HostName() {
+  std::array<char, 256> name = {};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+absl::Status NoRoom(const char* what, int64_t needed, int64_t free, const char* remedy) {
+  return absl::ResourceExhaustedError(absl::StrCat("needs ", FormatBytes(needed), " of ", what,
+                                                   " on ", HostName(), ", which has ",
+                                                   FormatBytes(free), " free: ", remedy));
+}
+
+absl::Status SystemError(const char* action, int64_t bytes, int error) {
+  return absl::ResourceExhaustedError(absl::StrCat("cannot ", action, " ", FormatBytes(bytes),
+                                                   " on ", HostName(), ": ",
+                                                   std::generic_category().message(error)));
+}
+
+// Reserves `bytes` of addresses, a whole number of pages, where huge pages can back them.
+void* ReserveAddresses(int64_t bytes) {
+  const int64_t slack = bytes >= kHugePage ? kHugePage : 0;
+  void* mapped = mmap(nullptr, bytes + slack, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED || slack == 0) return mapped;
+  const auto address = reinterpret_cast<intptr_t>(mapped);
+  const int64_t before = RoundUp(address, kHugePage) - address;
+  std::byte* aligned = static_cast<std::byte*>(mapped) + before;
+  if (before > 0) munmap(mapped, before);
+  munmap(aligned + bytes, slack - before);
+  return aligned;
+}
+
+}  // namespace
+
+absl::Status Segment::CheckRoom(int64_t ram_bytes, int64_t shared_bytes) {
+  if (const int64_t free = AvailableRam(); ram_bytes > free) {
+    return NoRoom("RAM", ram_bytes, free, "use more nodes");
+  }
+  // A file system with no limit reports no blocks.
+  if (struct statvfs space = {}; statvfs("/dev/shm", &space) == 0 && space.f_blocks > 0) {
+    const auto free = static_cast<int64_t>(space.f_bavail * space.f_frsize);
+    if (shared_bytes > free) {
+      return NoRoom("shared memory", shared_bytes, free, "use more nodes or enlarge /dev/shm");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Segment::Map(const std::string& name, int64_t bytes) {
+  bytes = RoundUp(std::max<int64_t>(bytes, 1), sysconf(_SC_PAGESIZE));
+  if (!name.empty()) {
+    name_ = name;
+    file_ = shm_open(name.c_str(), O_RDWR | O_CREAT, S_IRUSR | S_IWUSR);
+    if (file_ < 0 || ftruncate(file_, bytes) != 0) {
+      return SystemError("create a file in /dev/shm of", bytes, errno);
+    }
+  }
+  void* address = ReserveAddresses(bytes);
+  if (address == MAP_FAILED) return SystemError("map", bytes, errno);
+  data_ = static_cast<std::byte*>(address);
+  bytes_ = bytes;
+  const int sharing = file_ >= 0 ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS;
+  if (mmap(data_, bytes, PROT_READ | PROT_WRITE, sharing | MAP_FIXED, file_, 0) == MAP_FAILED) {
+    return SystemError("map", bytes, errno);
+  }
+  // Huge pages make random access several times faster. The kernel is free to decline them.
+  if (bytes >= kHugePage) madvise(data_, bytes, MADV_HUGEPAGE);
+  return absl::OkStatus();
+}
+
+void Segment::Unlink() {
+  if (!name_.empty()) shm_unlink(name_.c_str());
+  name_.clear();
+}
+
+absl::Status Segment::Populate(int64_t begin, int64_t end) {
+  if (file_ < 0) {
+    std::memset(data_ + begin, 0, end - begin);
+    return absl::OkStatus();
+  }
+  // Shared memory gets huge pages only on request, and only where one small page exists.
+  for (int64_t at = RoundUp(begin, kHugePage); at < end && at + kHugePage <= bytes_;
+       at += kHugePage) {
+    if (fallocate(file_, 0, at, 1) != 0 || madvise(data_ + at, kHugePage, kCollapse) != 0) break;
+  }
+  // In steps, since a signal undoes all of a call.
+  for (int64_t at = begin; at < end;) {
+    const int64_t step = std::min(kHugePage, end - at);
+    if (fallocate(file_, 0, at, step) == 0) {
+      at += step;
+    } else if (errno != EINTR) {
+      return SystemError("fill shared memory (/dev/shm) with", bytes_, errno);
+    }
+  }
+  return absl::OkStatus();
+}
+
+void Segment::CloseFile() {
+  if (file_ >= 0) close(file_);
+  file_ = -1;
+}
+
+void Segment::Unmap() {
+  Unlink();
+  CloseFile();
+  if (data_ != nullptr) munmap(data_, bytes_);
+  data_ = nullptr;
+}
+
+}  // namespace garray::internal

@@ -1,0 +1,18 @@
+#include "garray/rma/stripe_locks.h"
+
+#include <atomic>
+
+#include "garray/team/mpi_lock.h"
+
+namespace garray::internal {
+
+void StripeLocks::Lock::Wait() {
+  const std::atomic_ref held(held_);
+  Backoff backoff;
+  while (held.load(std::memory_order_relaxed) != 0 ||
+         held.exchange(1, std::memory_order_acquire) != 0) {
+    backoff.Pause();
+  }
+}
+
+}  // namespace garray::internal

@@ -1,0 +1,201 @@
+#include "garray/rma/window.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "garray/base/element.h"
+#include "garray/base/hash.h"
+#include "garray/base/log.h"
+#include "garray/base/memory.h"
+#include "garray/base/op.h"
+#include "garray/base/status_macros.h"
+#include "garray/layout/patch.h"
+#include "garray/rma/access.h"
+#include "garray/rma/direct.h"
+#include "garray/rma/mpi_types.h"
+#include "garray/rma/network.h"
+#include "garray/rma/request.h"
+#include "garray/rma/segment.h"
+#include "garray/rma/stripe_locks.h"
+#include "garray/team/collective.h"
+#include "garray/team/mpi_util.h"
+#include "garray/team/team_state.h"
+
+namespace garray::internal {
+namespace {
+
+constexpr int64_t kLeastFlatBlockBytes = 4096;
+
+// A name that the ranks of a node agree on, and that no other segment has.
+std::string SegmentName(TeamState& team) {
+  const std::array<int64_t, 2> key = {team.NextSerial(), team.topology().node_ranks.front()};
+  return absl::StrCat("/garray-", absl::Hex(StableHash(key.data(), sizeof(key), team.nonce())));
+}
+
+void FillElements(std::byte* block, int64_t bytes, const void* value, int64_t size) {
+  constexpr int64_t kCachedBytes = 16 << 10;
+  if (bytes == 0) return;
+  std::memcpy(block, value, size);
+  for (int64_t done = size, pattern = size; done < bytes;) {
+    const int64_t step = std::min(pattern, bytes - done);
+    std::memcpy(block + done, block, step);
+    done += step;
+    if (done <= kCachedBytes) pattern = done;
+  }
+}
+
+void OrderMemory() { std::atomic_thread_fence(std::memory_order_acq_rel); }
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<Window>> Window::Create(TeamState& team, const Spec& spec) {
+  const auto window = std::make_shared<Window>(team, spec.type);
+  if (absl::Status status = window->Allocate(spec); !status.ok()) {
+    window->Free();
+    // So that the memory is back on every rank before any asks for it again.
+    status.Update(team.Agree("the end of a failed allocation", {}, {}));
+    return status;
+  }
+  team.resources().Add(window);
+  return std::shared_ptr<Window>(window.get(), [window, &team](Window* /*same*/) {
+    window->FlushAll();
+    team.resources().Release(*window);
+  });
+}
+
+Window::Window(TeamState& team, ElementType type) : team_(team), type_(type) {}
+
+Window::~Window() = default;
+
+absl::Status Window::Allocate(const Spec& spec) {
+  const auto agree = [&](const absl::Status& own) {
+    return team_.Agree("the allocation of a window", {}, Blame(team_, spec.subject, own));
+  };
+  const auto total_bytes = [&](std::span<const int> ranks) {
+    int64_t bytes = 0;
+    for (const int rank : ranks) bytes += spec.block_size(rank) * type_.size;
+    return bytes;
+  };
+
+  // The segment holds the locks, if any, and then the node's blocks in rank order.
+  const std::vector<int>& node = team_.topology().node_ranks;
+  const auto node_size = static_cast<int>(node.size());
+  const int64_t node_bytes = total_bytes(node);
+  const bool flat =
+      spec.prefer_flat && team_.one_node() && node_bytes >= kLeastFlatBlockBytes * node_size;
+  locks_ = StripeLocks(node_bytes, node_size);
+  std::vector<int64_t> starts = {team_.one_node() ? locks_.table_bytes() : 0};
+  for (const int rank : node) {
+    starts.push_back(starts.back() +
+                     RoundUp(spec.block_size(rank) * type_.size, flat ? 1 : kCacheLine));
+  }
+
+  const std::string name = SegmentName(team_);
+  absl::Status own = team_.one_node() ? absl::OkStatus() : CheckContextStock();
+  own.Update(Segment::CheckRoom(total_bytes(team_.topology().host_ranks),
+                                node_size > 1 ? starts.back() : 0));
+  if (own.ok()) own = segment_.Map(node_size > 1 ? name : "", starts.back());
+  GARRAY_RETURN_IF_ERROR(agree(own));
+  segment_.Unlink();
+
+  first_direct_ = node.front();
+  direct_.resize(node.back() - node.front() + 1);
+  for (int i = 0; i < node_size; ++i)
+    direct_[node[i] - first_direct_] = segment_.data() + starts[i];
+  locks_.Attach(segment_.data(), segment_.data() + starts[0]);
+  if (flat) {
+    flat_ = direct_[0];
+    flat_size_ = static_cast<uint64_t>(node_bytes / type_.size);
+  }
+
+  const auto slot = std::ranges::find(node, team_.rank()) - node.begin();
+  const int64_t own_bytes = spec.block_size(team_.rank()) * type_.size;
+  own = segment_.Populate(slot == 0 ? 0 : starts[slot], starts[slot + 1]);
+  segment_.CloseFile();
+  if (own.ok() && spec.fill != nullptr) {
+    FillElements(Direct(team_.rank()), own_bytes, spec.fill, type_.size);
+  }
+  if (!team_.one_node()) {
+    network_ = std::make_shared<Network>(team_, type_);
+    own.Update(network_->Open(Direct(team_.rank()), own_bytes));
+    network_->Fence();
+    orders_correctly_ = !type_.is_unsigned() || MpiOrdersUnsigned(type_);
+  }
+  LogDebug(absl::StrCat(spec.subject, ": ", FormatBytes(own_bytes), " here, atomics through ",
+                        one_node() ? "shared memory" : "MPI"));
+  OrderMemory();
+  return agree(own);
+}
+
+absl::Status Window::CheckOp(Op op) const {
+  if (!orders_correctly_ && (op == Op::kMin || op == Op::kMax)) {
+    return absl::UnimplementedError(
+        absl::StrCat("this MPI compares ", TypeName(type_), " as signed, so \"", OpName(op),
+                     "\" would be wrong across nodes: use a signed type"));
+  }
+  return internal::CheckOp(type_, op);
+}
+
+void Window::Start(const Access& access, const Patch& patch, Request* request, bool copy_values) {
+  if (NeedsNetwork(access, patch.rank)) {
+    network_->Start(access, patch, request != nullptr ? request->TicketFor(network_) : 0,
+                    copy_values);
+  } else if (access.atomic()) {
+    CombineDirect(access, type_, patch, Direct(patch.rank), locks_);
+  } else {
+    CopyDirect(access, type_, patch, Direct(patch.rank));
+  }
+}
+
+void Window::ApplyRemote(const Access& access, int rank, int64_t offset) const {
+  network_->Apply(access, rank, offset);
+}
+
+void Window::CompareExchangeRemote(int rank, int64_t offset, const void* expected,
+                                   const void* desired, void* result) const {
+  network_->CompareExchange(rank, offset, expected, desired, result);
+}
+
+void Window::Flush(std::span<const int> ranks) const {
+  if (network_) network_->Flush(ranks);
+  OrderMemory();
+}
+
+void Window::FlushAll() const {
+  if (network_) network_->FlushAll();
+  OrderMemory();
+}
+
+void Window::FlushLocal(int rank) const {
+  if (network_) network_->FlushLocal(rank);
+  OrderMemory();
+}
+
+void Window::FlushLocalAll() const {
+  if (network_) network_->FlushLocalAll();
+  OrderMemory();
+}
+
+void Window::Fence() {
+  if (network_) network_->Fence();
+}
+
+void Window::Free() {
+  if (network_) network_->Close();
+  flat_size_ = 0;
+  direct_.clear();
+  segment_.Unmap();
+}
+
+}  // namespace garray::internal

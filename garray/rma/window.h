@@ -1,0 +1,111 @@
+#ifndef GARRAY_RMA_WINDOW_H_
+#define GARRAY_RMA_WINDOW_H_
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "garray/base/element.h"
+#include "garray/base/op.h"
+#include "garray/layout/patch.h"
+#include "garray/rma/access.h"
+#include "garray/rma/request.h"
+#include "garray/rma/segment.h"
+#include "garray/rma/stripe_locks.h"
+#include "garray/team/collective.h"
+#include "garray/team/resource.h"
+
+namespace garray::internal {
+
+// A block of elements on each rank of a team, and the choice between the two paths to them. Puts
+// and gets within a node are copies. Atomics use the stripe locks if the team is one node, and
+// otherwise all go through MPI, since the two mechanisms would lose each other's updates.
+//
+// Callers check ranks, offsets and operations first.
+class Window final : public Resource {
+ public:
+  struct Spec {
+    std::string subject;  // For messages, as in `array "grid"`.
+    ElementType type;
+    absl::FunctionRef<int64_t(int rank)> block_size;  // In elements; in bytes it fits in 62 bits.
+    const void* fill = nullptr;                       // One element, or null for zeros.
+    // On one node, lay the blocks end to end, and so open flat(), unless they are so small that
+    // ranks would fight over cache lines.
+    bool prefer_flat = false;
+  };
+
+  // Collective; the ranks have agreed on `spec`. The handle releases the window to the team, which
+  // must outlive it.
+  static absl::StatusOr<std::shared_ptr<Window>> Create(TeamState& team, const Spec& spec);
+
+  Window(TeamState& team, ElementType type);
+  ~Window() override;
+
+  ElementType type() const { return type_; }
+  bool open() const { return segment_.data() != nullptr; }
+
+  // The blocks of all ranks as one run of flat_size() elements; that is 0 unless they are flat.
+  std::byte* flat() const { return flat_; }
+  uint64_t flat_size() const { return flat_size_; }
+
+  // The block of `rank` if it is on this node and the window is open, else null.
+  [[gnu::always_inline]] std::byte* Direct(int rank) const {
+    const auto slot = static_cast<uint32_t>(rank - first_direct_);
+    return slot < direct_.size() ? direct_[slot] : nullptr;
+  }
+
+  // Whether atomics go through locks() and not through MPI.
+  bool one_node() const { return network_ == nullptr; }
+  const StripeLocks& locks() const { return locks_; }
+
+  // Returns InvalidArgument if the type lacks `op`, or Unimplemented if MPI would get it wrong.
+  absl::Status CheckOp(Op op) const;
+
+  // Whether `access` at `rank` goes through MPI. If not, it is complete when Start returns.
+  bool NeedsNetwork(const Access& access, int rank) const {
+    return !one_node() && (access.atomic() || Direct(rank) == nullptr);
+  }
+
+  // Starts a transfer, and borrows its buffers unless `copy_values`.
+  void Start(const Access& access, const Patch& patch, Request* request = nullptr,
+             bool copy_values = false);
+
+  // Blocking transfers on one element, where NeedsNetwork.
+  void ApplyRemote(const Access& access, int rank, int64_t offset) const;
+  void CompareExchangeRemote(int rank, int64_t offset, const void* expected, const void* desired,
+                             void* result) const;
+
+  void Flush(std::span<const int> ranks) const;
+  void FlushAll() const;
+  void FlushLocal(int rank) const;
+  void FlushLocalAll() const;
+
+  void Fence() override;
+  void Free() override;
+
+ private:
+  absl::Status Allocate(const Spec& spec);
+
+  std::byte* flat_ = nullptr;
+  uint64_t flat_size_ = 0;
+  StripeLocks locks_;
+  int first_direct_ = 0;
+  std::vector<std::byte*> direct_;    // From `first_direct_` to the node's last rank.
+  std::shared_ptr<Network> network_;  // Null on one node. Requests share it.
+
+  TeamState& team_;
+  ElementType type_;
+  bool orders_correctly_ = true;
+  Segment segment_;
+};
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_RMA_WINDOW_H_

@@ -1,0 +1,21 @@
+load("//tools:rules.bzl", "garray_library")
+
+garray_library(
+    name = "team",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//garray:__pkg__",
+        "//garray/array:__pkg__",
+        "//garray/rma:__pkg__",
+        "//tests:__pkg__",
+    ],
+    deps = [
+        "//garray/base",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@mpi",
+    ],
+)

@@ -1,0 +1,39 @@
+#include "garray/team/mpi_lock.h"
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+namespace garray {
+namespace {
+
+constinit std::recursive_mutex mutex;
+constinit std::atomic<int> waiting_threads = 0;
+
+}  // namespace
+
+MpiLock::MpiLock() {
+  if (mutex.try_lock()) return;
+  waiting_threads.fetch_add(1, std::memory_order_relaxed);
+  mutex.lock();
+  waiting_threads.fetch_sub(1, std::memory_order_relaxed);
+}
+
+MpiLock::~MpiLock() { mutex.unlock(); }
+
+void internal::Backoff::Pause() {
+  if (spinning()) {
+    ++polls_;
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
+  } else {
+    std::this_thread::yield();
+  }
+  // Bounded, since the caller itself may hold the lock.
+  for (int i = 0; i < kSpins && waiting_threads.load(std::memory_order_relaxed) > 0; ++i) {
+    std::this_thread::yield();
+  }
+}
+
+}  // namespace garray

@@ -1,0 +1,33 @@
+#ifndef GARRAY_TEAM_MPI_LOCK_H_
+#define GARRAY_TEAM_MPI_LOCK_H_
+
+namespace garray {
+
+// Holds the process-wide lock under which garray makes every MPI call. A program takes it round its
+// own MPI calls if another thread may be inside garray. A thread may take it more than once.
+class [[nodiscard]] MpiLock {
+ public:
+  MpiLock();
+  ~MpiLock();
+  MpiLock(const MpiLock&) = delete;
+  MpiLock& operator=(const MpiLock&) = delete;
+};
+
+namespace internal {
+
+// Paces a loop that polls: it spins at first, then gives the core to others. It also lets threads
+// that wait for the MpiLock take it, which a poller would otherwise win back at once.
+class Backoff {
+ public:
+  void Pause();
+  bool spinning() const { return polls_ < kSpins; }
+
+ private:
+  static constexpr int kSpins = 32;
+  int polls_ = 0;
+};
+
+}  // namespace internal
+}  // namespace garray
+
+#endif  // GARRAY_TEAM_MPI_LOCK_H_

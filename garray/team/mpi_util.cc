@@ -1,0 +1,86 @@
+#include "garray/team/mpi_util.h"
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "garray/team/mpi_lock.h"
+
+namespace garray::internal {
+namespace {
+
+// MPICH asserts at 2046 live windows; Open MPI numbers its contexts in 16 bits.
+#ifdef OPEN_MPI
+constexpr int kMaxContexts = 30000;
+#else
+constexpr int kMaxContexts = 1900;
+#endif
+
+constinit std::atomic<int> contexts = 0;
+
+}  // namespace
+
+void Await(MPI_Request& request) {
+  for (Backoff backoff;; backoff.Pause()) {
+    const MpiLock lock;
+    int done = 0;
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    if (done != 0) return;
+  }
+}
+
+std::string BroadcastText(std::string text, int root, MPI_Comm comm) {
+  constexpr size_t kLongest = size_t{1} << 20;
+  const MpiLock lock;
+  auto length = static_cast<int>(std::min(text.size(), kLongest));
+  MPI_Bcast(&length, 1, MPI_INT, root, comm);
+  text.resize(length);
+  MPI_Bcast(text.data(), length, MPI_CHAR, root, comm);
+  return text;
+}
+
+absl::Status BroadcastStatus(const absl::Status& status, int root, MPI_Comm comm) {
+  const MpiLock lock;
+  int code = status.raw_code();
+  MPI_Bcast(&code, 1, MPI_INT, root, comm);
+  return {static_cast<absl::StatusCode>(code),
+          BroadcastText(std::string(status.message()), root, comm)};
+}
+
+std::string MpiErrorText(int code) {
+  const MpiLock lock;
+  std::array<char, MPI_MAX_ERROR_STRING> text = {};
+  int length = 0;
+  MPI_Error_string(code, text.data(), &length);
+  return text.data();
+}
+
+Datatype Datatype::Bytes(int64_t count) {
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_contiguous(static_cast<int>(count), MPI_BYTE, &type);
+  return Datatype(type);
+}
+
+Datatype Datatype::Vector(int rows, int run, int64_t stride_bytes, MPI_Datatype base) {
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_create_hvector(rows, run, stride_bytes, base, &type);
+  return Datatype(type);
+}
+
+absl::Status CheckContextStock() {
+  if (contexts.load() < kMaxContexts) return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      absl::StrCat("this MPI holds no more than ", kMaxContexts,
+                   " teams and multi-node arrays at once: free some, or merge small arrays"));
+}
+
+void CountContexts(int change) { contexts += change; }
+
+}  // namespace garray::internal

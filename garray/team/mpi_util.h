@@ -1,0 +1,68 @@
+// Small pieces that the packages which call MPI share. The functions take the MpiLock.
+#ifndef GARRAY_TEAM_MPI_UTIL_H_
+#define GARRAY_TEAM_MPI_UTIL_H_
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "absl/status/status.h"
+
+namespace garray::internal {
+
+// Polls `request` until it completes, and drops the lock between polls.
+void Await(MPI_Request& request);
+
+// Collective: the text or the status that `root` passes.
+std::string BroadcastText(std::string text, int root, MPI_Comm comm);
+absl::Status BroadcastStatus(const absl::Status& status, int root, MPI_Comm comm);
+
+std::string MpiErrorText(int code);
+
+// The most that one MPI call carries: counts are int, and Open MPI aborts on huge accumulates.
+// Tests shrink it.
+inline int64_t max_message_bytes = int64_t{16} << 20;
+
+// Calls `send(first, count)` for consecutive chunks of `total` items that each fit a message.
+template <class Send>
+void ForEachChunk(int64_t total, int64_t item_bytes, Send send) {
+  const int64_t most = total * item_bytes <= max_message_bytes
+                           ? total
+                           : std::max<int64_t>(1, max_message_bytes / item_bytes);
+  for (int64_t first = 0; first < total; first += most) {
+    send(first, static_cast<int>(std::min(most, total - first)));
+  }
+}
+
+// A committed derived datatype. MPI keeps it for as long as an operation uses it. The MpiLock is
+// held throughout its life.
+class Datatype {
+ public:
+  static Datatype Bytes(int64_t count);
+  static Datatype Vector(int rows, int run, int64_t stride_bytes, MPI_Datatype base);
+
+  Datatype(Datatype&& other) noexcept : type_(std::exchange(other.type_, MPI_DATATYPE_NULL)) {}
+  Datatype& operator=(Datatype&&) = delete;
+  ~Datatype() {
+    if (type_ != MPI_DATATYPE_NULL) MPI_Type_free(&type_);
+  }
+
+  MPI_Datatype get() const { return type_; }
+
+ private:
+  explicit Datatype(MPI_Datatype type) : type_(type) { MPI_Type_commit(&type_); }
+
+  MPI_Datatype type_;
+};
+
+// An MPI has a fixed stock of contexts, one for each communicator and window, and some crash when
+// it runs out. This returns ResourceExhausted before that.
+absl::Status CheckContextStock();
+void CountContexts(int change);
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_TEAM_MPI_UTIL_H_

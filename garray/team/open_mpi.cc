@@ -1,0 +1,90 @@
+#include "garray/team/open_mpi.h"
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
+
+namespace garray::internal {
+namespace {
+
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
+constexpr bool kHasPt2pt = true;
+#else
+constexpr bool kHasPt2pt = false;
+#endif
+
+std::string ReadInstalledSetting() {
+  int provided = 0;
+  if (MPI_T_init_thread(MPI_THREAD_SINGLE, &provided) != MPI_SUCCESS) return {};
+  std::string value;
+  int index = 0;
+  int length = 0;
+  MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
+  if (MPI_T_cvar_get_index("osc", &index) == MPI_SUCCESS &&
+      MPI_T_cvar_handle_alloc(index, nullptr, &handle, &length) == MPI_SUCCESS) {
+    value.resize(length + 1);
+    MPI_T_cvar_read(handle, value.data());
+    MPI_T_cvar_handle_free(&handle);
+    value.resize(value.find('\0'));
+  }
+  MPI_T_finalize();
+  return value;
+}
+
+bool LaunchedOnOneHost() {
+  const char* local = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+  const char* all = std::getenv("OMPI_COMM_WORLD_SIZE");
+  return local != nullptr && all != nullptr && absl::string_view(local) == all;
+}
+
+}  // namespace
+
+std::optional<std::string> AmendOneSidedSetting(absl::string_view installed, bool pretend_nodes) {
+  if (!installed.empty() && !absl::StartsWith(installed, "^")) return std::nullopt;
+  const std::vector<std::string> before =
+      absl::StrSplit(installed, absl::ByAnyChar("^, "), absl::SkipEmpty());
+  std::vector<std::string> excluded = before;
+  std::erase(excluded, "pt2pt");
+  if (pretend_nodes && std::ranges::count(excluded, "rdma") == 0) excluded.emplace_back("rdma");
+  if (excluded == before) return std::nullopt;
+  return excluded.empty() ? "" : "^" + absl::StrJoin(excluded, ",");
+}
+
+void ChooseOneSidedComponents(bool pretend_nodes) {
+  if (!kHasPt2pt || std::getenv("OMPI_MCA_osc") != nullptr) return;
+  // Reading the setting takes 0.2 s, and a job on one node makes no MPI window.
+  if (!pretend_nodes && LaunchedOnOneHost()) return;
+  if (const auto setting = AmendOneSidedSetting(ReadInstalledSetting(), pretend_nodes)) {
+    setenv("OMPI_MCA_osc", setting->c_str(), /*replace=*/1);
+  }
+}
+
+absl::string_view WindowAdvice() {
+  return kHasPt2pt ? ": pass mpirun `--mca osc sm,pt2pt`, and ask MPI_Init_thread for "
+                     "MPI_THREAD_SERIALIZED at most"
+                   : "";
+}
+
+absl::Status CheckWindowWithinHost(MPI_Win window) {
+  std::array<char, MPI_MAX_OBJECT_NAME> name = {};
+  int length = 0;
+  MPI_Win_get_name(window, name.data(), &length);
+  // Within a host, Open MPI 4's rdma crashes in a 64-bit compare-and-swap (open-mpi/ompi 7967).
+  if (!kHasPt2pt || !absl::StartsWith(name.data(), "rdma")) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "Open MPI's rdma component is unsafe between pretend nodes: pass mpirun `--mca osc "
+      "sm,pt2pt`");
+}
+
+}  // namespace garray::internal

@@ -1,0 +1,128 @@
+#include "garray/team/root_team.h"
+
+#include <mpi.h>
+
+#include <cstdlib>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "garray/base/log.h"
+#include "garray/base/status_macros.h"
+#include "garray/team/ballot.h"
+#include "garray/team/mpi_lock.h"
+#include "garray/team/mpi_util.h"
+#include "garray/team/team.h"
+#include "garray/team/team_options.h"
+#include "garray/team/team_state.h"
+#include "garray/team/topology.h"
+
+namespace garray::internal {
+namespace {
+
+// In the order of their creation, so ranks that share two teams free them in the same order.
+std::vector<std::shared_ptr<TeamState>>& RootTeams() {
+  static auto* const teams = new std::vector<std::shared_ptr<TeamState>>;
+  return *teams;
+}
+
+int FreeRootTeams(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*context*/) {
+  LeaveOtherTeams(nullptr);
+  for (const auto& team : RootTeams()) team->Free();
+  RootTeams().clear();
+  return MPI_SUCCESS;
+}
+
+// MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF, while all of MPI still works.
+void FreeRootTeamsAtFinalize() {
+  static int key = MPI_KEYVAL_INVALID;
+  if (key != MPI_KEYVAL_INVALID) return;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, FreeRootTeams, &key, nullptr);
+  MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
+}
+
+absl::Status CheckCommunicator(MPI_Comm comm) {
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  if (started == 0 || ended != 0) {
+    return absl::FailedPreconditionError("a team needs MPI running: call MPI_Init, or garray::Run");
+  }
+  if (comm == MPI_COMM_NULL) return absl::InvalidArgumentError("the communicator is MPI_COMM_NULL");
+  int inter = 0;
+  int size = 0;
+  MPI_Comm_test_inter(comm, &inter);
+  MPI_Comm_size(comm, &size);
+  if (inter != 0)
+    return absl::InvalidArgumentError("a team cannot be made of an intercommunicator");
+  if (size >= 1 << Ballot::kRankBits) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "the communicator has ", size, " ranks, and a team has fewer than 2^", Ballot::kRankBits));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<TeamOptions> ResolveOptions(TeamOptions options) {
+  const char* setting = std::getenv("GARRAY_RANKS_PER_NODE");
+  if (options.ranks_per_node == 0 && setting != nullptr && *setting != '\0' &&
+      !absl::SimpleAtoi(setting, &options.ranks_per_node)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("GARRAY_RANKS_PER_NODE is \"", setting, "\", which is not a number of ranks"));
+  }
+  if (options.ranks_per_node < 0) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the number of ranks per node is negative: ", options.ranks_per_node));
+  }
+  return options;
+}
+
+absl::StatusOr<Team> MakeRootTeam(MPI_Comm comm, const TeamOptions& options) {
+  MPI_Comm own_comm = MPI_COMM_NULL;
+  MPI_Request request = MPI_REQUEST_NULL;
+  int world_rank = 0;
+  {
+    const MpiLock lock;
+    GARRAY_RETURN_IF_ERROR(CheckCommunicator(comm));
+    MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
+    MPI_Ibarrier(comm, &request);
+  }
+  Await(request);  // Other threads keep the use of MPI until every rank is here.
+
+  const MpiLock lock;
+  if (const int error = MPI_Comm_dup(comm, &own_comm); error != MPI_SUCCESS) {
+    return absl::InternalError("cannot duplicate the communicator: " + MpiErrorText(error));
+  }
+  const absl::StatusOr<TeamOptions> resolved = ResolveOptions(options);
+  const TeamOptions chosen = resolved.value_or(TeamOptions());
+  absl::Status own = StartLog(world_rank);
+  own.Update(resolved.status());
+  own.Update(CheckContextStock());
+  const auto state = std::make_shared<TeamState>(
+      own_comm, Topology::Discover(own_comm, chosen.ranks_per_node), chosen);
+  const absl::Status verdict = state->Agree(
+      "the creation of a team", absl::StrCat("ranks_per_node ", chosen.ranks_per_node), own);
+  if (!verdict.ok()) {
+    state->Free();
+    return verdict;
+  }
+  FreeRootTeamsAtFinalize();
+  std::erase_if(RootTeams(), [](const auto& team) { return team->comm() == MPI_COMM_NULL; });
+  RootTeams().push_back(state);
+  return MakeTeam(state, std::nullopt);
+}
+
+void LeaveOtherTeams(const TeamState* kept) {
+  const MpiLock lock;
+  for (const auto& team : RootTeams()) {
+    if (team.get() != kept) team->Leave();
+  }
+}
+
+}  // namespace garray::internal

@@ -1,0 +1,125 @@
+#include "garray/team/run.h"
+
+#include <mpi.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <exception>
+#include <functional>
+#include <future>
+#include <optional>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "garray/base/log.h"
+#include "garray/team/ballot.h"
+#include "garray/team/mpi_lock.h"
+#include "garray/team/mpi_util.h"
+#include "garray/team/open_mpi.h"
+#include "garray/team/root_team.h"
+#include "garray/team/team.h"
+#include "garray/team/team_options.h"
+#include "garray/team/team_state.h"
+
+namespace garray {
+namespace {
+
+std::string Explain(const absl::Status& status) {
+  return status.message().empty() ? status.ToString() : std::string(status.message());
+}
+
+// Ends the job with this rank's `failure` unless it is destroyed within a few seconds.
+class Watchdog {
+ public:
+  explicit Watchdog(const absl::Status& failure)
+      : thread_([failure, cancelled = cancel_.get_future()] {
+          if (cancelled.wait_for(std::chrono::seconds(5)) == std::future_status::ready) return;
+          internal::PrintFailure(Explain(failure) + "; ending the job, as other ranks go on");
+          std::_Exit(EXIT_FAILURE);
+        }) {}
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog() { cancel_.set_value(); }
+
+ private:
+  std::promise<void> cancel_;
+  std::jthread thread_;
+};
+
+absl::Status Call(const std::function<absl::Status(Team&)>& body, Team team) {
+  try {
+    return body(team);
+  } catch (const std::exception& exception) {
+    return absl::InternalError(absl::StrCat("uncaught exception: ", exception.what()));
+  }
+}
+
+// Collective. Prints each distinct failure from the lowest rank that has it, up to a few.
+int Report(absl::Status status, MPI_Comm comm) {
+  constexpr int kMostMessages = 4;
+  int rank = 0;
+  {
+    const MpiLock lock;
+    MPI_Comm_rank(comm, &rank);
+  }
+  for (int printed = 0; printed < kMostMessages; ++printed) {
+    internal::Ballot ballot;
+    MPI_Request request = ballot.Cast({.rank = rank, .failed = !status.ok()}, comm);
+    internal::Await(request);
+    const std::optional<int> failed = ballot.first_failed();
+    if (!failed) return printed > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (rank == *failed) internal::PrintFailure(Explain(status));
+    if (internal::BroadcastText(Explain(status), *failed, comm) == Explain(status) ||
+        rank == *failed) {
+      status = absl::OkStatus();
+    }
+  }
+  return EXIT_FAILURE;
+}
+
+int RunInsideMpi(const std::function<absl::Status(Team&)>& body, const TeamOptions& options,
+                 MPI_Comm report_comm) {
+  const absl::StatusOr<Team> team = internal::MakeRootTeam(MPI_COMM_WORLD, options);
+  if (!team.ok()) return Report(team.status(), report_comm);
+  internal::TagDefaultLogger(team->rank());
+
+  absl::Status status = Call(body, *team);
+  std::optional<Watchdog> watchdog;
+  if (!status.ok()) watchdog.emplace(status);
+  internal::TeamState& state = internal::StateOf(*team);
+  internal::LeaveOtherTeams(&state);
+  if (state.comm() != MPI_COMM_NULL) status.Update(state.Close("the end of garray::Run", status));
+  if (!status.ok() && !watchdog) watchdog.emplace(status);
+  return Report(status, report_comm);
+}
+
+}  // namespace
+
+int Run(int argc, char** argv, const std::function<absl::Status(Team&)>& body,
+        const TeamOptions& options) {
+  int started = 0;
+  MPI_Initialized(&started);
+  if (started != 0) {
+    internal::PrintFailure(
+        "garray::Run starts MPI, which has been started: use TeamFromCommunicator");
+    return EXIT_FAILURE;
+  }
+  internal::ChooseOneSidedComponents(
+      internal::ResolveOptions(options).value_or(options).ranks_per_node > 0);
+  int provided = 0;
+  // Not MPI_THREAD_MULTIPLE, under which Open MPI 4 makes no window over TCP.
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
+  MPI_Comm report_comm = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &report_comm);
+  const int code = RunInsideMpi(body, options, report_comm);
+  const MpiLock lock;
+  MPI_Comm_free(&report_comm);
+  MPI_Finalize();
+  return code;
+}
+
+}  // namespace garray

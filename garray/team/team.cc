@@ -1,0 +1,70 @@
+#include "garray/team/team.h"
+
+#include <mpi.h>
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "garray/base/status_macros.h"
+#include "garray/team/collective.h"
+#include "garray/team/mpi_lock.h"
+#include "garray/team/mpi_util.h"
+#include "garray/team/pending.h"
+#include "garray/team/team_options.h"
+#include "garray/team/team_state.h"
+
+namespace garray {
+
+Team internal::MakeTeam(const std::shared_ptr<TeamState>& state,
+                        const std::optional<Team>& parent) {
+  return Team(std::shared_ptr<TeamState>(state.get(), [state, parent](TeamState* /*same*/) {
+    state->Leave();
+    if (parent) StateOf(*parent).resources().Release(*state);
+  }));
+}
+
+Team::Team(std::shared_ptr<internal::TeamState> state)
+    : state_(std::move(state)), rank_(state_->rank()), size_(state_->size()) {}
+
+const TeamOptions& Team::options() const { return state_->options(); }
+
+std::span<const int> Team::node_ranks() const { return state_->topology().node_ranks; }
+
+absl::Status Team::Sync() const { return internal::SyncAndAgree(*state_, "Team::Sync"); }
+
+void Team::FlushAll() const {
+  if (!state_->one_node()) {
+    const MpiLock lock;
+    internal::Pending::FlushTeam(state_.get());
+  }
+  std::atomic_thread_fence(std::memory_order_acq_rel);
+}
+
+absl::Status Team::Agree(const absl::Status& status) const {
+  return state_->Agree("Team::Agree", {}, status);
+}
+
+absl::StatusOr<Team> Team::Split(int color, int key) const {
+  // Sub-teams that this agreement frees are still counted, so the check errs on the safe side.
+  absl::Status own = internal::CheckContextStock();
+  if (color < 0) own = absl::InvalidArgumentError(absl::StrCat("color ", color, " is negative"));
+  GARRAY_RETURN_IF_ERROR(
+      state_->Agree("Team::Split", {}, internal::Blame(*state_, "Team::Split", own)));
+  const MpiLock lock;
+  MPI_Comm comm = MPI_COMM_NULL;
+  MPI_Comm_split(state_->comm(), color, key, &comm);
+  const auto child =
+      std::make_shared<internal::TeamState>(comm, state_->topology().Restrict(comm), options());
+  state_->resources().Add(child);
+  return internal::MakeTeam(child, *this);
+}
+
+absl::Status Team::Close() const { return state_->Close("Team::Close", absl::OkStatus()); }
+
+}  // namespace garray

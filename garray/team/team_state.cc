@@ -1,0 +1,131 @@
+#include "garray/team/team_state.h"
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <optional>
+#include <random>
+#include <string>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "garray/base/log.h"
+#include "garray/team/ballot.h"
+#include "garray/team/mpi_lock.h"
+#include "garray/team/mpi_util.h"
+#include "garray/team/pending.h"
+#include "garray/team/team_options.h"
+#include "garray/team/topology.h"
+
+namespace garray::internal {
+
+TeamState::TeamState(MPI_Comm comm, Topology topology, const TeamOptions& options)
+    : comm_(comm), topology_(std::move(topology)), options_(options) {
+  const MpiLock lock;
+  CountContexts(1);
+  // Arguments are checked before they reach MPI, so an MPI error means that the job is broken.
+  MPI_Comm_set_errhandler(comm_, MPI_ERRORS_ARE_FATAL);
+  MPI_Comm_rank(comm_, &rank_);
+  MPI_Comm_size(comm_, &size_);
+  if (rank_ == 0) {
+    std::random_device random;
+    nonce_ = std::uniform_int_distribution<uint64_t>()(random);
+  }
+  MPI_Bcast(&nonce_, 1, MPI_UINT64_T, 0, comm_);
+  LogDebug(absl::StrCat("new team: rank ", rank_, " of ", size_, ", with ",
+                        topology_.node_ranks.size(), " on this node"));
+}
+
+absl::Status TeamState::Agree(absl::string_view operation, absl::string_view arguments,
+                              const absl::Status& own) {
+  if (!ended_.ok()) return ended_;
+  MPI_Request request = ballot_.Cast({.rank = rank_,
+                                      .operation = operation,
+                                      .arguments = arguments,
+                                      .failed = !own.ok(),
+                                      .has_releases = resources_.has_releases(),
+                                      .has_new_releases = resources_.has_new_releases()},
+                                     comm_);
+  Await(request);
+  absl::Status verdict = Judge(operation, arguments, own);
+  if (ended_.ok() && ballot_.should_sweep()) resources_.Sweep(comm_);
+  return verdict;
+}
+
+absl::Status TeamState::Judge(absl::string_view operation, absl::string_view arguments,
+                              const absl::Status& own) {
+  if (const std::optional<int> rank = ballot_.first_leaving()) {
+    ended_ = absl::FailedPreconditionError(
+        absl::StrCat("rank ", *rank, " of the team destroyed it or returned early, while others ",
+                     "entered ", operation));
+    return ended_;
+  }
+  // From here on every rank is present, so blocking calls are safe.
+  const std::optional<int> failed = ballot_.first_failed();
+  absl::Status failure = failed ? BroadcastStatus(own, *failed, comm_) : absl::OkStatus();
+  const auto contrast = [&](const std::pair<int, int>& ranks, const char* verb,
+                            absl::string_view text) {
+    const std::string first = BroadcastText(std::string(text), ranks.first, comm_);
+    const std::string second = BroadcastText(std::string(text), ranks.second, comm_);
+    return absl::StrCat("rank ", ranks.first, verb, first, " but rank ", ranks.second, verb,
+                        second);
+  };
+  if (const Ballot::Dissent ranks = ballot_.operation_dissent()) {
+    ended_ = absl::FailedPreconditionError(absl::StrCat(
+        "ranks entered different collectives: ", contrast(*ranks, " is in ", operation),
+        failed ? absl::StrCat("; rank ", *failed, " failed with: ", failure.message()) : ""));
+    return ended_;
+  }
+  if (const Ballot::Dissent ranks = ballot_.argument_dissent(); ranks && !failed) {
+    return absl::InvalidArgumentError(absl::StrCat("ranks passed different arguments to ",
+                                                   operation, ": ",
+                                                   contrast(*ranks, " passed ", arguments)));
+  }
+  return failure;
+}
+
+absl::Status TeamState::Close(absl::string_view operation, const absl::Status& own) {
+  {
+    const MpiLock lock;
+    Pending::FlushTeam(this);
+    resources_.LeaveAll();  // Frees ranks that wait for this one in a sub-team.
+  }
+  absl::Status verdict = Agree(operation, {}, own);
+  if (ended_.ok()) {
+    ended_ = absl::FailedPreconditionError("the team is closed");
+    Free();
+  }
+  return verdict;
+}
+
+void TeamState::Progress() const {
+  constexpr int kUnusedTag = 0;  // A probe that finds a message need not make progress.
+  const MpiLock lock;
+  int found = 0;
+  if (comm_ != MPI_COMM_NULL) {
+    MPI_Iprobe(MPI_ANY_SOURCE, kUnusedTag, comm_, &found, MPI_STATUS_IGNORE);
+  }
+}
+
+void TeamState::Leave() {
+  const MpiLock lock;
+  resources_.LeaveAll();
+  if (!ended_.ok()) return;
+  ended_ = absl::FailedPreconditionError("the team is closed");
+  // Meets the next ballot of each other rank, whether that is a collective's or its own leaving.
+  leaving_ = ballot_.Cast({.rank = rank_, .leaving = true}, comm_);
+}
+
+void TeamState::Free() {
+  if (comm_ == MPI_COMM_NULL) return;
+  Leave();
+  Await(leaving_);
+  resources_.FreeAll();
+  const MpiLock lock;
+  MPI_Comm_free(&comm_);
+  CountContexts(-1);
+}
+
+}  // namespace garray::internal

@@ -1,0 +1,74 @@
+#ifndef GARRAY_TEAM_TEAM_STATE_H_
+#define GARRAY_TEAM_TEAM_STATE_H_
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <memory>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "garray/team/ballot.h"
+#include "garray/team/resource.h"
+#include "garray/team/resource_list.h"
+#include "garray/team/team_options.h"
+#include "garray/team/topology.h"
+
+namespace garray::internal {
+
+// What the copies of a Team share: the communicator, and all that must be freed with it.
+//
+// It is open, then perhaps ended, then freed. An ended team refuses collectives at once: its ranks
+// entered different ones, or one of them left. A freed team holds nothing of MPI's.
+class TeamState final : public Resource {
+ public:
+  // Collective. Takes over `comm`.
+  TeamState(MPI_Comm comm, Topology topology, const TeamOptions& options);
+
+  MPI_Comm comm() const { return comm_; }
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  const Topology& topology() const { return topology_; }
+  const TeamOptions& options() const { return options_; }
+  bool one_node() const { return static_cast<int>(topology_.node_ranks.size()) == size_; }
+  ResourceList& resources() { return resources_; }
+
+  // Counts up, in step on every rank, to tell the team's objects apart.
+  int64_t NextSerial() { return ++serial_; }
+  // Random, and the same on every rank.
+  uint64_t nonce() const { return nonce_; }
+
+  // See collective.h.
+  absl::Status Agree(absl::string_view operation, absl::string_view arguments,
+                     const absl::Status& own);
+
+  // Collective: agrees, and then frees the team unless it has ended.
+  absl::Status Close(absl::string_view operation, const absl::Status& own);
+
+  // Lets MPI serve other ranks' operations.
+  void Progress() const;
+
+  void Free() override;
+  void Leave() override;
+
+ private:
+  absl::Status Judge(absl::string_view operation, absl::string_view arguments,
+                     const absl::Status& own);
+
+  MPI_Comm comm_;
+  int rank_ = 0;
+  int size_ = 0;
+  Topology topology_;
+  TeamOptions options_;
+  uint64_t nonce_ = 0;
+  int64_t serial_ = 0;
+  ResourceList resources_;
+
+  absl::Status ended_;  // Why, if it has.
+  Ballot ballot_;
+  MPI_Request leaving_ = MPI_REQUEST_NULL;
+};
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_TEAM_TEAM_STATE_H_
