@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "garray_library", "garray_test")
+load("//tools:rules.bzl", "garray_binary", "garray_library", "garray_test")
 
 garray_library(
     name = "edge_list",
@@ -19,5 +19,54 @@ garray_test(
         ":edge_list",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+garray_library(
+    name = "command_line",
+    srcs = ["command_line.cc"],
+    hdrs = ["command_line.h"],
+    copts = ["-O1"],  # CLI11 is slow to optimise, and runs once.
+    deps = [
+        "@cli11",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+garray_binary(
+    name = "hello",
+    srcs = ["hello.cc"],
+    deps = ["//garray"],
+)
+
+garray_binary(
+    name = "degrees",
+    srcs = ["degrees.cc"],
+    deps = [
+        ":command_line",
+        ":edge_list",
+        "//garray",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+sh_test(
+    name = "degrees_test",
+    srcs = ["degrees_test.sh"],
+    args = [
+        "1",
+        "2",
+        "5",
+    ],
+    data = [
+        ":degrees",
+        "//tools:launchers",
+    ],
+    tags = [
+        "exclusive",
+        "hosts",
+        "mpi",
     ],
 )
