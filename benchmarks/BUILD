@@ -1,0 +1,41 @@
+load("//tools:rules.bzl", "garray_binary", "garray_library")
+
+# Every target is manual, because it needs Global Arrays. tools/bench runs GROUP_bench.
+
+garray_library(
+    name = "harness",
+    srcs = [
+        "baselines.cc",
+        "cores.cc",
+        "harness.cc",
+        "measure.cc",
+    ],
+    hdrs = [
+        "baselines.h",
+        "cores.h",
+        "harness.h",
+        "measure.h",
+    ],
+    tags = ["manual"],
+    deps = [
+        "//garray",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+        "@global_arrays",
+        "@mpi",
+    ],
+)
+
+[garray_binary(
+    name = group + "_bench",
+    srcs = [group + "_bench.cc"],
+    tags = ["manual"],
+    deps = [
+        ":harness",
+        "//garray",
+        "@com_google_absl//absl/status",
+        "@global_arrays",
+        "@mpi",
+    ],
+) for group in ["array"]]
