@@ -15,8 +15,8 @@ _COPTS = [
 _TEST_COPTS = ["-O1"]
 
 def garray_library(name, copts = [], **kwargs):
-    """A cc_library with garray's warnings."""
-    cc_library(name = name, copts = _COPTS + copts, **kwargs)
+    """A static cc_library with garray's warnings."""
+    cc_library(name = name, copts = _COPTS + copts, linkstatic = True, **kwargs)
 
 def garray_binary(name, copts = [], **kwargs):
     """A cc_binary with garray's warnings."""
