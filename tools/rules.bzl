@@ -44,7 +44,7 @@ def mpi_test(
         srcs,
         deps,
         ranks = [1, 2, 3, 5],
-        timeout_seconds = 120,
+        timeout_seconds = 45,
         tags = [],
         args = [],
         env = {},

@@ -22,10 +22,9 @@ namespace garray {
 template <class T, int N>
 class Buffer {
  public:
-  // NOLINTNEXTLINE(google-explicit-constructor): a view, like std::span.
   template <std::ranges::contiguous_range Range>
     requires std::constructible_from<std::span<T>, Range>
-  Buffer(Range&& range) : memory_(range) {}
+  Buffer(Range&& range) : memory_(range) {}  // NOLINT(google-explicit-constructor): a view.
 
   Buffer(T* data, size_t count) : memory_(data, count) {}
 

@@ -16,7 +16,7 @@ class Divider {
 
   int64_t Divide(int64_t value) const {
     const auto high =
-        static_cast<uint64_t>((Wide{factor_} * (static_cast<uint64_t>(value) * 2)) >> 64);
+        static_cast<uint64_t>((Wide{factor_} * (static_cast<uint64_t>(value) << 1)) >> 64);
     return static_cast<int64_t>(high >> shift_);
   }
 

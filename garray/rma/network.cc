@@ -40,6 +40,14 @@ constexpr bool kRequestsTakeVectors = true;
 constexpr bool kRequestsTakeVectors = false;
 #endif
 
+// In Open MPI 4's pt2pt, MPI_Win_flush_local sends what is queued for one target and then waits
+// for all of them (osc_pt2pt_passive_target.c), so it hangs if another has a long message queued.
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
+constexpr bool kLocalFlushWaitsForAll = true;
+#else
+constexpr bool kLocalFlushWaitsForAll = false;
+#endif
+
 // One side of a message, as the count and the type that MPI takes.
 class Side {
  public:
@@ -119,7 +127,7 @@ void Network::Start(const Access& access, const Patch& patch, Ticket ticket, boo
 
 void Network::Send(Access access, Message message, Ticket ticket, bool copy_values) {
   const int64_t run_bytes = message.run * type_.size;
-  Admit(message.rank, message.rows * run_bytes, access.results != nullptr);
+  Admit(message.rank, message.rows * run_bytes);
   if (copy_values || access.scale != nullptr) {
     const Combiner copy(type_, Op::kReplace, access.scale);
     std::byte* staged = Stage(message.rows * run_bytes);
@@ -201,12 +209,12 @@ std::byte* Network::Stage(int64_t bytes) {
   return staged_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(bytes)).get();
 }
 
-void Network::Admit(int rank, int64_t bytes, bool reads) {
+void Network::Admit(int rank, int64_t bytes) {
   if (process_load >= kMostLoad) FlushTeam(nullptr);
   const int64_t load = std::max(bytes, kLeastLoad);
   process_load += load;
   load_ += load;
-  dirty_[rank] |= reads;
+  dirty_.insert(rank);
   MarkDirty();
 }
 
@@ -231,7 +239,7 @@ void Network::Flush(std::span<const int> ranks) {
 void Network::FlushAll() {
   const MpiLock lock;
   if (IsMostOfTeam(dirty_.size())) FlushEveryTarget();
-  for (const auto& [rank, reads] : dirty_) MPI_Win_flush(rank, window_);
+  for (const int rank : dirty_) MPI_Win_flush(rank, window_);
   dirty_.clear();
   ForgetIfClean();
 }
@@ -241,13 +249,11 @@ void Network::FlushEveryTarget() {
   dirty_.clear();
 }
 
-// A read is complete at its target once it has arrived, so a full flush costs it nothing more.
 void Network::FlushLocal(int rank) {
   const MpiLock lock;
-  const auto target = dirty_.find(rank);
-  if (target == dirty_.end()) return;
-  if (target->second) {
-    Flush({&rank, 1});
+  if (!dirty_.contains(rank)) return;
+  if (kLocalFlushWaitsForAll && dirty_.size() > 1) {
+    MPI_Win_flush_local_all(window_);
   } else {
     MPI_Win_flush_local(rank, window_);
   }
@@ -255,15 +261,8 @@ void Network::FlushLocal(int rank) {
 
 void Network::FlushLocalAll() {
   const MpiLock lock;
-  std::vector<int> read;
-  for (const auto& [rank, reads] : dirty_) {
-    if (reads) {
-      read.push_back(rank);
-    } else {
-      MPI_Win_flush_local(rank, window_);
-    }
-  }
-  Flush(read);
+  if (dirty_.size() == 1) MPI_Win_flush_local(*dirty_.begin(), window_);
+  if (dirty_.size() > 1) MPI_Win_flush_local_all(window_);
 }
 
 void Network::ForgetIfClean() {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "garray/base/element.h"
 #include "garray/layout/patch.h"
@@ -66,7 +67,7 @@ class Network final : public Pending {
   // Memory that lasts until nothing is in flight.
   std::byte* Stage(int64_t bytes);
   // Records an operation before it starts. Completes all others first if there are too many.
-  void Admit(int rank, int64_t bytes, bool reads);
+  void Admit(int rank, int64_t bytes);
   bool IsMostOfTeam(size_t targets) const;
   void FlushEveryTarget();
   void ForgetIfClean();
@@ -76,8 +77,7 @@ class Network final : public Pending {
   ElementType type_;
   MPI_Win window_ = MPI_WIN_NULL;
 
-  absl::flat_hash_map<int, bool>
-      dirty_;  // For each target, whether a read is among the operations.
+  absl::flat_hash_set<int> dirty_;  // The targets with operations in flight.
   absl::flat_hash_map<Ticket, std::vector<MPI_Request>> requests_;
   std::vector<std::unique_ptr<std::byte[]>> staged_;
   int64_t load_ = 0;  // This window's share of the process's.

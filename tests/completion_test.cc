@@ -1,0 +1,196 @@
+// Which targets each form of completion really flushes, seen through MPI's profiling interface.
+#include <mpi.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "garray/array/array.h"
+#include "tests/model.h"
+#include "tests/mpi_test.h"
+
+namespace {
+
+std::vector<std::string> calls;
+
+// The calls since the last time, sorted.
+std::string TakeCalls() {
+  std::ranges::sort(calls);
+  return absl::StrJoin(std::exchange(calls, {}), " ");
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming)
+int MPI_Win_flush(int rank, MPI_Win win) {
+  calls.push_back("flush" + std::to_string(rank));
+  return PMPI_Win_flush(rank, win);
+}
+int MPI_Win_flush_local(int rank, MPI_Win win) {
+  calls.push_back("local" + std::to_string(rank));
+  return PMPI_Win_flush_local(rank, win);
+}
+int MPI_Win_flush_all(MPI_Win win) {
+  calls.emplace_back("all");
+  return PMPI_Win_flush_all(win);
+}
+int MPI_Win_flush_local_all(MPI_Win win) {
+  calls.emplace_back("local-all");
+  return PMPI_Win_flush_local_all(win);
+}
+int MPI_Win_sync(MPI_Win win) {
+  calls.emplace_back("sync");
+  return PMPI_Win_sync(win);
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace garray::test {
+namespace {
+
+class Completion : public TeamTest {
+ protected:
+  // One element a rank.
+  Array<int> NewArray() const {
+    Array<int> array = Array<int>::Create(team(), ranks(), {.fill = 7}).value();
+    TakeCalls();
+    return array;
+  }
+  // `text` where atomics go through MPI.
+  std::string OffNode(const std::string& text) const { return one_node() ? "" : text; }
+  bool Shares(int other) const { return std::ranges::count(team().node_ranks(), other) > 0; }
+  static std::string Flush(int target) { return "flush" + std::to_string(target); }
+};
+ON_ALL_NODE_LAYOUTS(Completion);
+
+TEST_P(Completion, BlockingCallsFlushWhatTheyTouch) {
+  Array<int> array = NewArray();
+  array.Put(next(), 1);
+  EXPECT_EQ(TakeCalls(), Shares(next()) ? "" : Flush(next()));
+  ASSERT_OK(array.Put({next(), next() + 1}, std::array{1}));
+  EXPECT_EQ(TakeCalls(), Shares(next()) ? "" : Flush(next()));
+  ASSERT_OK(team().Sync());
+  TakeCalls();
+  array.FetchAdd(rank(), 1);
+  EXPECT_EQ(TakeCalls(), OffNode(Flush(rank())));
+  ASSERT_OK(array.Accumulate(array.bounds(), std::vector(ranks(), 1)));
+  EXPECT_EQ(TakeCalls(), OffNode(ranks() > 2 ? "all" : "flush0 flush1"));
+  array.FlushAll();
+  EXPECT_EQ(TakeCalls(), "");
+}
+
+TEST_P(Completion, FlushesFollowTheDirtyTargets) {
+  Array<int> array = NewArray();
+  const auto dirty_both_ends = [&] {
+    array.AccumulateAsync(0, 1);
+    array.AccumulateAsync(last(), 1);
+    EXPECT_EQ(TakeCalls(), "");
+  };
+  dirty_both_ends();
+  array.Flush(last());
+  EXPECT_EQ(TakeCalls(), OffNode(Flush(last())));
+  array.Flush(last());
+  EXPECT_EQ(TakeCalls(), "");
+  array.FlushLocal(last());
+  EXPECT_EQ(TakeCalls(), "");
+  array.FlushLocal(0);
+  array.FlushLocalAll();
+  EXPECT_EQ(TakeCalls(), OffNode("local0 local0"));
+  array.FlushAll();
+  EXPECT_EQ(TakeCalls(), OffNode("flush0"));
+
+  dirty_both_ends();
+  array.FlushLocalAll();
+  EXPECT_EQ(TakeCalls(), OffNode("local-all"));
+  array.FlushAll();
+  EXPECT_EQ(TakeCalls(), OffNode("flush0 " + Flush(last())));
+
+  for (int target = 0; target < ranks(); ++target) array.AccumulateAsync(target, 1);
+  array.FlushAll();
+  EXPECT_EQ(TakeCalls(), OffNode(ranks() > 2 ? "all" : "flush0 flush1"));
+}
+
+TEST_P(Completion, TeamFlushSkipsCleanArraysButSyncFencesThem) {
+  const Array<int> clean = NewArray();
+  Array<int> dirty = NewArray();
+  dirty.AccumulateAsync(0, 1);
+  team().FlushAll();
+  EXPECT_EQ(TakeCalls(), OffNode("flush0"));
+  team().FlushAll();
+  EXPECT_EQ(TakeCalls(), "");
+  dirty.AccumulateAsync(0, 1);
+  ASSERT_OK(team().Sync());
+  EXPECT_EQ(TakeCalls(), OffNode("flush0 sync sync sync sync"));
+  EXPECT_EQ(dirty.Get(0), 7 + (2 * ranks()));
+}
+
+TEST_P(Completion, GetsArriveByLocalFlushOrRequest) {
+  const Array<int> a = NewArray();
+  const Array<int> b = NewArray();
+  std::vector<int> got(ranks());
+  std::vector<int> more(ranks());
+  ASSERT_OK(a.GetAsync(a.bounds(), got));
+  a.FlushLocal(next());
+  EXPECT_EQ(got[next()], 7);
+  a.FlushLocalAll();
+  EXPECT_EQ(got, std::vector(ranks(), 7));
+  TakeCalls();
+
+  std::ranges::fill(got, 0);
+  {
+    Request request;
+    ASSERT_OK(a.GetAsync(a.bounds(), got, &request));
+    ASSERT_OK(b.GetAsync(b.bounds(), more, &request));
+    const Request moved = std::move(request);
+  }
+  EXPECT_EQ(TakeCalls(), "");
+  EXPECT_EQ(got, std::vector(ranks(), 7));
+  EXPECT_EQ(more, got);
+}
+
+TEST_P(Completion, LongTransfersToOtherTargetsHoldUpNoForm) {
+  constexpr int64_t kBlock = 20000;
+  ASSERT_OK_AND_ASSIGN(auto array, Array<int>::Create(team(), kBlock * ranks()));
+  const std::vector<int> ones(array.size(), 1);
+  ASSERT_OK(array.AccumulateAsync(array.bounds(), ones));
+  array.FlushLocal(rank());
+  ASSERT_OK(array.AccumulateAsync(array.bounds(), ones));
+  array.Flush(next());
+  Request request;
+  ASSERT_OK(array.AccumulateAsync(array.bounds(), ones, Op::kSum, &request));
+  request.Wait();
+  EXPECT_EQ(Snapshot(array), std::vector(array.size(), 3 * ranks()));
+  ASSERT_OK(
+      array.PutAsync({next() * kBlock, (next() + 1) * kBlock}, {ones.data(), kBlock}, &request));
+  request.Wait();
+  EXPECT_EQ(Snapshot(array), ones);
+}
+
+TEST_P(Completion, RequestOutlivesItsArray) {
+  Request request;
+  std::vector<int> got(ranks());
+  Array<int> array = NewArray();
+  ASSERT_OK(array.GetAsync(array.bounds(), got, &request));
+  ASSERT_OK(array.Free());
+  EXPECT_TRUE(request.Test());
+  EXPECT_EQ(got, std::vector(ranks(), 7));
+}
+
+TEST_P(Completion, OneNodeNeedsNothingOfTheTarget) {
+  if (!one_node()) GTEST_SKIP();
+  Array<int> array = NewArray();
+  if (rank() == 0) {
+    for (int other = 1; other < ranks(); ++other) EXPECT_EQ(array.FetchAdd(other, 1), 7);
+  } else {
+    const std::atomic_ref own(array.Local()(0));
+    while (own.load() == 7) {
+    }
+  }
+}
+
+}  // namespace
+}  // namespace garray::test

@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# Whole jobs that go wrong must end promptly, say why, and leave no shared memory behind.
+set -uo pipefail
+unset TEST_PREMATURE_EXIT_FILE XML_OUTPUT_FILE
+export OMPI_MCA_odls_base_sigkill_timeout=0 # Or mpirun lingers for seconds after each failure.
+failures=0
+
+# expect STATUS COUNT TEXT COMMAND...: TEXT is on COUNT lines of the output, or on some if it is "+".
+expect() {
+  local wanted=$1 count=$2 text=$3 output status=0 found
+  shift 3
+  output=$("$@" 2>&1) || status=$?
+  found=$(grep -cF -- "$text" <<<"$output")
+  [[ $count != + ]] || count=$((found > 0 ? found : 1))
+  [[ $wanted != fails || $status == 0 || $status == 124 ]] || wanted=$status
+  if [[ $status != "$wanted" || $found != "$count" ]]; then
+    printf 'FAILED: %s\nstatus %s, "%s" %s times, in:\n%s\n' "$*" "$status" "$text" "$found" "$output"
+    failures=$((failures + 1))
+  fi
+}
+
+job() { tools/mpirun --timeout 30 -n 3 "$@"; }
+hosts() { tools/mpirun --timeout 30 --hosts 2 -n 4 "$@"; }
+segments() { find /dev/shm -name 'garray-*' | sort; }
+
+if [[ ${GARRAY_TEST_HOSTS:-} == 1 ]]; then
+  expect 0 0 "garray" hosts tests/faults succeed
+  expect 1 1 "--mca osc sm,pt2pt" hosts --mca osc sm,rdma tests/faults succeed
+  expect 1 1 "[error] no such input" hosts tests/faults fail-early
+  SHM_SIZE=64m expect 1 1 'array "third": needs 45.0 MiB of shared memory on host1' \
+    hosts tests/faults fill-shared-memory
+  exit "$failures"
+fi
+
+before=$(segments)
+for nodes in 0 2; do
+  export GARRAY_RANKS_PER_NODE=$nodes
+  expect 0 0 "garray" job tests/faults succeed
+  expect 1 1 "rank 2 is in the end of garray::Run" job tests/faults return-early
+  expect 1 1 "[rank 2] [error] no such input" job tests/faults fail-early
+  expect 1 1 "rank 2 of the team destroyed it or returned early" job tests/faults leave-sub-team
+  expect fails 1 'array "values": index [100000] is outside shape [100000] (rank 2)' \
+    job tests/faults bad-index
+  expect fails 1 'double elements have no operation "xor"' job tests/faults bad-op
+  expect fails + "used after it was freed" job tests/faults use-after-free
+  expect fails + "signal 9" job tests/faults killed
+done
+expect 1 1 "unsafe between pretend nodes" job --mca osc sm,rdma tests/faults succeed
+unset GARRAY_RANKS_PER_NODE
+expect 1 + "uncaught exception: out of ideas" job tests/faults throw
+expect fails 1 "no such input; ending the job" job tests/faults fail-while-others-wait
+expect fails 1 "cannot flush rank -1" job tests/faults bad-flush
+expect 0 0 "/dev/shm" comm -13 <(echo "$before") <(segments)
+
+GARRAY_LOG_LEVEL=debug expect 0 1 "[rank 1] [debug] new team" job tests/faults succeed
+GARRAY_LOG_LEVEL=loud expect 1 1 'GARRAY_LOG_LEVEL is "loud"' job tests/faults succeed
+GARRAY_RANKS_PER_NODE=two expect 1 1 'GARRAY_RANKS_PER_NODE is "two"' job tests/faults succeed
+
+expect 1 1 "FAILED on rank 2" job tests/broken_tests --gtest_filter='*LastRank*'
+expect 124 1 "timed out" tools/mpirun --timeout 1 -n 2 tests/broken_tests --gtest_filter='*Hangs*'
+exit "$failures"

@@ -1,0 +1,93 @@
+#include "tests/mpi_test.h"
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <fstream>
+#include <iostream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "garray/mpi_interop.h"
+#include "garray/team/mpi_util.h"
+#include "garray/team/open_mpi.h"
+
+namespace garray::test {
+namespace {
+
+class RankFailurePrinter : public testing::EmptyTestEventListener {
+ public:
+  explicit RankFailurePrinter(int rank) : rank_(rank) {}
+
+  void OnTestStart(const testing::TestInfo& test) override {
+    test_ = absl::StrCat(test.test_suite_name(), ".", test.name());
+  }
+
+  void OnTestPartResult(const testing::TestPartResult& result) override {
+    if (!result.failed()) return;
+    std::cerr << absl::StrCat("FAILED on rank ", rank_, ": ", test_, "\n", result.file_name(), ":",
+                              result.line_number(), ": ", result.message(), "\n");
+  }
+
+ private:
+  int rank_;
+  std::string test_;
+};
+
+int64_t StatusBytes(const std::string& key) {
+  std::ifstream file("/proc/self/status");
+  for (std::string word; file >> word && word != key;) {
+  }
+  int64_t kib = 0;
+  EXPECT_TRUE(file >> kib);
+  return kib * 1024;
+}
+
+}  // namespace
+
+void TeamTest::SetUp() {
+  ASSERT_OK_AND_ASSIGN(team_, TeamFromCommunicator(MPI_COMM_WORLD, Options()));
+}
+
+void TeamTest::TearDown() {
+  if (team_) ASSERT_OK(team_->Close());
+}
+
+std::vector<int> NodeLayouts() {
+  int ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  std::vector<int> layouts = {0};
+  for (int per_node = 1; per_node <= 2 && per_node < ranks; ++per_node) layouts.push_back(per_node);
+  return layouts;
+}
+
+SmallMessages::SmallMessages(int64_t bytes)
+    : usual_(std::exchange(internal::max_message_bytes, bytes)) {}
+
+SmallMessages::~SmallMessages() { internal::max_message_bytes = usual_; }
+
+int64_t ResidentBytes() { return StatusBytes("VmRSS:"); }
+
+int64_t PeakBytes() { return StatusBytes("VmHWM:"); }
+
+void ResetPeakBytes() { EXPECT_TRUE(std::ofstream("/proc/self/clear_refs") << "5" << std::flush); }
+
+}  // namespace garray::test
+
+int main(int argc, char** argv) {
+  garray::internal::ChooseOneSidedComponents(/*pretend_nodes=*/true);
+  int provided = 0;
+  int rank = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  testing::InitGoogleTest(&argc, argv);
+  testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
+  if (rank != 0) delete listeners.Release(listeners.default_result_printer());
+  listeners.Append(new garray::test::RankFailurePrinter(rank));
+  int failed = RUN_ALL_TESTS();
+  MPI_Allreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+  MPI_Finalize();
+  return failed;
+}
