@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Whole jobs that go wrong must end promptly, say why, and leave no shared memory behind.
+# shellcheck disable=SC2317 # `expect` calls the functions.
 set -uo pipefail
 unset TEST_PREMATURE_EXIT_FILE XML_OUTPUT_FILE
 export OMPI_MCA_odls_base_sigkill_timeout=0 # Or mpirun lingers for seconds after each failure.

@@ -106,7 +106,7 @@ absl::StatusOr<Team> MakeRootTeam(MPI_Comm comm, const TeamOptions& options) {
   own.Update(CheckContextStock());
   const auto state = std::make_shared<TeamState>(
       own_comm, Topology::Discover(own_comm, chosen.ranks_per_node), chosen);
-  const absl::Status verdict = state->Agree(
+  absl::Status verdict = state->Agree(
       "the creation of a team", absl::StrCat("ranks_per_node ", chosen.ranks_per_node), own);
   if (!verdict.ok()) {
     state->Free();
