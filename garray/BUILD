@@ -10,8 +10,10 @@ garray_library(
     deps = [
         "//garray/array",
         "//garray/base",
+        "//garray/exchange",
         "//garray/layout",
         "//garray/rma",
+        "//garray/sync",
         "//garray/team",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",

@@ -6,14 +6,18 @@ garray_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//garray:__pkg__",
+        "//garray/sync:__pkg__",
         "//tests:__pkg__",
     ],
     deps = [
         "//garray/base",
+        "//garray/exchange",
         "//garray/layout",
         "//garray/rma",
         "//garray/team",
+        "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:inlined_vector",
+        "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",

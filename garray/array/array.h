@@ -1,11 +1,7 @@
 #ifndef GARRAY_ARRAY_ARRAY_H_
 #define GARRAY_ARRAY_ARRAY_H_
 
-#include <array>
-#include <atomic>
-#include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,9 +9,12 @@
 #include <type_traits>
 #include <utility>
 
+#include <ranges>
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "garray/array/array_core.h"
+#include "garray/array/batch.h"
+#include "garray/array/batch_collective.h"
 #include "garray/array/buffer.h"
 #include "garray/array/local_view.h"
 #include "garray/array/typed_access.h"
@@ -56,6 +55,7 @@ class Array {
  public:
   using value_type = T;
   using Options = ArrayOptions<T, N>;
+  using Indices = std::span<const Index<N>>;
 
   // Collective. Makes an array in blocks, or with the given distribution, and fills it before any
   // rank returns. Returns ResourceExhausted if some node lacks the memory.
@@ -142,6 +142,65 @@ class Array {
     return typed().Load(box, results);
   }
 
+  // ---- A list of indices. Done at the owners on return. ----
+  //
+  // Lists have one length, and results come in the order of the indices. An index outside the array
+  // is OutOfRange, naming its position. Results may replace the indices or the values in place. The
+  // only list that may lie in the array itself is the indices of a gather.
+
+  // Not atomic. Of values for the same index, the last one wins.
+  absl::Status Gather(Indices indices, std::span<T> results) const {
+    return RunBatch(*core_, Batch::Of(Kind::kGet, indices).Into(results));
+  }
+  absl::Status Scatter(Indices indices, std::span<const T> values) {
+    return RunBatch(*core_, Batch::Of(Kind::kPut, indices).From(values));
+  }
+
+  // Each update is atomic, and those of one element apply in order. One `value` serves all indices.
+  absl::Status ScatterAccumulate(Indices indices, std::span<const T> values, Op op = Op::kSum) {
+    return RunBatch(*core_, Batch::Of(Kind::kAccumulate, indices, op).From(values));
+  }
+  absl::Status ScatterAccumulate(Indices indices, T value, Op op = Op::kSum) {
+    return RunBatch(*core_, Batch::Of(Kind::kAccumulate, indices, op).FromOne(value));
+  }
+  // The same, which also sets `results` to the element from before each update.
+  absl::Status FetchOp(Indices indices, std::span<const T> values, std::span<T> results, Op op) {
+    return RunBatch(*core_,
+                    Batch::Of(Kind::kGetAccumulate, indices, op).From(values).Into(results));
+  }
+
+  // ---- The same as collectives, which the owners apply. Much faster across nodes. ----
+  //
+  // Each rank passes its own lists, which may be empty. They begin and end with a Sync. If any
+  // rank's lists are wrong, all get the error and nothing is applied.
+
+  absl::Status CollectiveGather(Indices indices, std::span<T> results) const {
+    return GatherCollectively(*core_, Batch::Of(Kind::kGet, indices).Into(results));
+  }
+  absl::Status CollectiveScatter(Indices indices, std::span<const T> values) {
+    return CollectiveScatterAccumulate(indices, values, Op::kReplace);
+  }
+  absl::Status CollectiveScatterAccumulate(Indices indices, std::span<const T> values,
+                                           Op op = Op::kSum) {
+    return internal::ScatterWithOp<T>(*core_,
+                                      Batch::Of(Kind::kAccumulate, indices, op).From(values));
+  }
+  absl::Status CollectiveScatterAccumulate(Indices indices, T value, Op op = Op::kSum) {
+    return internal::ScatterWithOp<T>(*core_,
+                                      Batch::Of(Kind::kAccumulate, indices, op).FromOne(value));
+  }
+  // The owner sets `element = combine(element, value)` for each value, which may be of any
+  // trivially copyable type. One rank's values keep their order. `combine` does not communicate.
+  template <std::ranges::contiguous_range Values, class V = std::ranges::range_value_t<Values>,
+            internal::Combining<T, V> Function>
+    requires std::is_trivially_copyable_v<V>
+  absl::Status CollectiveScatterAccumulate(Indices indices, const Values& values,
+                                           Function combine) {
+    return internal::ScatterWithFunction<T, V>(
+        *core_, Batch::Of(Kind::kAccumulate, indices).From(std::span<const V>(values)),
+        std::move(combine));
+  }
+
   // ---- Started on return, and done after a flush. ----
 
   // The buffer stays borrowed until a flush of either kind, or until `request` is done.
@@ -179,10 +238,13 @@ class Array {
  private:
   friend struct internal::ArrayAccess;
 
+  using Batch = internal::Batch;
+  using Kind = internal::Access::Kind;
+
   static constexpr bool kBlocking = true;
   static constexpr bool kAsync = false;
 
-  explicit Array(std::unique_ptr<internal::ArrayCore> core)
+  explicit Array(std::shared_ptr<internal::ArrayCore> core)
       : core_(std::move(core)),
         window_(&core_->window()),
         distribution_(std::make_unique<const Distribution<N>>(
@@ -205,20 +267,16 @@ class Array {
     return {reinterpret_cast<T*>(core_->OwnBlock()), core_->layout(), team().rank()};
   }
 
-  std::unique_ptr<internal::ArrayCore> core_;
-  internal::Window* window_;  // The core's, one load closer.
+  std::shared_ptr<internal::ArrayCore> core_;  // Shared with helpers, such as an UpdateBuffer.
+  internal::Window* window_;                   // The core's, one load closer.
   std::unique_ptr<const Distribution<N>> distribution_;
 };
 
 // The way in for the library's other packages.
 struct internal::ArrayAccess {
   template <class T, int N>
-  static const ArrayCore& CoreOf(const Array<T, N>& array) {
-    return *array.core_;
-  }
-  template <class T, int N>
-  static TypedAccess<T, N> Typed(const Array<T, N>& array) {
-    return array.typed();
+  static const std::shared_ptr<ArrayCore>& CoreOf(const Array<T, N>& array) {
+    return array.core_;
   }
 };
 

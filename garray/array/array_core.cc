@@ -105,8 +105,7 @@ absl::StatusOr<std::unique_ptr<ArrayCore>> ArrayCore::Create(const Team& team,
                                                              const absl::StatusOr<Layout>& layout,
                                                              const Spec& spec) {
   TeamState& state = StateOf(team);
-  const std::string subject =
-      spec.name.empty() ? "unnamed array" : absl::StrCat("array \"", spec.name, "\"");
+  const std::string subject = Subject("array", spec.name);
   std::string arguments = absl::StrCat(subject, " of ", TypeName(spec.type), " elements with ",
                                        layout.ok() ? layout->ToString() : "");
   // The padding in a struct may differ where its value does not.
@@ -251,18 +250,22 @@ void ArrayCore::RunThroughCopy(const Transfer& transfer, const int64_t* strides)
   }
 }
 
-Location ArrayCore::LocateOrDie(const int64_t* index) const {
-  const CoordSpan coordinates(index, layout_.dims());
-  Require(CheckOpen());
-  if (!layout_.Contains(coordinates)) {
-    Require(absl::OutOfRangeError(layout_.DescribeOutside(coordinates)));
+absl::Status ArrayCore::CheckElement(const int64_t* index, Op op) const {
+  absl::Status status = CheckOpen();
+  if (const CoordSpan coordinates(index, layout_.dims()); !layout_.Contains(coordinates)) {
+    status.Update(absl::OutOfRangeError(layout_.DescribeOutside(coordinates)));
   }
-  return layout_.Locate(coordinates);
+  status.Update(window_->CheckOp(op));
+  return Blame(status);
+}
+
+Location ArrayCore::LocateOrDie(const int64_t* index, Op op) const {
+  if (const absl::Status status = CheckElement(index, op); !status.ok()) Fatal(status.message());
+  return layout_.Locate(CoordSpan(index, layout_.dims()));
 }
 
 void ArrayCore::RunOnElement(const Access& access, const int64_t* index, bool blocking) const {
-  const Location location = LocateOrDie(index);
-  if (access.atomic()) Require(window_->CheckOp(access.op));
+  const Location location = LocateOrDie(index, access.op);
   if (blocking && window_->NeedsNetwork(access, location.rank)) {
     window_->ApplyRemote(access, location.rank, location.offset);
   } else {
@@ -272,13 +275,26 @@ void ArrayCore::RunOnElement(const Access& access, const int64_t* index, bool bl
 
 void ArrayCore::CompareExchange(const int64_t* index, const void* expected, const void* desired,
                                 void* result) const {
-  const Location location = LocateOrDie(index);
+  const Location location = LocateOrDie(index, Op::kReplace);
   window_->CompareExchangeRemote(location.rank, location.offset, expected, desired, result);
 }
 
 std::byte* ArrayCore::OwnBlock() const {
   Require(CheckOpen());
   return window_->Direct(team_.rank());
+}
+
+bool ArrayCore::InOwnBlock(const void* memory, int64_t bytes) const {
+  return Overlap(memory, bytes, window_->Direct(team_.rank()), own_bytes_);
+}
+
+absl::Status ArrayCore::Begin(absl::string_view operation, absl::string_view arguments,
+                              const absl::Status& own) const {
+  absl::Status status = CheckOpen();
+  status.Update(own);
+  return SyncAndAgree(StateOf(team_), operation,
+                      absl::StrCat(identity_, arguments.empty() ? "" : " and ", arguments),
+                      Blame(status));
 }
 
 void ArrayCore::RequireRank(int rank) const {

@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
 #include "garray/base/element.h"
 #include "garray/base/op.h"
 #include "garray/layout/box.h"
@@ -58,6 +59,14 @@ class ArrayCore {
                        void* result) const;
 
   std::byte* OwnBlock() const;
+  bool InOwnBlock(const void* memory, int64_t bytes) const;
+
+  // Begins a collective on the array: syncs, and agrees on it, on `arguments` and on `own`.
+  absl::Status Begin(absl::string_view operation, absl::string_view arguments,
+                     const absl::Status& own) const;
+
+  // Returns why `op` cannot be applied to the element at `index`, if it cannot.
+  absl::Status CheckElement(const int64_t* index, Op op) const;
 
   // End the job if `rank` is not in the team.
   void Flush(int rank) const;
@@ -77,7 +86,7 @@ class ArrayCore {
             std::shared_ptr<Window> window);
 
   absl::Status Check(const Transfer& transfer) const;
-  Location LocateOrDie(const int64_t* index) const;
+  Location LocateOrDie(const int64_t* index, Op op) const;
   void RequireRank(int rank) const;
 
   void Split(const Transfer& transfer, const int64_t* strides) const;

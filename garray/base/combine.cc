@@ -1,9 +1,9 @@
 #include "garray/base/combine.h"
 
-#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "garray/base/element.h"
 #include "garray/base/op.h"
@@ -48,9 +48,11 @@ struct Kernels {
   }
 };
 
-// Signed integers share the kernels of their `Unsigned` twins, except where they are compared.
-template <class T, class Unsigned = T>
+template <class T>
 Combiner::Kernel FindKernel(Op op, bool scaled) {
+  // Signed integers share the kernels of their unsigned twins, except where they are compared.
+  using Unsigned =
+      typename std::conditional_t<Integer<T>, std::make_unsigned<T>, std::type_identity<T>>::type;
   if (scaled) {
     return op == Op::kSum ? Kernels<Unsigned, Op::kSum, true>::Widest()
                           : Kernels<Unsigned, Op::kReplace, true>::Widest();
@@ -70,45 +72,14 @@ void CopyBytes(void* elements, const void* values, int64_t count, const void* /*
   std::memcpy(elements, values, static_cast<size_t>(count));
 }
 
-Combiner::Kernel FindKernel(Scalar scalar, Op op, bool scaled) {
-  switch (scalar) {
-    case Scalar::kInt8:
-      return FindKernel<int8_t, uint8_t>(op, scaled);
-    case Scalar::kInt16:
-      return FindKernel<int16_t, uint16_t>(op, scaled);
-    case Scalar::kInt32:
-      return FindKernel<int32_t, uint32_t>(op, scaled);
-    case Scalar::kInt64:
-      return FindKernel<int64_t, uint64_t>(op, scaled);
-    case Scalar::kUint8:
-      return FindKernel<uint8_t>(op, scaled);
-    case Scalar::kUint16:
-      return FindKernel<uint16_t>(op, scaled);
-    case Scalar::kUint32:
-      return FindKernel<uint32_t>(op, scaled);
-    case Scalar::kUint64:
-      return FindKernel<uint64_t>(op, scaled);
-    case Scalar::kFloat:
-      return FindKernel<float>(op, scaled);
-    case Scalar::kDouble:
-      return FindKernel<double>(op, scaled);
-    case Scalar::kComplexFloat:
-      return FindKernel<std::complex<float>>(op, scaled);
-    case Scalar::kComplexDouble:
-      return FindKernel<std::complex<double>>(op, scaled);
-    case Scalar::kOpaque:
-      break;
-  }
-  return nullptr;
-}
-
 }  // namespace
 
 Combiner::Combiner(ElementType type, Op op, const void* scale) : kernel_(CopyBytes), scale_(scale) {
   if (op == Op::kReplace && scale == nullptr) {
     multiplier_ = type.size;
   } else {
-    kernel_ = FindKernel(type.scalar, op, scale != nullptr);
+    WithNumberType(type.scalar,
+                   [&]<class T>(T /*zero*/) { kernel_ = FindKernel<T>(op, scale != nullptr); });
   }
 }
 

@@ -59,6 +59,17 @@ template <class T>
   return result;
 }
 
+// Calls `body` with a function that combines two T by `op`.
+template <class T, class Body>
+void WithOpFunction(Op op, Body body) {
+  WithOp<T>(op, [&](auto constant) {
+    auto combine = [](const T& element, const T& value) {
+      return Combine<decltype(constant)::value>(element, value);
+    };
+    body(combine);
+  });
+}
+
 // The value that `op`, which is not kReplace, combines into any element without changing it.
 template <Number T>
 T Identity(Op op) {

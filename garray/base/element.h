@@ -89,6 +89,16 @@ consteval Scalar ScalarOf() {
 template <class T>
 inline constexpr ElementType kElementType = {ScalarOf<T>(), sizeof(T)};
 
+// Calls `body` with a zero of the type that `scalar` names, unless that is opaque.
+template <class Body>
+void WithNumberType(Scalar scalar, Body body) {
+  const auto attempt = [&](auto... zeros) {
+    ((scalar == ScalarOf<decltype(zeros)>() ? body(zeros) : void()), ...);
+  };
+  attempt(int8_t{}, int16_t{}, int32_t{}, int64_t{}, uint8_t{}, uint16_t{}, uint32_t{}, uint64_t{},
+          float{}, double{}, std::complex<float>{}, std::complex<double>{});
+}
+
 // Reads a T from any address. T need not have a default constructor.
 template <class T>
 T LoadBytes(const void* from) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <string>
+#include <type_traits>
 
 namespace garray::internal {
 
@@ -21,6 +22,16 @@ inline bool Overlap(const void* a, int64_t a_bytes, const void* b, int64_t b_byt
   const auto x = reinterpret_cast<intptr_t>(a);
   const auto y = reinterpret_cast<intptr_t>(b);
   return a_bytes > 0 && b_bytes > 0 && x < y + b_bytes && y < x + a_bytes;
+}
+
+// Calls `body` with `size`, as a compile-time constant if it is a common one, so that a memcpy of
+// that size is one load and one store.
+template <class Body>
+void WithSize(int64_t size, Body body) {
+  if (size == 8) return body(std::integral_constant<int64_t, 8>());
+  if (size == 4) return body(std::integral_constant<int64_t, 4>());
+  if (size == 16) return body(std::integral_constant<int64_t, 16>());
+  return body(size);
 }
 
 // For example "12.0 GiB".

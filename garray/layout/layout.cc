@@ -205,6 +205,25 @@ std::string Layout::DescribeOutside(CoordSpan index) const {
   return absl::StrCat("index ", FormatIndex(index), " is outside shape ", FormatIndex(shape()));
 }
 
+absl::Status Layout::CheckIndices(const int64_t* indices, int64_t count) const {
+  // An index is outside if it is negative, or its distance from the last one is.
+  uint64_t signs = 0;
+  for (int d = 0; d < dims_; ++d) {
+    const auto last = static_cast<uint64_t>(shape_[d] - 1);
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; ++i) {
+      const auto index = static_cast<uint64_t>(indices[(i * dims_) + d]);
+      signs |= index | (last - index);
+    }
+  }
+  for (int64_t i = 0; static_cast<int64_t>(signs) < 0; ++i) {
+    if (const CoordSpan index(indices + (i * dims_), dims_); !Contains(index)) {
+      return absl::OutOfRangeError(absl::StrCat("at position ", i, ", ", DescribeOutside(index)));
+    }
+  }
+  return absl::OkStatus();
+}
+
 void Layout::ForEachRuns(
     const BoxRef& box,
     absl::FunctionRef<void(int rank, const Axis::Run* const* runs)> visit) const {

@@ -90,6 +90,8 @@ class Layout {
   // not empty and reaches outside the shape.
   absl::Status CheckBox(const BoxRef& box) const;
   std::string DescribeOutside(CoordSpan index) const;
+  // Returns OutOfRange, naming the position, if any of `count` indices is outside the shape.
+  absl::Status CheckIndices(const int64_t* indices, int64_t count) const;
 
   // Call `visit` with each block that `rank` owns, or with each block's share of a checked `box`.
   void ForEachOwned(int rank, absl::FunctionRef<void(const BoxRef&)> visit) const;

@@ -7,6 +7,8 @@ garray_library(
     visibility = [
         "//garray:__pkg__",
         "//garray/array:__pkg__",
+        "//garray/exchange:__pkg__",
+        "//garray/sync:__pkg__",
         "//tests:__pkg__",
     ],
     deps = [

@@ -12,35 +12,24 @@
 #include "garray/rma/stripe_locks.h"
 
 namespace garray::internal {
-namespace {
-
-// With kBytes not zero, runs have that length, and each copy is one load and one store.
-template <int64_t kBytes>
-void CopyRows(std::byte* to, int64_t to_stride, const std::byte* from, int64_t from_stride,
-              int64_t rows, int64_t bytes) {
-  for (int64_t i = 0; i < rows; ++i) {
-    std::memcpy(to + (i * to_stride), from + (i * from_stride), kBytes > 0 ? kBytes : bytes);
-  }
-}
-
-}  // namespace
-
 void CopyDirect(const Access& access, ElementType type, const Patch& patch, std::byte* block) {
   const int64_t size = type.size;
-  const int64_t bytes = patch.run() * size;
-  const auto copy = bytes == 4    ? CopyRows<4>
-                    : bytes == 8  ? CopyRows<8>
-                    : bytes == 16 ? CopyRows<16>
-                                  : CopyRows<0>;
   const Patch::Loop rows = patch.rows();
+  const auto copy = [&](std::byte* to, int64_t to_stride, const std::byte* from,
+                        int64_t from_stride) {
+    WithSize(patch.run() * size, [=](auto bytes) {
+      for (int64_t i = 0; i < rows.count; ++i) {
+        std::memcpy(to + (i * to_stride * size), from + (i * from_stride * size), bytes);
+      }
+    });
+  };
   patch.ForEachPlane([&](int64_t at, int64_t buffer_at) {
     if (access.kind == Access::Kind::kPut) {
-      copy(block + (at * size), rows.stride * size,
-           static_cast<const std::byte*>(access.values) + (buffer_at * size),
-           rows.buffer_stride * size, rows.count, bytes);
+      copy(block + (at * size), rows.stride,
+           static_cast<const std::byte*>(access.values) + (buffer_at * size), rows.buffer_stride);
     } else {
-      copy(static_cast<std::byte*>(access.results) + (buffer_at * size), rows.buffer_stride * size,
-           block + (at * size), rows.stride * size, rows.count, bytes);
+      copy(static_cast<std::byte*>(access.results) + (buffer_at * size), rows.buffer_stride,
+           block + (at * size), rows.stride);
     }
   });
 }

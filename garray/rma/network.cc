@@ -14,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "garray/base/combine.h"
 #include "garray/base/element.h"
+#include "garray/base/memory.h"
 #include "garray/base/op.h"
 #include "garray/layout/patch.h"
 #include "garray/rma/access.h"
@@ -86,6 +87,16 @@ absl::Status Network::Open(std::byte* block, int64_t bytes) {
   }
   CountContexts(1);
   MPI_Win_lock_all(MPI_MODE_NOCHECK, window_);
+  // Open MPI's ucx gets indexed accumulates wrong (open-mpi/ompi 14175 and 14181). In pt2pt they
+  // take the same code as vectors (osc_base_obj_convert.c); no other MPI has been checked.
+  accumulates_indexed_ = UsesPt2pt(window_);
+  int* model = nullptr;
+  int has_model = 0;
+  MPI_Win_get_attr(window_, MPI_WIN_MODEL, static_cast<void*>(&model), &has_model);
+  if (has_model != 0 && *model != MPI_WIN_UNIFIED) {
+    return absl::UnimplementedError(
+        "local access needs the unified memory model, which this MPI lacks");
+  }
   const bool one_host = static_cast<int>(team_.topology().host_ranks.size()) == team_.size();
   return one_host ? CheckWindowWithinHost(window_) : absl::OkStatus();
 }
@@ -123,6 +134,41 @@ void Network::Start(const Access& access, const Patch& patch, Ticket ticket, boo
           });
     });
   });
+}
+
+void Network::StartIndexed(const Access& access, int rank, std::span<const int64_t> offsets) {
+  const int64_t size = type_.size;
+  // With its type, a message fits a fragment of pt2pt, which sends a longer type out of order.
+  constexpr int64_t kFragment = 7800;
+  const int64_t most = kFragment / (8 + (access.kind == Access::Kind::kGet ? 0 : size));
+  if (offsets.size() < 4 || most < 4 || (access.atomic() && !accumulates_indexed_)) {
+    for (int64_t i = 0; i < std::ssize(offsets); ++i) Start(access, Patch(rank, offsets[i], i));
+    return;
+  }
+  const MpiElement element = ToMpi(type_, access.op);
+  const auto run = static_cast<int>(size / element.unit_bytes);
+  std::vector<MPI_Aint> displacements;
+  ForEachChunk(std::ssize(offsets), std::max(size, DivideUp(max_message_bytes, most)),
+               [&](int64_t first, int count) {
+                 displacements.resize(count);
+                 for (int i = 0; i < count; ++i) displacements[i] = offsets[first + i] * size;
+                 const MpiLock lock;
+                 Admit(rank, count * size);
+                 const Datatype far = Datatype::Indexed(displacements, run, element.unit);
+                 if (access.kind == Access::Kind::kGet) {
+                   MPI_Get(static_cast<std::byte*>(access.results) + (first * size), count * run,
+                           element.unit, rank, 0, 1, far.get(), window_);
+                   return;
+                 }
+                 const std::byte* values =
+                     static_cast<const std::byte*>(access.values) + (first * size);
+                 if (access.atomic()) {
+                   MPI_Accumulate(values, count * run, element.unit, rank, 0, 1, far.get(),
+                                  ToMpi(access.op), window_);
+                 } else {
+                   MPI_Put(values, count * run, element.unit, rank, 0, 1, far.get(), window_);
+                 }
+               });
 }
 
 void Network::Send(Access access, Message message, Ticket ticket, bool copy_values) {

@@ -37,6 +37,10 @@ class Network final : public Pending {
   // Starts a transfer. The buffers stay borrowed unless `copy_values`.
   void Start(const Access& access, const Patch& patch, Ticket ticket = 0, bool copy_values = false);
 
+  // Starts a put, a get or an accumulate between a dense buffer and the elements at `offsets`,
+  // which for a write are distinct.
+  void StartIndexed(const Access& access, int rank, std::span<const int64_t> offsets);
+
   // Transfers on one element, complete on return.
   void Apply(const Access& access, int rank, int64_t offset);
   void CompareExchange(int rank, int64_t offset, const void* expected, const void* desired,
@@ -76,6 +80,7 @@ class Network final : public Pending {
   TeamState& team_;
   ElementType type_;
   MPI_Win window_ = MPI_WIN_NULL;
+  bool accumulates_indexed_ = false;
 
   absl::flat_hash_set<int> dirty_;  // The targets with operations in flight.
   absl::flat_hash_map<Ticket, std::vector<MPI_Request>> requests_;

@@ -158,6 +158,10 @@ void Window::Start(const Access& access, const Patch& patch, Request* request, b
   }
 }
 
+void Window::StartIndexed(const Access& access, int rank, std::span<const int64_t> offsets) const {
+  network_->StartIndexed(access, rank, offsets);
+}
+
 void Window::ApplyRemote(const Access& access, int rank, int64_t offset) const {
   network_->Apply(access, rank, offset);
 }

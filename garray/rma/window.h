@@ -77,6 +77,10 @@ class Window final : public Resource {
   void Start(const Access& access, const Patch& patch, Request* request = nullptr,
              bool copy_values = false);
 
+  // Where NeedsNetwork: starts a put, a get or an accumulate between a dense buffer and the
+  // elements at `offsets`, which for a write are distinct.
+  void StartIndexed(const Access& access, int rank, std::span<const int64_t> offsets) const;
+
   // Blocking transfers on one element, where NeedsNetwork.
   void ApplyRemote(const Access& access, int rank, int64_t offset) const;
   void CompareExchangeRemote(int rank, int64_t offset, const void* expected, const void* desired,

@@ -7,7 +7,9 @@ garray_library(
     visibility = [
         "//garray:__pkg__",
         "//garray/array:__pkg__",
+        "//garray/exchange:__pkg__",
         "//garray/rma:__pkg__",
+        "//garray/sync:__pkg__",
         "//tests:__pkg__",
     ],
     deps = [

@@ -114,6 +114,16 @@ absl::Status SyncAndAgree(TeamState& team, absl::string_view operation, absl::st
   return verdict;
 }
 
+void FlushProcess() {
+  const MpiLock lock;
+  Pending::FlushTeam(nullptr);
+  std::atomic_thread_fence(std::memory_order_release);
+}
+
+std::string Subject(absl::string_view kind, absl::string_view name) {
+  return name.empty() ? absl::StrCat("unnamed ", kind) : absl::StrCat(kind, " \"", name, "\"");
+}
+
 absl::Status Blame(const TeamState& team, absl::string_view subject, const absl::Status& status) {
   if (status.ok()) return status;
   return {status.code(),

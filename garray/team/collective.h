@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include <string>
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
@@ -24,6 +25,12 @@ absl::Status Agree(TeamState& team, absl::string_view operation, absl::string_vi
 absl::Status SyncAndAgree(TeamState& team, absl::string_view operation,
                           absl::string_view arguments = {},
                           const absl::Status& own = absl::OkStatus());
+
+// Completes this process's operations on every array of every team, as a release fence.
+void FlushProcess();
+
+// For example `array "grid"`, or `unnamed array`.
+std::string Subject(absl::string_view kind, absl::string_view name);
 
 // `status` with "`subject`: " before its message and this rank after it.
 absl::Status Blame(const TeamState& team, absl::string_view subject, const absl::Status& status);

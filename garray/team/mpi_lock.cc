@@ -1,6 +1,7 @@
 #include "garray/team/mpi_lock.h"
 
 #include <atomic>
+#include <functional>
 #include <mutex>
 #include <thread>
 
@@ -20,6 +21,10 @@ MpiLock::MpiLock() {
 }
 
 MpiLock::~MpiLock() { mutex.unlock(); }
+
+void internal::IfMpiLockIsFree(const std::function<void()>& body) {
+  if (const std::unique_lock lock(mutex, std::try_to_lock); lock) body();
+}
 
 void internal::Backoff::Pause() {
   if (spinning()) {

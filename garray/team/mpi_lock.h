@@ -1,6 +1,8 @@
 #ifndef GARRAY_TEAM_MPI_LOCK_H_
 #define GARRAY_TEAM_MPI_LOCK_H_
 
+#include <functional>
+
 namespace garray {
 
 // Holds the process-wide lock under which garray makes every MPI call. A program takes it round its
@@ -14,6 +16,9 @@ class [[nodiscard]] MpiLock {
 };
 
 namespace internal {
+
+// Calls `body` under the lock, unless another thread holds it.
+void IfMpiLockIsFree(const std::function<void()>& body);
 
 // Paces a loop that polls: it spins at first, then gives the core to others. It also lets threads
 // that wait for the MpiLock take it, which a poller would otherwise win back at once.

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <string>
 
+#include <span>
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "garray/team/mpi_lock.h"
@@ -27,13 +28,15 @@ constinit std::atomic<int> contexts = 0;
 
 }  // namespace
 
-void Await(MPI_Request& request) {
-  for (Backoff backoff;; backoff.Pause()) {
-    const MpiLock lock;
-    int done = 0;
-    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-    if (done != 0) return;
-  }
+bool Test(MPI_Request& request, MPI_Status* status) {
+  const MpiLock lock;
+  int done = 0;
+  MPI_Test(&request, &done, status);
+  return done != 0;
+}
+
+void Await(MPI_Request& request, MPI_Status* status) {
+  for (Backoff backoff; !Test(request, status);) backoff.Pause();
 }
 
 std::string BroadcastText(std::string text, int root, MPI_Comm comm) {
@@ -65,6 +68,13 @@ std::string MpiErrorText(int code) {
 Datatype Datatype::Bytes(int64_t count) {
   MPI_Datatype type = MPI_DATATYPE_NULL;
   MPI_Type_contiguous(static_cast<int>(count), MPI_BYTE, &type);
+  return Datatype(type);
+}
+
+Datatype Datatype::Indexed(std::span<const MPI_Aint> displacements, int run, MPI_Datatype base) {
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_create_hindexed_block(static_cast<int>(displacements.size()), run, displacements.data(),
+                                 base, &type);
   return Datatype(type);
 }
 

@@ -9,12 +9,14 @@
 #include <string>
 #include <utility>
 
+#include <span>
 #include "absl/status/status.h"
 
 namespace garray::internal {
 
 // Polls `request` until it completes, and drops the lock between polls.
-void Await(MPI_Request& request);
+void Await(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
+bool Test(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
 
 // Collective: the text or the status that `root` passes.
 std::string BroadcastText(std::string text, int root, MPI_Comm comm);
@@ -42,6 +44,7 @@ void ForEachChunk(int64_t total, int64_t item_bytes, Send send) {
 class Datatype {
  public:
   static Datatype Bytes(int64_t count);
+  static Datatype Indexed(std::span<const MPI_Aint> displacements, int run, MPI_Datatype base);
   static Datatype Vector(int rows, int run, int64_t stride_bytes, MPI_Datatype base);
 
   Datatype(Datatype&& other) noexcept : type_(std::exchange(other.type_, MPI_DATATYPE_NULL)) {}

@@ -42,6 +42,14 @@ std::string ReadInstalledSetting() {
   return value;
 }
 
+// Open MPI 4 names a new window after its component.
+bool UsesComponent(MPI_Win window, absl::string_view component) {
+  std::array<char, MPI_MAX_OBJECT_NAME> name = {};
+  int length = 0;
+  MPI_Win_get_name(window, name.data(), &length);
+  return kHasPt2pt && absl::StartsWith(name.data(), component);
+}
+
 bool LaunchedOnOneHost() {
   const char* local = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
   const char* all = std::getenv("OMPI_COMM_WORLD_SIZE");
@@ -76,12 +84,11 @@ absl::string_view WindowAdvice() {
                    : "";
 }
 
+bool UsesPt2pt(MPI_Win window) { return UsesComponent(window, "pt2pt"); }
+
 absl::Status CheckWindowWithinHost(MPI_Win window) {
-  std::array<char, MPI_MAX_OBJECT_NAME> name = {};
-  int length = 0;
-  MPI_Win_get_name(window, name.data(), &length);
   // Within a host, Open MPI 4's rdma crashes in a 64-bit compare-and-swap (open-mpi/ompi 7967).
-  if (!kHasPt2pt || !absl::StartsWith(name.data(), "rdma")) return absl::OkStatus();
+  if (!UsesComponent(window, "rdma")) return absl::OkStatus();
   return absl::FailedPreconditionError(
       "Open MPI's rdma component is unsafe between pretend nodes: pass mpirun `--mca osc "
       "sm,pt2pt`");

@@ -22,6 +22,9 @@ std::optional<std::string> AmendOneSidedSetting(absl::string_view installed, boo
 // What to tell a user whose MPI made no window.
 absl::string_view WindowAdvice();
 
+// Whether `window` belongs to the pt2pt component, which sends messages in 8 KiB fragments.
+bool UsesPt2pt(MPI_Win window);
+
 // Returns FailedPrecondition if the component behind `window` is unsafe for ranks of one host.
 absl::Status CheckWindowWithinHost(MPI_Win window);
 

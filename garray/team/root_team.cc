@@ -7,6 +7,9 @@
 #include <optional>
 #include <vector>
 
+#include <algorithm>
+#include <cstdint>
+#include <string>
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
@@ -67,6 +70,26 @@ absl::Status CheckCommunicator(MPI_Comm comm) {
   return absl::OkStatus();
 }
 
+absl::Status CheckNeeds(const TeamOptions& options, int ranks) {
+  int provided = 0;
+  MPI_Query_thread(&provided);
+  if ((options.threads || options.progress_thread) && provided < MPI_THREAD_SERIALIZED) {
+    return absl::FailedPreconditionError(
+        "a team with threads needs MPI_Init_thread with MPI_THREAD_SERIALIZED");
+  }
+  const int64_t least = int64_t{1024} * std::max(ranks, 64);
+  if (options.buffer_bytes >= least) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("TeamOptions::buffer_bytes is ",
+                                                 options.buffer_bytes, ", and ", ranks,
+                                                 " ranks need at least ", least));
+}
+
+std::string Describe(const TeamOptions& options) {
+  return absl::StrCat("ranks_per_node ", options.ranks_per_node, ", buffer_bytes ",
+                      options.buffer_bytes, options.threads ? ", threads" : "",
+                      options.progress_thread ? ", progress_thread" : "");
+}
+
 }  // namespace
 
 absl::StatusOr<TeamOptions> ResolveOptions(TeamOptions options) {
@@ -106,12 +129,13 @@ absl::StatusOr<Team> MakeRootTeam(MPI_Comm comm, const TeamOptions& options) {
   own.Update(CheckContextStock());
   const auto state = std::make_shared<TeamState>(
       own_comm, Topology::Discover(own_comm, chosen.ranks_per_node), chosen);
-  absl::Status verdict = state->Agree(
-      "the creation of a team", absl::StrCat("ranks_per_node ", chosen.ranks_per_node), own);
+  own.Update(CheckNeeds(chosen, state->size()));
+  absl::Status verdict = state->Agree("the creation of a team", Describe(chosen), own);
   if (!verdict.ok()) {
     state->Free();
     return verdict;
   }
+  if (chosen.progress_thread && !state->one_node()) state->StartProgressThread();
   FreeRootTeamsAtFinalize();
   std::erase_if(RootTeams(), [](const auto& team) { return team->comm() == MPI_COMM_NULL; });
   RootTeams().push_back(state);

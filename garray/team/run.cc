@@ -4,7 +4,7 @@
 
 #include <chrono>
 #include <cstdlib>
-#include <exception>
+
 #include <functional>
 #include <future>
 #include <optional>
@@ -15,6 +15,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "garray/base/catch.h"
 #include "garray/base/log.h"
 #include "garray/team/ballot.h"
 #include "garray/team/mpi_lock.h"
@@ -50,14 +51,6 @@ class Watchdog {
   std::jthread thread_;
 };
 
-absl::Status Call(const std::function<absl::Status(Team&)>& body, Team team) {
-  try {
-    return body(team);
-  } catch (const std::exception& exception) {
-    return absl::InternalError(absl::StrCat("uncaught exception: ", exception.what()));
-  }
-}
-
 // Collective. Prints each distinct failure from the lowest rank that has it, up to a few.
 int Report(absl::Status status, MPI_Comm comm) {
   constexpr int kMostMessages = 4;
@@ -87,7 +80,10 @@ int RunInsideMpi(const std::function<absl::Status(Team&)>& body, const TeamOptio
   if (!team.ok()) return Report(team.status(), report_comm);
   internal::TagDefaultLogger(team->rank());
 
-  absl::Status status = Call(body, *team);
+  absl::Status status = internal::Catch([&] {
+    Team copy = *team;
+    return body(copy);
+  });
   std::optional<Watchdog> watchdog;
   if (!status.ok()) watchdog.emplace(status);
   internal::TeamState& state = internal::StateOf(*team);

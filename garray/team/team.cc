@@ -46,6 +46,8 @@ void Team::FlushAll() const {
   std::atomic_thread_fence(std::memory_order_acq_rel);
 }
 
+void Team::Progress() const { state_->Progress(); }
+
 absl::Status Team::Agree(const absl::Status& status) const {
   return state_->Agree("Team::Agree", {}, status);
 }

@@ -90,6 +90,10 @@ class Team {
   // nothing pending costs no MPI call.
   void FlushAll() const;
 
+  // Serves other nodes' operations on this rank. Not collective. Call it now and then in a long
+  // computation, or set TeamOptions::progress_thread.
+  void Progress() const;
+
   // Collective. Returns the `status` of the lowest rank on which it is not OK. Use it after a step
   // that may fail on some ranks only. It is a barrier, but completes no operation.
   absl::Status Agree(const absl::Status& status) const;

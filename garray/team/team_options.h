@@ -1,6 +1,8 @@
 #ifndef GARRAY_TEAM_TEAM_OPTIONS_H_
 #define GARRAY_TEAM_TEAM_OPTIONS_H_
 
+#include <cstdint>
+
 namespace garray {
 
 // The same on every rank. A sub-team inherits its parent's.
@@ -8,6 +10,18 @@ struct TeamOptions {
   // If positive, splits each host into pretend nodes of this many ranks, which reach one another
   // through MPI alone: 1 turns shared memory off. If 0, GARRAY_RANKS_PER_NODE applies, if set.
   int ranks_per_node = 0;
+
+  // Lets any number of threads make one-sided calls at once. Collectives still come from one thread
+  // at a time. MPI must provide MPI_THREAD_SERIALIZED, which garray::Run asks for.
+  bool threads = false;
+
+  // Runs a thread that serves other nodes' operations while this rank computes. It has the same
+  // need of MPI, and the program's own MPI calls must then hold an MpiLock.
+  bool progress_thread = false;
+
+  // The most memory that a batch or an exchange takes for buffers on one rank. It is at least
+  // 64 KiB, and at least 1 KiB for each rank of the team.
+  int64_t buffer_bytes = int64_t{64} << 20;
 };
 
 }  // namespace garray

@@ -41,6 +41,10 @@ TeamState::TeamState(MPI_Comm comm, Topology topology, const TeamOptions& option
 absl::Status TeamState::Agree(absl::string_view operation, absl::string_view arguments,
                               const absl::Status& own) {
   if (!ended_.ok()) return ended_;
+  if (exchanging_) {
+    return absl::FailedPreconditionError(
+        absl::StrCat(operation, " is collective, and was called inside an exchange"));
+  }
   MPI_Request request = ballot_.Cast({.rank = rank_,
                                       .operation = operation,
                                       .arguments = arguments,
@@ -93,7 +97,7 @@ absl::Status TeamState::Close(absl::string_view operation, const absl::Status& o
     resources_.LeaveAll();  // Frees ranks that wait for this one in a sub-team.
   }
   absl::Status verdict = Agree(operation, {}, own);
-  if (ended_.ok()) {
+  if (ended_.ok() && !exchanging_) {
     ended_ = absl::FailedPreconditionError("the team is closed");
     Free();
   }
@@ -109,6 +113,10 @@ void TeamState::Progress() const {
   }
 }
 
+void TeamState::StartProgressThread() {
+  progress_thread_.emplace([this] { Progress(); });
+}
+
 void TeamState::Leave() {
   const MpiLock lock;
   resources_.LeaveAll();
@@ -120,6 +128,7 @@ void TeamState::Leave() {
 
 void TeamState::Free() {
   if (comm_ == MPI_COMM_NULL) return;
+  progress_thread_.reset();
   Leave();
   Await(leaving_);
   resources_.FreeAll();

@@ -6,9 +6,11 @@
 #include <cstdint>
 #include <memory>
 
+#include <optional>
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "garray/team/ballot.h"
+#include "garray/team/progress_thread.h"
 #include "garray/team/resource.h"
 #include "garray/team/resource_list.h"
 #include "garray/team/team_options.h"
@@ -48,6 +50,12 @@ class TeamState final : public Resource {
   // Lets MPI serve other ranks' operations.
   void Progress() const;
 
+  // Runs until the team is freed.
+  void StartProgressThread();
+
+  // While an exchange runs the program's code, collectives are refused.
+  void set_exchanging(bool exchanging) { exchanging_ = exchanging; }
+
   void Free() override;
   void Leave() override;
 
@@ -67,6 +75,8 @@ class TeamState final : public Resource {
   absl::Status ended_;  // Why, if it has.
   Ballot ballot_;
   MPI_Request leaving_ = MPI_REQUEST_NULL;
+  bool exchanging_ = false;
+  std::optional<ProgressThread> progress_thread_;
 };
 
 }  // namespace garray::internal

@@ -1,0 +1,84 @@
+// Access by index list: its checks, and the one-sided forms.
+#ifndef GARRAY_ARRAY_BATCH_H_
+#define GARRAY_ARRAY_BATCH_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "garray/array/array_core.h"
+#include "garray/layout/box.h"
+#include "garray/rma/access.h"
+
+namespace garray::internal {
+
+struct Batch {
+  Access access;
+  const int64_t* indices;  // Coordinate after coordinate.
+  int64_t size;
+  int64_t value_count = 0;
+  int64_t value_bytes = 0;  // Of one value, which only for a user's function is not an element.
+  bool one_value = false;   // Which serves every index.
+  int64_t result_count = 0;
+
+  const std::byte* value(int64_t position) const {
+    return static_cast<const std::byte*>(access.values) + (one_value ? 0 : position * value_bytes);
+  }
+
+  // A batch with no values and no results yet.
+  template <class IndexType>
+  static Batch Of(Access::Kind kind, std::span<const IndexType> indices, Op op = Op::kReplace) {
+    return {{.kind = kind, .op = op},
+            reinterpret_cast<const int64_t*>(indices.data()),
+            std::ssize(indices)};
+  }
+  template <class V>
+  Batch& From(std::span<const V> values) {
+    access.values = values.data();
+    value_count = std::ssize(values);
+    value_bytes = sizeof(V);
+    return *this;
+  }
+  template <class V>
+  Batch& FromOne(const V& value) {
+    one_value = true;
+    return From(std::span(&value, 1));
+  }
+  template <class T>
+  Batch& Into(std::span<T> results) {
+    access.results = results.data();
+    result_count = std::ssize(results);
+    return *this;
+  }
+};
+
+// Returns why `batch` cannot run on `array`, if it cannot. With `trust_indices`, does not read
+// them.
+absl::Status CheckBatch(const ArrayCore& array, const Batch& batch, bool trust_indices = false);
+
+// Checks `batch`, and runs it to completion.
+absl::Status RunBatch(const ArrayCore& array, const Batch& batch);
+
+// Sets `elements[i]` to the address of index `first + i` of a checked batch, or to null if that is
+// on another node.
+void FindElements(const ArrayCore& array, const Batch& batch, int64_t first,
+                  std::span<std::byte*> elements);
+
+// Runs the part of a checked get or put that is on this node, and passes the position of every
+// other index to `off_node`, in order.
+void CopyOnNode(const ArrayCore& array, const Batch& batch, int64_t first, int64_t count,
+                absl::FunctionRef<void(int64_t position)> off_node);
+
+// Where the index at `position` of a checked batch is stored.
+[[gnu::always_inline]] inline Location LocateAt(const Layout& layout, const Batch& batch,
+                                                int64_t position) {
+  if (layout.dims() == 1) [[likely]]
+    return layout.Locate(Coordinates(batch.indices[position]));
+  return layout.Locate(CoordSpan(batch.indices + (position * layout.dims()), layout.dims()));
+}
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_ARRAY_BATCH_H_

@@ -1,0 +1,17 @@
+#ifndef GARRAY_ARRAY_BATCH_ATOMIC_H_
+#define GARRAY_ARRAY_BATCH_ATOMIC_H_
+
+#include "garray/array/array_core.h"
+#include "garray/array/batch.h"
+
+namespace garray::internal {
+
+// Runs a checked atomic batch on an array that lies on one node.
+//
+// A lock for each update would pass the locks' cache lines from core to core. So it sorts a chunk
+// of updates by lock, keeping their order within each, and takes each lock once.
+void RunUnderLocks(const ArrayCore& array, const Batch& batch);
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_ARRAY_BATCH_ATOMIC_H_

@@ -1,0 +1,121 @@
+#include "garray/array/batch_network.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "garray/array/array_core.h"
+#include "garray/array/batch.h"
+#include "garray/base/combine.h"
+#include "garray/base/memory.h"
+#include "garray/layout/layout.h"
+#include "garray/layout/patch.h"
+#include "garray/rma/access.h"
+#include "garray/rma/window.h"
+
+namespace garray::internal {
+namespace {
+
+// One chunk of a batch on its way to other ranks.
+class Buckets {
+ public:
+  Buckets(const ArrayCore& array, const Batch& batch)
+      : array_(array),
+        batch_(batch),
+        size_(array.window().type().size),
+        merge_(array.window().type(), batch.access.op) {}
+
+  void Add(int64_t position) {
+    const Location location = LocateAt(array_.layout(), batch_, position);
+    Bucket& bucket = buckets_[location.rank];
+    if (batch_.access.results != nullptr) {
+      bucket.positions.push_back(position);
+    } else {
+      // MPI forbids a write whose target type names an element twice.
+      const auto [entry, is_new] = bucket.slots.try_emplace(location.offset, bucket.data.size());
+      const std::byte* value = batch_.value(position);
+      if (!is_new) return merge_(&bucket.data[entry->second], value, 1);
+      bucket.data.insert(bucket.data.end(), value, value + size_);
+    }
+    bucket.offsets.push_back(location.offset);
+  }
+
+  // Moves what was added, and completes it.
+  void Transfer() {
+    Window& window = array_.window();
+    std::vector<int> targets;
+    for (auto& [rank, bucket] : buckets_) {
+      targets.push_back(rank);
+      Start(window, rank, bucket);
+    }
+    window.Flush(targets);
+    auto* results = static_cast<std::byte*>(batch_.access.results);
+    WithSize(size_, [&](auto size) {
+      for (const auto& [rank, bucket] : buckets_) {
+        for (size_t i = 0; i < bucket.positions.size(); ++i) {
+          std::memcpy(results + (bucket.positions[i] * size), &bucket.data[i * size], size);
+        }
+      }
+    });
+    buckets_.clear();
+  }
+
+ private:
+  struct Bucket {
+    std::vector<int64_t> offsets;
+    std::vector<std::byte> data;                 // The values, or room for the results.
+    std::vector<int64_t> positions;              // Of the results.
+    absl::flat_hash_map<int64_t, size_t> slots;  // From an offset to its value in `data`.
+  };
+
+  void Start(Window& window, int rank, Bucket& bucket) const {
+    Access access = batch_.access;
+    bucket.data.resize(bucket.offsets.size() * size_);
+    if (access.kind != Access::Kind::kGetAccumulate) {
+      if (access.results != nullptr) {
+        access.results = bucket.data.data();
+      } else {
+        access.values = bucket.data.data();
+      }
+      window.StartIndexed(access, rank, bucket.offsets);
+      return;
+    }
+    // Each sees the one before, since MPI keeps the order of one rank's atomics.
+    for (size_t i = 0; i < bucket.offsets.size(); ++i) {
+      access.values = batch_.value(bucket.positions[i]);
+      access.results = &bucket.data[i * size_];
+      window.Start(access, Patch(rank, bucket.offsets[i]));
+    }
+  }
+
+  const ArrayCore& array_;
+  const Batch& batch_;
+  int64_t size_;
+  Combiner merge_;
+  absl::flat_hash_map<int, Bucket> buckets_;
+};
+
+}  // namespace
+
+void RunOverNetwork(const ArrayCore& array, const Batch& batch) {
+  // Each index takes a value, an offset and a table entry, in containers that may be half empty.
+  const int64_t bytes_each = 2 * (array.window().type().size + 32);
+  const int64_t chunk =
+      std::clamp<int64_t>(array.team().options().buffer_bytes / 2 / bytes_each, 1, 1 << 15);
+  Buckets buckets(array, batch);
+  for (int64_t first = 0; first < batch.size; first += chunk) {
+    const int64_t count = std::min(chunk, batch.size - first);
+    if (batch.access.atomic()) {
+      for (int64_t i = 0; i < count; ++i) buckets.Add(first + i);
+    } else {
+      CopyOnNode(array, batch, first, count, [&](int64_t position) { buckets.Add(position); });
+    }
+    buckets.Transfer();
+  }
+}
+
+}  // namespace garray::internal

@@ -1,0 +1,110 @@
+#ifndef GARRAY_ARRAY_UPDATE_BUFFER_H_
+#define GARRAY_ARRAY_UPDATE_BUFFER_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "garray/array/array.h"
+#include "garray/array/array_core.h"
+#include "garray/array/batch.h"
+#include "garray/base/log.h"
+#include "garray/base/op.h"
+#include "garray/base/status_macros.h"
+#include "garray/layout/box.h"
+
+namespace garray {
+
+// Takes atomic updates of an array one at a time, and applies them in batches:
+//
+//   GARRAY_ASSIGN_OR_RETURN(auto updates, garray::UpdateBuffer<int64_t>::Create(counts));
+//   for (int64_t key : keys) updates.Push(key, 1);
+//   updates.Flush();
+//
+// One-sided. One thread at a time uses it. Updates of one element apply in the order pushed. No
+// flush of the array, and no Sync, reaches the updates still in here.
+//
+// Destroying it flushes. If the array has been freed by then, that ends the job with a message.
+template <class T, int N = 1>
+class UpdateBuffer {
+ public:
+  // Returns InvalidArgument if T lacks `op`.
+  static absl::StatusOr<UpdateBuffer> Create(Array<T, N>& array, Op op = Op::kSum) {
+    UpdateBuffer buffer(internal::ArrayAccess::CoreOf(array), op);
+    GARRAY_RETURN_IF_ERROR(buffer.Apply());  // An empty batch checks the array and `op`.
+    return buffer;
+  }
+
+  UpdateBuffer(UpdateBuffer&&) noexcept = default;
+  UpdateBuffer& operator=(UpdateBuffer&& other) noexcept {
+    UpdateBuffer taken(std::move(other));
+    std::swap(core_, taken.core_);
+    std::swap(op_, taken.op_);
+    indices_.swap(taken.indices_);
+    values_.swap(taken.values_);
+    return *this;
+  }
+  ~UpdateBuffer() { Flush(); }
+
+  // An index outside the array is a bug, and ends the job.
+  void Push(const Index<N>& index, const T& value) {
+    if (!core_->layout().Contains(internal::Coordinates(index))) [[unlikely]]
+      Reject(*core_, index);
+    indices_.push_back(index);
+    values_.push_back({value});
+    if (indices_.size() == indices_.capacity()) [[unlikely]]
+      Flush();
+  }
+
+  // On return, all that was pushed is done at the owners.
+  void Flush() {
+    if (indices_.empty()) return;
+    if (const absl::Status status = Apply(); !status.ok()) {
+      internal::Fatal(std::to_string(indices_.size()) +
+                      " buffered updates are lost: " + std::string(status.message()));
+    }
+    indices_.clear();
+    values_.clear();
+  }
+
+ private:
+  UpdateBuffer(std::shared_ptr<const internal::ArrayCore> core, Op op)
+      : core_(std::move(core)), op_(op) {
+    constexpr int64_t kBytesEach = sizeof(Index<N>) + sizeof(T);
+    const int64_t capacity =
+        std::clamp<int64_t>(core_->team().options().buffer_bytes / 2 / kBytesEach, 1, 1 << 14);
+    indices_.reserve(capacity);
+    values_.reserve(capacity);
+  }
+
+  [[gnu::noinline]] static void Reject(const internal::ArrayCore& core, Index<N> index) {
+    core.Require(
+        absl::OutOfRangeError(core.layout().DescribeOutside(internal::Coordinates(index))));
+  }
+
+  absl::Status Apply() const {
+    return internal::RunBatch(*core_, internal::Batch::Of(internal::Access::Kind::kAccumulate,
+                                                          std::span<const Index<N>>(indices_), op_)
+                                          .From(std::span<const Value>(values_)));
+  }
+
+  // Wrapped, since std::vector<bool> is not contiguous.
+  struct Value {
+    T value;
+  };
+
+  std::shared_ptr<const internal::ArrayCore> core_;
+  Op op_;
+  std::vector<Index<N>> indices_;
+  std::vector<Value> values_;
+};
+
+}  // namespace garray
+
+#endif  // GARRAY_ARRAY_UPDATE_BUFFER_H_

@@ -1,0 +1,26 @@
+#ifndef GARRAY_BASE_CATCH_H_
+#define GARRAY_BASE_CATCH_H_
+
+#include <exception>
+#include <string>
+
+#include "absl/status/status.h"
+
+namespace garray::internal {
+
+// Calls the program's code where other ranks depend on this one, and turns an exception into a
+// status that they can be told.
+template <class Body>
+absl::Status Catch(Body body) {
+  try {
+    return body();
+  } catch (const std::exception& exception) {
+    return absl::InternalError(std::string("uncaught exception: ") + exception.what());
+  } catch (...) {
+    return absl::InternalError("uncaught exception of an unknown type");
+  }
+}
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_BASE_CATCH_H_

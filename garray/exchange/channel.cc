@@ -1,0 +1,176 @@
+#include "garray/exchange/channel.h"
+
+#include <mpi.h>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "garray/base/memory.h"
+#include "garray/base/status_macros.h"
+#include "garray/team/collective.h"
+#include "garray/team/mpi_lock.h"
+#include "garray/team/mpi_util.h"
+#include "garray/team/resource.h"
+#include "garray/team/team.h"
+#include "garray/team/team_state.h"
+
+namespace garray::internal {
+namespace {
+
+constexpr int kRoundTag = 1;
+constexpr int kFarewellTag = 2;  // The last message on a link.
+
+}  // namespace
+
+// Belongs to the team, so messages in flight keep their buffers after the channel is destroyed.
+class Channel::Links final : public Resource {
+ public:
+  struct Link {
+    int rank;
+    std::vector<std::byte> out;
+    std::vector<std::byte> in;
+    MPI_Request sending = MPI_REQUEST_NULL;
+    MPI_Request receiving = MPI_REQUEST_NULL;
+    MPI_Request farewell = MPI_REQUEST_NULL;
+    bool gone = false;
+  };
+
+  Links(const TeamState& team, std::span<const Peer> peers) {
+    for (const Peer& peer : peers) {
+      links_.push_back({peer.rank, std::vector<std::byte>(peer.bytes_out),
+                        std::vector<std::byte>(peer.bytes_in)});
+    }
+    const MpiLock lock;
+    MPI_Comm_dup(team.comm(), &comm_);
+    CountContexts(1);
+  }
+
+  Link& operator[](size_t position) { return links_[position]; }
+
+  absl::Status Check(bool started) const {
+    if (left_) return absl::FailedPreconditionError("used after its team was closed");
+    if (started == started_) return failure_;
+    return absl::FailedPreconditionError(started ? "waits, but has not started"
+                                                 : "starts again before it has waited");
+  }
+
+  void Start() {
+    const MpiLock lock;
+    started_ = true;
+    for (Link& link : links_) Receive(link);
+    for (Link& link : links_) {
+      MPI_Isend(link.out.data(), static_cast<int>(link.out.size()), MPI_BYTE, link.rank, kRoundTag,
+                comm_, &link.sending);
+    }
+  }
+
+  absl::Status Wait() {
+    started_ = false;
+    for (Link& link : links_) {
+      AwaitMessage(link);
+      if (link.gone) {
+        failure_ = absl::FailedPreconditionError(
+            absl::StrCat("its neighbour, rank ", link.rank, ", destroyed it or returned early"));
+      }
+    }
+    // A peer that has sent has also posted its receive.
+    for (Link& link : links_) {
+      if (!link.gone) Await(link.sending);
+    }
+    return failure_;
+  }
+
+  void Leave() override {
+    const MpiLock lock;
+    if (left_) return;
+    left_ = true;
+    for (Link& link : links_) {
+      MPI_Isend(nullptr, 0, MPI_BYTE, link.rank, kFarewellTag, comm_, &link.farewell);
+    }
+  }
+
+  void Free() override {
+    if (comm_ == MPI_COMM_NULL) return;
+    Leave();
+    const MpiLock lock;
+    for (Link& link : links_) {
+      while (!link.gone) {
+        if (link.receiving == MPI_REQUEST_NULL) Receive(link);
+        AwaitMessage(link);
+      }
+    }
+    for (Link& link : links_) {
+      Await(link.sending);
+      Await(link.farewell);
+    }
+    MPI_Comm_free(&comm_);
+    CountContexts(-1);
+  }
+
+ private:
+  void Receive(Link& link) {
+    MPI_Irecv(link.in.data(), static_cast<int>(link.in.size()), MPI_BYTE, link.rank, MPI_ANY_TAG,
+              comm_, &link.receiving);
+  }
+
+  static void AwaitMessage(Link& link) {
+    MPI_Status status;
+    Await(link.receiving, &status);
+    link.gone = status.MPI_TAG == kFarewellTag;
+  }
+
+  MPI_Comm comm_ = MPI_COMM_NULL;
+  std::vector<Link> links_;
+  bool started_ = false;
+  bool left_ = false;
+  absl::Status failure_;
+};
+
+absl::StatusOr<Channel> Channel::Create(const Team& team, std::span<const Peer> peers) {
+  TeamState& state = StateOf(team);
+  absl::Status own = CheckContextStock();
+  for (const Peer& peer : peers) {
+    if (peer.bytes_out > std::numeric_limits<int>::max()) {
+      own = absl::InvalidArgumentError(absl::StrCat("rank ", team.rank(), " would send ",
+                                                    FormatBytes(peer.bytes_out), " to neighbour ",
+                                                    peer.rank, ", and the limit is 2 GiB"));
+    }
+  }
+  GARRAY_RETURN_IF_ERROR(state.Agree("the creation of a channel", {}, own));
+  const auto links = std::make_shared<Links>(state, peers);
+  state.resources().Add(links);
+  return Channel(std::shared_ptr<Links>(links.get(), [links, team](Links* /*same*/) {
+    links->Leave();
+    StateOf(team).resources().Release(*links);
+  }));
+}
+
+std::byte* Channel::outgoing(size_t position) const { return (*links_)[position].out.data(); }
+
+const std::byte* Channel::incoming(size_t position) const { return (*links_)[position].in.data(); }
+
+absl::Status Channel::CheckIdle() const { return links_->Check(/*started=*/false); }
+
+absl::Status Channel::Start() {
+  GARRAY_RETURN_IF_ERROR(CheckIdle());
+  std::atomic_thread_fence(std::memory_order_release);
+  links_->Start();
+  return absl::OkStatus();
+}
+
+absl::Status Channel::Wait() {
+  GARRAY_RETURN_IF_ERROR(links_->Check(/*started=*/true));
+  absl::Status status = links_->Wait();
+  std::atomic_thread_fence(std::memory_order_acquire);
+  return status;
+}
+
+}  // namespace garray::internal

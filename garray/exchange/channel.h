@@ -1,0 +1,51 @@
+#ifndef GARRAY_EXCHANGE_CHANNEL_H_
+#define GARRAY_EXCHANGE_CHANNEL_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "garray/team/team.h"
+
+namespace garray::internal {
+
+// Rounds of one message to and from each of a fixed set of peers, with no part for other ranks.
+// Start and Wait alternate. A rank that destroys its channel tells its peers, whose Wait then
+// fails.
+class Channel {
+ public:
+  // If A lists B, then B lists A, once, with the two sizes swapped. A rank may list itself.
+  struct Peer {
+    int rank;
+    int64_t bytes_out;
+    int64_t bytes_in;
+  };
+
+  // Collective.
+  static absl::StatusOr<Channel> Create(const Team& team, std::span<const Peer> peers);
+
+  // The message for the peer at `position`, to be filled before Start.
+  std::byte* outgoing(size_t position) const;
+  // Its message, from Wait until the next Start.
+  const std::byte* incoming(size_t position) const;
+
+  // Return FailedPrecondition if called out of turn, or after the team is closed.
+  absl::Status CheckIdle() const;
+  absl::Status Start();
+  absl::Status Wait();
+
+ private:
+  class Links;
+
+  explicit Channel(std::shared_ptr<Links> links) : links_(std::move(links)) {}
+
+  std::shared_ptr<Links> links_;
+};
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_EXCHANGE_CHANNEL_H_

@@ -1,0 +1,135 @@
+#ifndef GARRAY_EXCHANGE_EXCHANGE_H_
+#define GARRAY_EXCHANGE_EXCHANGE_H_
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <ranges>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "absl/status/status.h"
+#include "garray/base/element.h"
+#include "garray/base/status_macros.h"
+#include "garray/exchange/router.h"
+#include "garray/team/collective.h"
+#include "garray/team/team.h"
+
+namespace garray {
+
+namespace internal {
+
+template <class Message>
+concept ByteString = std::same_as<Message, std::string_view>;
+
+using StringLength = uint32_t;
+
+// Calls `handle(source, message)` for each message of a delivery.
+template <class Message, class Handler>
+void Unpack(int source, std::span<const std::byte> bytes, bool alone, Handler& handle) {
+  const std::byte* const end = bytes.data() + bytes.size();
+  for (const std::byte* at = bytes.data(); at < end;) {
+    if constexpr (ByteString<Message>) {
+      const size_t length = alone ? bytes.size() : LoadBytes<StringLength>(at);
+      at += alone ? 0 : sizeof(StringLength);
+      handle(source, std::string_view(reinterpret_cast<const char*>(at), length));
+      at += length;
+    } else {
+      handle(source, LoadBytes<Message>(at));
+      at += sizeof(Message);
+    }
+  }
+}
+
+}  // namespace internal
+
+// The longest message that an exchange on `team` carries: a quarter of TeamOptions::buffer_bytes,
+// so 16 MiB by default, and at most 1 GiB.
+inline int64_t MaxMessageBytes(const Team& team) {
+  return internal::Router::LongestMessage(team.options().buffer_bytes);
+}
+
+// Where a rank puts its messages during an Exchange.
+template <class Message>
+class Outbox {
+  static_assert(internal::ByteString<Message> ||
+                    (std::is_trivially_copyable_v<Message> && !std::is_pointer_v<Message> &&
+                     !std::ranges::view<Message>),
+                "a message is a trivially copyable value, or std::string_view for bytes");
+
+ public:
+  // Made by Exchange.
+  explicit Outbox(internal::Router& router) : router_(router) {}
+
+  // Copies `message` for `rank`, which may be this one. It may run the handler meanwhile. A rank
+  // outside the team or a message over MaxMessageBytes is not sent, and fails the exchange.
+  void Send(int rank, const Message& message) {
+    if (rank < 0 || rank >= router_.ranks()) [[unlikely]] {
+      router_.RefuseRank(rank);
+    } else if constexpr (internal::ByteString<Message>) {
+      const auto length = static_cast<internal::StringLength>(message.size());
+      const auto bytes = static_cast<int64_t>(sizeof(length) + message.size());
+      if (bytes > router_.buffer_bytes())
+        return router_.SendAlone(rank, std::as_bytes(std::span(message)));
+      std::byte* room = router_.Append(rank, bytes);
+      std::memcpy(room, &length, sizeof(length));
+      message.copy(reinterpret_cast<char*>(room + sizeof(length)), length);
+    } else if (static_cast<int64_t>(sizeof(Message)) > router_.buffer_bytes()) [[unlikely]] {
+      const Message copy = message;
+      router_.SendAlone(rank, std::as_bytes(std::span(&copy, 1)));
+    } else {
+      // The handler may move what `message` refers to.
+      const Message copy = message;
+      std::memcpy(router_.Append(rank, sizeof(Message)), &copy, sizeof(Message));
+    }
+  }
+
+ private:
+  internal::Router& router_;
+};
+
+// Collective. Calls `produce(outbox)` once on each rank, and `handle(source, message)` on the
+// receiving rank for each message sent. On return all are handled, on every rank.
+//
+//   garray::Exchange<Edge>(team,
+//       [&](garray::Outbox<Edge>& outbox) { for (Edge e : read) outbox.Send(Owner(e), e); },
+//       [&](int source, const Edge& e) { own.push_back(e); });
+//
+// Messages from one rank to another keep their order. With Message = std::string_view they are byte
+// strings, valid until `handle` returns. Buffers stay within TeamOptions::buffer_bytes.
+//
+// `handle` runs on the calling thread, inside Send and after `produce`. It does not communicate;
+// replies are a second exchange. `produce` makes no collective call, and returns void or a status.
+// If that is an error, or either throws, every rank gets the error, once the messages that were
+// sent are handled. The exchange begins and ends with a Sync, so `handle` may update local views.
+template <class Message, std::invocable<Outbox<Message>&> Producer,
+          std::invocable<int, const Message&> Handler>
+absl::Status Exchange(const Team& team, Producer produce, Handler handle) {
+  internal::TeamState& state = internal::StateOf(team);
+  GARRAY_RETURN_IF_ERROR(internal::SyncAndAgree(
+      state, "Exchange",
+      internal::ByteString<Message>
+          ? "byte strings"
+          : internal::TypeName(internal::kElementType<Message>) + " messages"));
+  return internal::Router::Run(
+      state, "Exchange", team.options().buffer_bytes,
+      [&](internal::Router& router) -> absl::Status {
+        Outbox<Message> outbox(router);
+        if constexpr (std::is_void_v<std::invoke_result_t<Producer, Outbox<Message>&>>) {
+          produce(outbox);
+          return absl::OkStatus();
+        } else {
+          return produce(outbox);
+        }
+      },
+      [&](int source, std::span<const std::byte> bytes, bool alone) {
+        internal::Unpack<Message>(source, bytes, alone, handle);
+      });
+}
+
+}  // namespace garray
+
+#endif  // GARRAY_EXCHANGE_EXCHANGE_H_

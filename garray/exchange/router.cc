@@ -1,0 +1,250 @@
+#include "garray/exchange/router.h"
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "garray/base/catch.h"
+#include "garray/team/collective.h"
+#include "garray/team/mpi_lock.h"
+#include "garray/team/mpi_util.h"
+#include "garray/team/team_state.h"
+
+namespace garray::internal {
+namespace {
+
+constexpr int kBufferTag = 1;
+constexpr int kAloneTag = 2;
+
+// Just under what Open MPI sends over TCP without a handshake.
+constexpr int64_t kLargestBuffer = 60 << 10;
+constexpr int kMostInFlight = 4;  // To one rank.
+// For each peer, a rank holds one buffer that fills and those in flight, and its MPI holds as many
+// from that peer. That is 9/16 of the budget, which leaves a quarter for a message sent alone.
+constexpr int64_t kBudgetShares = 16;
+
+using Bytes = std::unique_ptr<std::byte[]>;
+
+}  // namespace
+
+struct Router::Post {
+  struct Flight {
+    int rank;
+    Bytes buffer;  // Null for a message sent in place.
+  };
+
+  void Launch(int rank, std::span<const std::byte> bytes, int tag, Bytes buffer) {
+    const MpiLock lock;
+    MPI_Issend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, rank, tag, team.comm(),
+               &requests.emplace_back(MPI_REQUEST_NULL));
+    flights.push_back({rank, std::move(buffer)});
+    ++in_flight[rank];
+  }
+
+  void Land() {
+    if (requests.empty()) return;
+    const MpiLock lock;
+    int count = 0;
+    landed.resize(requests.size());
+    MPI_Testsome(static_cast<int>(requests.size()), requests.data(), &count, landed.data(),
+                 MPI_STATUSES_IGNORE);
+    for (size_t i = requests.size(); count > 0 && i-- > 0;) {
+      if (requests[i] != MPI_REQUEST_NULL) continue;
+      --in_flight[flights[i].rank];
+      if (flights[i].buffer) spare.push_back(std::move(flights[i].buffer));
+      std::swap(flights[i], flights.back());
+      requests[i] = requests.back();
+      flights.pop_back();
+      requests.pop_back();
+    }
+  }
+
+  TeamState& team;
+  absl::string_view operation;
+  Deliver deliver;
+  int64_t budget;
+  absl::Status error;
+  bool delivering = false;
+
+  std::vector<Bytes> filling;  // By rank.
+  std::vector<int> in_flight;  // By rank.
+  std::vector<Flight> flights;
+  std::vector<MPI_Request> requests;  // Of `flights`.
+  std::vector<int> landed;
+  std::vector<Bytes> spare;
+  Bytes inbox;
+  int inbox_bytes = 0;
+};
+
+int64_t Router::LongestMessage(int64_t budget) { return std::min(budget / 4, int64_t{1} << 30); }
+
+absl::Status Router::CheckFits(int64_t bytes, int64_t budget) {
+  if (bytes <= LongestMessage(budget)) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("a message of ", bytes, " bytes is over the limit of ", LongestMessage(budget),
+                   ", which TeamOptions::buffer_bytes sets"));
+}
+
+Router::Router(TeamState& team, absl::string_view operation, int64_t budget, Deliver deliver)
+    : lanes_(team.size()),
+      buffer_bytes_(std::min(budget / kBudgetShares / team.size(), kLargestBuffer)),
+      post_(new Post{team, operation, deliver, budget}) {
+  post_->filling.resize(team.size());
+  post_->in_flight.resize(team.size());
+}
+
+Router::~Router() = default;
+
+absl::Status Router::Run(TeamState& team, absl::string_view operation, int64_t budget,
+                         Produce produce, Deliver deliver) {
+  Router router(team, operation, budget, deliver);
+  Post& post = *router.post_;
+  team.set_exchanging(true);
+  const absl::Status produced = Catch([&] { return produce(router); });
+  post.error.Update(produced);
+  // This rank's own comes last, while the others travel.
+  for (int step = 1; step <= team.size(); ++step) router.Ship((team.rank() + step) % team.size());
+  router.PollUntil([&] { return post.requests.empty(); });
+
+  MPI_Request ending = MPI_REQUEST_NULL;
+  {
+    const MpiLock lock;
+    MPI_Ibarrier(team.comm(), &ending);
+  }
+  router.PollUntil([&] { return Test(ending); });
+  team.set_exchanging(false);
+  // A handler can fail until the barrier completes, so the errors travel after it.
+  return SyncAndAgree(team, "the end of an exchange", {}, post.error);
+}
+
+void Router::Refuse(const absl::Status& error) {
+  if (post_->error.ok()) post_->error = Blame(post_->team, post_->operation, error);
+}
+
+void Router::RefuseRank(int rank) {
+  Refuse(absl::OutOfRangeError(
+      absl::StrCat("a message is for rank ", rank, ", outside a team of ", ranks())));
+}
+
+bool Router::MaySend() {
+  if (!post_->delivering) return true;
+  Refuse(absl::FailedPreconditionError("a handler sent a message: reply in a second exchange"));
+  return false;
+}
+
+std::byte* Router::AppendToNew(int rank, int64_t bytes) {
+  Post& post = *post_;
+  const bool may_send = MaySend();
+  if (may_send) Ship(rank);
+  if (post.spare.empty())
+    post.spare.push_back(std::make_unique_for_overwrite<std::byte[]>(buffer_bytes_));
+  std::byte* room = post.spare.back().get();
+  if (may_send) {
+    post.filling[rank] = std::move(post.spare.back());
+    post.spare.pop_back();
+    lanes_[rank] = {room + bytes, room + buffer_bytes_};
+  }
+  return room;
+}
+
+void Router::SendRecords(int rank, int64_t count, int64_t size,
+                         absl::FunctionRef<void(std::byte* out, int64_t first, int64_t n)> write) {
+  std::vector<std::byte> long_record(count > 0 && size > buffer_bytes_ ? size : 0);
+  const int64_t most = std::max<int64_t>(buffer_bytes_ / size, 1);
+  for (int64_t first = 0; first < count; first += most) {
+    const int64_t n = std::min(most, count - first);
+    write(long_record.empty() ? Append(rank, n * size) : long_record.data(), first, n);
+    if (!long_record.empty()) SendAlone(rank, long_record);
+  }
+}
+
+void Router::SendAlone(int rank, std::span<const std::byte> message) {
+  Post& post = *post_;
+  if (const absl::Status fits = CheckFits(std::ssize(message), post.budget); !fits.ok()) {
+    return Refuse(fits);
+  }
+  if (!MaySend()) return;
+  Ship(rank);
+  if (rank == post.team.rank()) {
+    Hand(rank, message, /*alone=*/true);
+  } else {
+    post.Launch(rank, message, kAloneTag, nullptr);
+    PollUntil([&] { return post.in_flight[rank] == 0; });
+  }
+}
+
+void Router::Ship(int rank) {
+  Post& post = *post_;
+  Bytes buffer = std::move(post.filling[rank]);
+  if (!buffer) return;
+  const std::span<const std::byte> bytes(buffer.get(), std::exchange(lanes_[rank], {}).cursor);
+  if (rank == post.team.rank()) {
+    Hand(rank, bytes, /*alone=*/false);
+    post.spare.push_back(std::move(buffer));
+  } else {
+    if (post.in_flight[rank] >= kMostInFlight) {
+      PollUntil([&] { return post.in_flight[rank] < kMostInFlight; });
+    }
+    post.Launch(rank, bytes, kBufferTag, std::move(buffer));
+  }
+  Poll();
+}
+
+void Router::Hand(int source, std::span<const std::byte> bytes, bool alone) {
+  post_->delivering = true;
+  const absl::Status handled = Catch([&] {
+    post_->deliver(source, bytes, alone);
+    return absl::OkStatus();
+  });
+  post_->delivering = false;
+  if (!handled.ok()) Refuse(handled);
+}
+
+bool Router::ReceiveOne() {
+  Post& post = *post_;
+  MPI_Status status;
+  MPI_Request request = MPI_REQUEST_NULL;
+  int bytes = 0;
+  {
+    const MpiLock lock;
+    int found = 0;
+    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, post.team.comm(), &found, &status);
+    if (found == 0) return false;
+    MPI_Get_count(&status, MPI_BYTE, &bytes);
+    if (bytes > post.inbox_bytes) {
+      post.inbox = nullptr;
+      post.inbox = std::make_unique_for_overwrite<std::byte[]>(bytes);
+      post.inbox_bytes = bytes;
+    }
+    MPI_Irecv(post.inbox.get(), bytes, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG,
+              post.team.comm(), &request);
+  }
+  Await(request);
+  Hand(status.MPI_SOURCE, {post.inbox.get(), static_cast<size_t>(bytes)},
+       status.MPI_TAG == kAloneTag);
+  return true;
+}
+
+void Router::Poll() {
+  // Bounded, so that a rank to which all send still gets to send its own.
+  for (int i = 0; i < kMostInFlight * ranks() && ReceiveOne(); ++i) {
+  }
+  post_->Land();
+}
+
+void Router::PollUntil(absl::FunctionRef<bool()> done) {
+  for (Backoff backoff; !done(); backoff.Pause()) Poll();
+}
+
+}  // namespace garray::internal

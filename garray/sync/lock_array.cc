@@ -1,0 +1,157 @@
+// The fair reader-writer ticket lock of Mellor-Crummey and Scott ("Scalable reader-writer
+// synchronization for shared-memory multiprocessors", 1991), which needs only fetch-and-add.
+//
+// A lock is two words, requests and releases. Each counts writers in its low half and readers in
+// its high half. A writer waits until all earlier requests are released; a reader, until all
+// earlier writers' are. Both words overflow alike, so the counts may wrap.
+#include "garray/sync/lock_array.h"
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "garray/array/array.h"
+#include "garray/base/log.h"
+#include "garray/base/status_macros.h"
+#include "garray/layout/distribution.h"
+#include "garray/sync/wait.h"
+#include "garray/team/collective.h"
+#include "garray/team/team.h"
+
+namespace garray {
+namespace internal {
+
+class LockTable {
+ public:
+  LockTable(Array<uint64_t> words, std::string subject)
+      : words_(std::move(words)), subject_(std::move(subject)) {}
+  LockTable(const LockTable&) = delete;
+  LockTable& operator=(const LockTable&) = delete;
+  ~LockTable() {
+    if (!open()) return;
+    for (const auto& [holder, mode] : held_) Release(holder.first, mode);
+  }
+
+  int64_t size() const { return words_.size() / 2; }
+  bool open() const { return ArrayAccess::CoreOf(words_)->CheckOpen().ok(); }
+
+  absl::Status Lock(int64_t index, LockMode mode) {
+    GARRAY_RETURN_IF_ERROR(Check(index));
+    if (const std::scoped_lock lock(mutex_); !held_.emplace(Holder(index), mode).second) {
+      return Misuse(index, " is already held by this thread, which would wait for itself");
+    }
+    const uint64_t earlier = words_.FetchAdd(2 * index, Ticket(mode));
+    const uint64_t counted = mode == LockMode::kShared ? kReader - 1 : ~uint64_t{0};
+    WaitUntil(words_, (2 * index) + 1,
+              [&](uint64_t released) { return ((released ^ earlier) & counted) == 0; });
+    return absl::OkStatus();
+  }
+
+  absl::Status Unlock(int64_t index, LockMode mode) {
+    GARRAY_RETURN_IF_ERROR(Check(index));
+    {
+      const std::scoped_lock lock(mutex_);
+      const auto entry = held_.find(Holder(index));
+      if (entry == held_.end()) return Misuse(index, " is not held by this thread");
+      if (entry->second != mode) {
+        return Misuse(index, mode == LockMode::kShared ? " is held exclusive: call Unlock"
+                                                       : " is held shared: call UnlockShared");
+      }
+      held_.erase(entry);
+    }
+    Release(index, mode);
+    return absl::OkStatus();
+  }
+
+ private:
+  static constexpr uint64_t kReader = uint64_t{1} << 32;
+
+  static uint64_t Ticket(LockMode mode) { return mode == LockMode::kShared ? kReader : 1; }
+  static std::pair<int64_t, std::thread::id> Holder(int64_t index) {
+    return {index, std::this_thread::get_id()};
+  }
+
+  void Release(int64_t index, LockMode mode) {
+    FlushProcess();
+    words_.Accumulate((2 * index) + 1, Ticket(mode));
+  }
+
+  absl::Status Check(int64_t index) const {
+    absl::Status status = ArrayAccess::CoreOf(words_)->CheckOpen();
+    if (index < 0 || index >= size()) {
+      status = absl::OutOfRangeError(absl::StrCat("lock ", index, " is outside [0, ", size(), ")"));
+    }
+    return Blame(StateOf(words_.team()), subject_, status);
+  }
+
+  absl::Status Misuse(int64_t index, const char* cause) const {
+    return Blame(StateOf(words_.team()), subject_,
+                 absl::FailedPreconditionError(absl::StrCat("lock ", index, cause)));
+  }
+
+  Array<uint64_t> words_;
+  std::string subject_;
+  std::mutex mutex_;
+  std::map<std::pair<int64_t, std::thread::id>, LockMode> held_;
+};
+
+}  // namespace internal
+
+using internal::LockMode;
+
+LockGuard::~LockGuard() {
+  if (table_ == nullptr || !table_->open()) return;
+  if (const absl::Status status = table_->Unlock(index_, mode_); !status.ok()) {
+    internal::Fatal(status.message());
+  }
+}
+
+absl::StatusOr<LockArray> LockArray::Create(const Team& team, int64_t size,
+                                            const LockArrayOptions& options) {
+  internal::TeamState& state = internal::StateOf(team);
+  const std::string subject = internal::Subject("lock array", options.name);
+  absl::Status own;
+  if (size < 0 || size > std::numeric_limits<int64_t>::max() / 2) {
+    own = absl::InvalidArgumentError(absl::StrCat("there cannot be ", size, " locks"));
+  }
+  GARRAY_RETURN_IF_ERROR(internal::Agree(state, "LockArray::Create",
+                                         absl::StrCat(subject, " of size ", size),
+                                         internal::Blame(state, subject, own)));
+  GARRAY_ASSIGN_OR_RETURN(const auto dealt, Distribution<1>::BlockCyclic(2 * size, 2, team.size()));
+  GARRAY_ASSIGN_OR_RETURN(auto words, Array<uint64_t>::Create(team, dealt, {.name = options.name}));
+  return LockArray(std::make_shared<internal::LockTable>(std::move(words), subject));
+}
+
+int64_t LockArray::size() const { return table_->size(); }
+
+absl::StatusOr<LockGuard> LockArray::Guard(int64_t index) {
+  GARRAY_RETURN_IF_ERROR(Lock(index));
+  return LockGuard(table_, index, LockMode::kExclusive);
+}
+
+absl::StatusOr<LockGuard> LockArray::GuardShared(int64_t index) {
+  GARRAY_RETURN_IF_ERROR(LockShared(index));
+  return LockGuard(table_, index, LockMode::kShared);
+}
+
+absl::Status LockArray::Lock(int64_t index) { return table_->Lock(index, LockMode::kExclusive); }
+
+absl::Status LockArray::Unlock(int64_t index) {
+  return table_->Unlock(index, LockMode::kExclusive);
+}
+
+absl::Status LockArray::LockShared(int64_t index) { return table_->Lock(index, LockMode::kShared); }
+
+absl::Status LockArray::UnlockShared(int64_t index) {
+  return table_->Unlock(index, LockMode::kShared);
+}
+
+}  // namespace garray

@@ -1,0 +1,58 @@
+// Producer and consumer without a barrier.
+#ifndef GARRAY_SYNC_WAIT_H_
+#define GARRAY_SYNC_WAIT_H_
+
+#include <atomic>
+#include <concepts>
+#include <type_traits>
+
+#include "absl/status/status.h"
+#include "garray/array/array.h"
+#include "garray/array/buffer.h"
+#include "garray/base/op.h"
+#include "garray/base/status_macros.h"
+#include "garray/layout/box.h"
+#include "garray/team/mpi_lock.h"
+
+namespace garray {
+
+// Puts `values` into `box`, and once they are done there, combines `signal` into the element of
+// `signals` at `index`, atomically. A rank that sees the signal sees the values. One-sided. If
+// anything is wrong with either half, neither happens.
+template <class T, int N, class S, int M>
+absl::Status PutWithSignal(Array<T, N>& array, const std::type_identity_t<Box<N>>& box,
+                           std::type_identity_t<Buffer<const T, N>> values, Array<S, M>& signals,
+                           const Index<M>& index, const std::type_identity_t<S>& signal,
+                           Op op = Op::kReplace) {
+  GARRAY_RETURN_IF_ERROR(internal::ArrayAccess::CoreOf(signals)->CheckElement(
+      internal::Coordinates(index).data(), op));
+  GARRAY_RETURN_IF_ERROR(array.Put(box, values));
+  signals.Accumulate(index, signal, op);
+  return absl::OkStatus();
+}
+
+// Reads the element at `index` atomically until `ready(element)`, and returns it. One-sided; it
+// serves other ranks meanwhile, and is cheapest where this rank owns the element. An index outside
+// the array ends the job.
+template <class T, int N, std::predicate<const T&> Ready>
+T WaitUntil(const Array<T, N>& signals, const Index<N>& index, Ready ready) {
+  for (internal::Backoff backoff;; backoff.Pause()) {
+    const T element = signals.Load(index);
+    if (ready(element)) {
+      std::atomic_thread_fence(std::memory_order_acquire);
+      return element;
+    }
+    if (!backoff.spinning()) signals.team().Progress();
+  }
+}
+
+// Waits until the element has reached `value`: until it is at least that.
+template <std::totally_ordered T, int N>
+T WaitUntil(const Array<T, N>& signals, const Index<N>& index,
+            const std::type_identity_t<T>& value) {
+  return WaitUntil(signals, index, [&](const T& element) { return element >= value; });
+}
+
+}  // namespace garray
+
+#endif  // GARRAY_SYNC_WAIT_H_
