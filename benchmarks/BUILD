@@ -38,4 +38,8 @@ garray_library(
         "@global_arrays",
         "@mpi",
     ],
-) for group in ["array"]]
+) for group in [
+    "array",
+    "batch",
+    "progress",
+]]

@@ -47,8 +47,10 @@ absl::Status RunOn(MPI_Comm comm, absl::FunctionRef<absl::Status(const Job&)> gr
 
 }  // namespace
 
-int RunGroup(int argc, char** argv, absl::FunctionRef<absl::Status(const Job&)> group) {
-  MPI_Init(&argc, &argv);
+int RunGroup(int argc, char** argv, absl::FunctionRef<absl::Status(const Job&)> group,
+             int thread_level) {
+  int provided = 0;  // A team that needs more reports it.
+  MPI_Init_thread(&argc, &argv, thread_level, &provided);
   GA_Initialize();
   MA_init(C_DBL, kGaScratchDoubles, kGaScratchDoubles);
   Require(RunOn(GA_MPI_Comm_pgroup_default(), group));

@@ -22,7 +22,8 @@ struct Job {
 };
 
 // The whole of a program's main. Calls `group` on every rank; an error on any ends the job.
-int RunGroup(int argc, char** argv, absl::FunctionRef<absl::Status(const Job&)> group);
+int RunGroup(int argc, char** argv, absl::FunctionRef<absl::Status(const Job&)> group,
+             int thread_level = MPI_THREAD_SINGLE);
 
 // Prints `error` and ends the job.
 [[noreturn]] void Abort(const absl::Status& error);

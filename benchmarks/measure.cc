@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -20,6 +21,8 @@ namespace {
 constexpr double kTrialSeconds = 0.004;    // Of the fastest contender.
 constexpr double kContenderSeconds = 0.7;  // For all of its trials, if the fewest fit.
 constexpr int kFewestTrials = 5;
+constexpr double kSlowTrialSeconds = 1;  // Long enough to average out noise by itself.
+constexpr int kSlowTrials = 2;
 constexpr int kRounds = 101;
 
 // Returns rank 0's time on every rank, so that all make the same choices from it.
@@ -41,6 +44,7 @@ double WarmUp(const Job& job, const Workload& workload, const Contender& contend
   contender.reset();
   for (int64_t repeats = 1;; repeats *= 2) {
     const double first = TimeTrial(job, workload, contender, repeats);
+    if (first >= kContenderSeconds) return first / static_cast<double>(repeats);
     const double best = std::min(first, TimeTrial(job, workload, contender, repeats));
     if (best >= kTrialSeconds || workload.consumes_input) {
       return best / static_cast<double>(repeats);
@@ -50,20 +54,24 @@ double WarmUp(const Job& job, const Workload& workload, const Contender& contend
 
 // Whether a contender with trials this long runs in `round`. Its turns are spread evenly.
 bool HasTurn(double trial_seconds, int round) {
-  const int trials = static_cast<int>(
-      std::clamp<double>(kContenderSeconds / trial_seconds, kFewestTrials, kRounds));
+  const int fewest = trial_seconds < kSlowTrialSeconds ? kFewestTrials : kSlowTrials;
+  const int trials =
+      static_cast<int>(std::clamp<double>(kContenderSeconds / trial_seconds, fewest, kRounds));
   return (round + 1) * trials / kRounds > round * trials / kRounds;
 }
 
-void Verify(const Job& job, const Workload& workload, const Contender& contender, int64_t repeats) {
+// One more trial, whose result is checked. Returns its seconds.
+double Verify(const Job& job, const Workload& workload, const Contender& contender,
+              int64_t repeats) {
   contender.reset();
-  TimeTrial(job, workload, contender, repeats);
+  const double seconds = TimeTrial(job, workload, contender, repeats);
   if (!contender.check(repeats)) {
     Abort(
         absl::DataLossError(absl::StrCat(job.setting(), "/", workload.name, ": ", contender.system,
                                          " gave a wrong result (rank ", job.rank(), ")")));
   }
   MPI_Barrier(job.comm);
+  return seconds;
 }
 
 double Median(std::vector<double> values) {
@@ -77,8 +85,8 @@ void Measure(const Job& job, const Workload& workload, const std::vector<Contend
   const size_t count = contenders.size();
   std::vector<double> estimates(count);
   for (size_t i = 0; i < count; ++i) estimates[i] = WarmUp(job, workload, contenders[i]);
-  const double length =
-      workload.consumes_input ? 1 : std::ceil(kTrialSeconds / std::ranges::min(estimates));
+  const bool once = workload.consumes_input || workload.long_running;
+  const double length = once ? 1 : std::ceil(kTrialSeconds / std::ranges::min(estimates));
   const auto repeats = static_cast<int64_t>(length);
 
   std::vector<std::vector<double>> seconds(count);
@@ -90,13 +98,22 @@ void Measure(const Job& job, const Workload& workload, const std::vector<Contend
     }
   }
 
-  for (const Contender& contender : contenders) Verify(job, workload, contender, repeats);
-  if (job.rank() != 0) return;
+  for (size_t i = 0; i < count; ++i) {
+    seconds[i].push_back(Verify(job, workload, contenders[i], repeats));
+  }
   const double operations = length * static_cast<double>(workload.operations);
   for (size_t i = 0; i < count; ++i) {
-    std::printf("%s,%s,%s,%.2f\n", job.setting(), workload.name.c_str(),
-                contenders[i].system.c_str(), Median(seconds[i]) / operations * 1e9);
+    for (const std::string& form : contenders[i].forms) {
+      Report(job, workload.name + form, contenders[i].system, seconds[i], operations);
+    }
   }
+}
+
+void Report(const Job& job, const std::string& workload, const std::string& system,
+            const std::vector<double>& seconds, double operations) {
+  if (job.rank() != 0) return;
+  std::printf("%s,%s,%s,%.2f\n", job.setting(), workload.c_str(), system.c_str(),
+              Median(seconds) / operations * 1e9);
   std::fflush(stdout);
 }
 

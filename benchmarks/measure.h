@@ -20,6 +20,9 @@ struct Contender {
   std::function<void(int64_t repeats)> run;
   // Whether what this rank holds is right, after a reset and one run.
   std::function<bool(int64_t repeats)> check;
+  // It gets a row for each of these endings of the workload's name. So several forms of the same
+  // work are timed together, and share a baseline's trials.
+  std::vector<std::string> forms = {""};
 };
 
 struct Workload {
@@ -28,6 +31,8 @@ struct Workload {
   int64_t operations = 1;
   // For work that uses up its input, such as a sort: a trial is one repeat, after a reset.
   bool consumes_input = false;
+  // For work of a millisecond or more, which some system takes seconds over: a trial is one repeat.
+  bool long_running = false;
 };
 
 // Collective. Prints a row `setting,workload,system,ns_per_op` for each contender: the median of
@@ -35,6 +40,10 @@ struct Workload {
 // some milliseconds, and they take turns in a rotating order. One that is far slower sits out some
 // rounds. A last trial of each is checked, and a wrong result ends the job.
 void Measure(const Job& job, const Workload& workload, const std::vector<Contender>& contenders);
+
+// Prints on rank 0 the row for trials that took `seconds`, each of so many `operations`.
+void Report(const Job& job, const std::string& workload, const std::string& system,
+            const std::vector<double>& seconds, double operations);
 
 // Keeps the compiler from merging or deleting the loads and stores of a loop's iterations.
 inline void ClobberMemory() { asm volatile("" ::: "memory"); }
