@@ -70,3 +70,36 @@ sh_test(
         "mpi",
     ],
 )
+
+[garray_binary(
+    name = example,
+    srcs = [example + ".cc"],
+    deps = [
+        ":command_line",
+        "//garray",
+        "@com_google_absl//absl/strings",
+    ],
+) for example in [
+    "gups",
+    "tasks",
+]]
+
+# Examples that check their own results. The sizes leave uneven shares, batches and tiles.
+[sh_test(
+    name = name + "_test",
+    srcs = ["verified_test.sh"],
+    args = command.split(" "),
+    data = [
+        ":" + command.split(" ")[0],
+        "//tools:launchers",
+    ],
+    tags = [
+        "exclusive",
+        "hosts",
+        "mpi",
+    ],
+) for name, command in {
+    "gups": "gups --log-size=12 --batch=1000",
+    "gups_collective": "gups --log-size=12 --batch=1820 --collective",
+    "tasks": "tasks --order=50 --tile=16",
+}.items()]

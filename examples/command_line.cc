@@ -27,6 +27,10 @@ void CommandLine::AddOption(const std::string& name, int64_t& value, const std::
   app_->add_option(name, value, help)->capture_default_str()->check(CLI::Range(min, max));
 }
 
+void CommandLine::AddFlag(const std::string& name, bool& value, const std::string& help) {
+  app_->add_flag(name, value, help);
+}
+
 absl::StatusOr<bool> CommandLine::Parse(int argc, char** argv, int rank) {
   try {
     app_->parse(argc, argv);

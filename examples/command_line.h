@@ -33,6 +33,9 @@ class CommandLine {
   void AddOption(const std::string& name, int64_t& value, const std::string& help, int64_t min,
                  int64_t max);
 
+  // A switch such as "--collective", which sets `value` if it is given.
+  void AddFlag(const std::string& name, bool& value, const std::string& help);
+
   // Returns true if the program should go on, and false after --help, which rank 0 prints. A usage
   // error is InvalidArgument on every rank, for garray::Run to print once.
   absl::StatusOr<bool> Parse(int argc, char** argv, int rank);

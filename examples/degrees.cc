@@ -3,7 +3,8 @@
 //   mpirun -n 4 bazel-bin/examples/degrees EDGE_LIST [--top=N]
 //
 // Each rank reads its own part of the file, and for every edge adds one to two counters in global
-// arrays, whichever ranks own them. The additions are atomic, so none is lost.
+// arrays, whichever ranks own them. An UpdateBuffer applies the additions in batches. They are
+// atomic, so none is lost.
 
 #include <algorithm>
 #include <cstdint>
@@ -80,10 +81,14 @@ absl::Status CountDegrees(const garray::Team& team, const std::string& path, int
   GARRAY_ASSIGN_OR_RETURN(Counters in, make_counters("in-degrees"));
   GARRAY_ASSIGN_OR_RETURN(Counters out, make_counters("out-degrees"));
 
+  GARRAY_ASSIGN_OR_RETURN(auto in_updates, garray::UpdateBuffer<int64_t>::Create(in));
+  GARRAY_ASSIGN_OR_RETURN(auto out_updates, garray::UpdateBuffer<int64_t>::Create(out));
   GARRAY_RETURN_IF_ERROR(for_each_own_edge([&](Edge edge) {
-    out.AccumulateAsync({edge.source}, 1);
-    in.AccumulateAsync({edge.target}, 1);
+    out_updates.Push(edge.source, 1);
+    in_updates.Push(edge.target, 1);
   }));
+  in_updates.Flush();
+  out_updates.Flush();
   GARRAY_RETURN_IF_ERROR(team.Sync());  // Now every rank's additions have arrived.
 
   if (team.rank() == 0) std::cout << "edges: " << edges << "\n";
