@@ -39,9 +39,22 @@ garray_test(
 ) for name in [
     "array_test",
     "atomic_test",
+    "batch_test",
     "completion_test",
+    "exchange_test",
+    "sync_test",
     "team_test",
 ]]
+
+mpi_test(
+    name = "threads_test",
+    srcs = ["threads_test.cc"],
+    tags = [
+        "hosts",
+        "threads",
+    ],
+    deps = [":mpi_test"],
+)
 
 mpi_test(
     name = "resources_test",

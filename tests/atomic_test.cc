@@ -137,6 +137,16 @@ TEST_P(Atomics, OneRanksReplacesApplyInOrder) {
   EXPECT_TRUE(std::ranges::equal(array.Local().span(), expected));
 }
 
+TEST_P(Atomics, ManyShortOnesApplyInOrder) {
+  ASSERT_OK_AND_ASSIGN(auto array, Array<int64_t>::Create(team(), ranks()));
+  for (int64_t round = 0; round < 20; ++round) {
+    const int64_t count = 900 + round;
+    for (int64_t i = 0; i <= count; ++i) array.AccumulateAsync(next(), i, Op::kReplace);
+    array.AccumulateAsync(next(), 2, Op::kProduct);
+    EXPECT_EQ(array.Load(next()), 2 * count);
+  }
+}
+
 TEST_P(Atomics, TicketsAreUnique) {
   const int each = one_node() ? 20000 : 200;
   ASSERT_OK_AND_ASSIGN(auto counters, Array<int64_t>::Create(team(), 2));

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <span>
 #include "absl/strings/str_join.h"
 #include "garray/array/array.h"
 #include "tests/model.h"
@@ -169,6 +170,21 @@ TEST_P(Completion, LongTransfersToOtherTargetsHoldUpNoForm) {
   request.Wait();
   EXPECT_EQ(Snapshot(array), ones);
 }
+
+TEST_P(Completion, FailedTransferGivesBackBorrowedBuffers) {
+  const Array<int> array = NewArray();
+  std::vector<int> got(ranks());
+  ASSERT_OK(array.GetAsync(array.bounds(), got));
+  EXPECT_ERROR(array.GetAsync({1, got.size() + 1}, got), kOutOfRange, "outside");
+  EXPECT_EQ(got, std::vector(ranks(), 7));
+}
+
+template <class Values>
+concept Lendable = requires(Array<int> array, Values values) {
+  array.PutAsync(Box<1>(), std::forward<Values>(values));
+};
+static_assert(Lendable<std::vector<int>&> && Lendable<std::span<int>> &&
+              !Lendable<std::vector<int>>);
 
 TEST_P(Completion, RequestOutlivesItsArray) {
   Request request;

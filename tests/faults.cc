@@ -62,6 +62,13 @@ absl::Status UseAfterFree(Team& team) {
   return absl::OkStatus();
 }
 
+absl::Status FreeUnderUpdates(Team& team) {
+  GARRAY_ASSIGN_OR_RETURN(auto values, Array<double>::Create(team, 10));
+  GARRAY_ASSIGN_OR_RETURN(auto updates, garray::UpdateBuffer<double>::Create(values));
+  updates.Push(3, 1);
+  return values.Free();
+}
+
 // For hosts with 64 MiB of shared memory: two arrays that fit only one at a time.
 absl::Status FillSharedMemory(Team& team) {
   const int64_t size = int64_t{15 << 20} * team.size();
@@ -84,6 +91,9 @@ int main(int argc, char** argv) {
       {"bad-op", WithArray([](auto& values) { values.FetchOp(0, 1, garray::Op::kXor); })},
       {"bad-flush", WithArray([](auto& values) { values.Flush(-1); })},
       {"killed", WithArray([](auto& /*values*/) { std::raise(SIGKILL); })},
+      {"free-under-updates", FreeUnderUpdates},
+      {"bad-push",
+       WithArray([](auto& values) { garray::UpdateBuffer<double>::Create(values)->Push(-1, 1); })},
       {"use-after-free", UseAfterFree},
       {"fill-shared-memory", FillSharedMemory},
   };

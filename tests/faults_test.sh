@@ -22,7 +22,7 @@ expect() {
 
 job() { tools/mpirun --timeout 30 -n 3 "$@"; }
 hosts() { tools/mpirun --timeout 30 --hosts 2 -n 4 "$@"; }
-segments() { find /dev/shm -name 'garray-*' | sort; }
+segments() { find /dev/shm -mindepth 1 -user "$(id -u)" | sort; }
 
 if [[ ${GARRAY_TEST_HOSTS:-} == 1 ]]; then
   expect 0 0 "garray" hosts tests/faults succeed
@@ -50,6 +50,8 @@ expect 1 1 "unsafe between pretend nodes" job --mca osc sm,rdma tests/faults suc
 unset GARRAY_RANKS_PER_NODE
 expect 1 + "uncaught exception: out of ideas" job tests/faults throw
 expect fails 1 "no such input; ending the job" job tests/faults fail-while-others-wait
+expect fails + "1 buffered updates are lost" job tests/faults free-under-updates
+expect fails 1 "index [-1] is outside" job tests/faults bad-push
 expect fails 1 "cannot flush rank -1" job tests/faults bad-flush
 expect 0 0 "/dev/shm" comm -13 <(echo "$before") <(segments)
 

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <type_traits>
 #include "garray/layout/box.h"
 #include "garray/layout/distribution.h"
 #include "garray/layout/divider.h"
@@ -42,6 +43,13 @@ TEST(Box, CountsAndVisitsItsIndices) {
   EXPECT_EQ(box.ToString(), "[1, 3) x [0, 5) step 3");
   EXPECT_TRUE(Box<1>(5, 2).empty());
   EXPECT_EQ(Box<2>({-kMax, 0}, {kMax, kMax}).size(), kMax);
+}
+
+TEST(Index, TakesExactlyItsCoordinates) {
+  static_assert(!std::is_constructible_v<Index<2>, int> &&
+                !std::is_constructible_v<Index<3>, int, int>);
+  const auto [i, j] = Index<2>{sizeof(int), -1};
+  EXPECT_EQ(i + j, 3);
 }
 
 TEST(Distribution, BlocksDifferByAtMostOne) {
@@ -158,6 +166,7 @@ TEST(Distribution, RefusesBadArguments) {
   EXPECT_ERROR(Distribution<2>::BlockOnGrid({4, 4}, {2, 0}), kInvalidArgument, "grid [2, 0]");
   EXPECT_ERROR(Distribution<2>::BlockOnGrid({4, 4}, {kMax, 2}), kInvalidArgument, "more ranks");
   EXPECT_ERROR(Distribution<1>::BlockCyclic(4, 0, 2), kInvalidArgument, "block [0]");
+  EXPECT_ERROR(Distribution<3>::Irregular({{0, 2, 4}, {0, 4}}), kInvalidArgument, "2 lists");
   EXPECT_ERROR(Distribution<1>::Irregular({1, 4}), kInvalidArgument, "begin with 0");
   EXPECT_ERROR(Distribution<1>::Irregular({0, 5, 4}), kInvalidArgument, "fall from 5 to 4");
   ASSERT_OK_AND_ASSIGN(const auto line, Distribution<1>::Block(100, 3));

@@ -3,7 +3,7 @@
 #define TESTS_MODEL_H_
 
 #include <algorithm>
-#include <array>
+
 #include <cstdint>
 #include <random>
 #include <vector>
@@ -78,7 +78,7 @@ std::vector<Distribution<N>> AllDistributions(const Index<N>& shape, int ranks,
   Index<N> grid = internal::UniformIndex<N>(1);
   Coordinates(grid)[N - 1] = ranks;
   const Index<N> block_grid = block.grid();
-  std::array<std::vector<int64_t>, N> cuts;
+  std::vector<std::vector<int64_t>> cuts(N);
   Index<N> tile;
   for (int d = 0; d < N; ++d) {
     const int64_t parts = Coordinates(block_grid)[d];

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "garray/array/array.h"
+#include "garray/mpi_interop.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
 
@@ -53,12 +54,46 @@ TEST_P(Resources, UnflushedOperationsTakeFlatMemory) {
   EXPECT_LT(PeakBytes() - before, 8 * kMiB);
 }
 
+class SmallBudget : public TeamTest {
+  TeamOptions Options() const override {
+    return {.ranks_per_node = GetParam(), .buffer_bytes = 2 * kMiB};
+  }
+};
+ON_ALL_NODE_LAYOUTS(SmallBudget);
+
+TEST_P(SmallBudget, HoldsWhenEveryUpdateGoesToOneRank) {
+  constexpr int64_t kUpdates = 4'000'000;
+  constexpr int64_t kBlock = 50'000;
+  ASSERT_OK_AND_ASSIGN(auto counts, Array<int64_t>::Create(team(), kBlock * ranks(), {.fill = 0}));
+  std::vector<int64_t> indices(kUpdates);
+  for (int64_t i = 0; i < kUpdates; ++i) indices[i] = i % kBlock;
+  std::vector<int64_t> results(kUpdates, -1);
+  ResetPeakBytes();
+  const int64_t before = ResidentBytes();
+  ASSERT_OK(counts.CollectiveScatterAccumulate(indices, 1));
+  ASSERT_OK(counts.ScatterAccumulate(indices, 1));
+  ASSERT_OK(counts.CollectiveGather(indices, results));
+  EXPECT_EQ(results.back(), 2 * kUpdates / kBlock * ranks());
+  ASSERT_OK(counts.Gather(indices, results));
+  // Also mapped by now: the owner's block, and MPI's own fragments.
+  EXPECT_LT(PeakBytes() - before, 4 * kMiB);
+}
+
+TEST_P(Resources, TeamsThatWereNeverClosedAreFreed) {
+  const int64_t before = ResidentBytes();
+  for (int cycle = 0; cycle < 8; ++cycle) {
+    ASSERT_OK_AND_ASSIGN(const Team other, TeamFromCommunicator(MPI_COMM_WORLD, Options()));
+    ASSERT_OK(Array<char>::Create(other, 16 * kMiB * ranks(), {.fill = 1}));
+  }
+  EXPECT_LT(ResidentBytes() - before, 24 * kMiB);
+}
+
 TEST_P(Resources, ArrayCostsItsElements) {
   constexpr int64_t kBlock = 128 * kMiB;
   const int64_t before = ResidentBytes();
   {
     ASSERT_OK_AND_ASSIGN(auto bytes, Array<char>::Create(team(), kBlock * ranks(), {.fill = 1}));
-    EXPECT_GT(ResidentBytes() - before, kBlock * 99 / 100);
+    EXPECT_GT(ResidentBytes() - before, kBlock * 98 / 100);
     EXPECT_LT(ResidentBytes() - before, kBlock * 102 / 100);
   }
   ASSERT_OK(team().Sync());

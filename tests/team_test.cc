@@ -62,6 +62,7 @@ TEST_P(Teams, ReducesSingleNumbers) {
   EXPECT_EQ(team().AllReduce(rank() == last() ? kTopBit : 1, Op::kMax).value(), kTopBit);
   EXPECT_EQ(team().AllReduce(std::complex(1.0, -2.0), Op::kSum).value(),
             std::complex(1.0, -2.0) * static_cast<double>(ranks()));
+  EXPECT_EQ(team().AllReduce(rank() == 0, Op::kAnd).value(), ranks() == 1);
   EXPECT_EQ(team().InclusiveScan(1 << rank(), Op::kOr).value(), (2 << rank()) - 1);
   EXPECT_EQ(team().ExclusiveScan(rank() + 0.5, Op::kMin).value(),
             rank() == 0 ? std::numeric_limits<double>::infinity() : 0.5);

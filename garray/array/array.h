@@ -203,18 +203,22 @@ class Array {
 
   // ---- Started on return, and done after a flush. ----
 
-  // The buffer stays borrowed until a flush of either kind, or until `request` is done.
-  absl::Status GetAsync(const Box<N>& box, Buffer<T, N> results, Request* request = nullptr) const {
+  // The buffer stays borrowed until a flush of either kind, or until `request` is done. A
+  // transfer that fails completes all earlier ones, so returning its error frees no borrowed
+  // buffer.
+  absl::Status GetAsync(const Box<N>& box, AsyncBuffer<T, N> results,
+                        Request* request = nullptr) const {
     return typed().Get(box, results, kAsync, request);
   }
-  absl::Status PutAsync(const Box<N>& box, Buffer<const T, N> values, Request* request = nullptr) {
+  absl::Status PutAsync(const Box<N>& box, AsyncBuffer<const T, N> values,
+                        Request* request = nullptr) {
     return typed().Put(box, values, kAsync, request);
   }
-  absl::Status AccumulateAsync(const Box<N>& box, Buffer<const T, N> values, Op op = Op::kSum,
+  absl::Status AccumulateAsync(const Box<N>& box, AsyncBuffer<const T, N> values, Op op = Op::kSum,
                                Request* request = nullptr) {
     return typed().Accumulate(box, values, op, nullptr, kAsync, request);
   }
-  absl::Status AccumulateScaledAsync(const Box<N>& box, Buffer<const T, N> values, T scale,
+  absl::Status AccumulateScaledAsync(const Box<N>& box, AsyncBuffer<const T, N> values, T scale,
                                      Request* request = nullptr)
     requires internal::Number<T>
   {
@@ -253,10 +257,12 @@ class Array {
   static absl::StatusOr<Array> Make(const Team& team,
                                     const absl::StatusOr<internal::Layout>& layout,
                                     const Options& options) {
-    GARRAY_ASSIGN_OR_RETURN(auto core,
-                            internal::ArrayCore::Create(team, layout,
-                                                        {options.name, internal::kElementType<T>,
-                                                         options.fill ? &*options.fill : nullptr}));
+    GARRAY_ASSIGN_OR_RETURN(
+        auto core,
+        internal::ArrayCore::Create(
+            team, layout,
+            {options.name, internal::kElementType<T>, options.fill ? &*options.fill : nullptr,
+             internal::Number<T> || std::has_unique_object_representations_v<T>}));
     return Array(std::move(core));
   }
 

@@ -108,8 +108,7 @@ absl::StatusOr<std::unique_ptr<ArrayCore>> ArrayCore::Create(const Team& team,
   const std::string subject = Subject("array", spec.name);
   std::string arguments = absl::StrCat(subject, " of ", TypeName(spec.type), " elements with ",
                                        layout.ok() ? layout->ToString() : "");
-  // The padding in a struct may differ where its value does not.
-  if (spec.fill != nullptr && !spec.type.is_opaque()) {
+  if (spec.fill != nullptr && spec.compare_fill) {
     const absl::string_view bytes(static_cast<const char*>(spec.fill), spec.type.size);
     absl::StrAppend(&arguments, " filled with bytes ", absl::BytesToHexString(bytes));
   }
@@ -161,7 +160,10 @@ absl::Status ArrayCore::Check(const Transfer& transfer) const {
 }
 
 absl::Status ArrayCore::Run(const Transfer& transfer) const {
-  if (const absl::Status status = Check(transfer); !status.ok()) return Blame(status);
+  if (const absl::Status status = Check(transfer); !status.ok()) {
+    FlushProcess();
+    return Blame(status);
+  }
   if (transfer.box.size() == 0) return absl::OkStatus();
   const Coords dense = DenseStrides(transfer.box);
   const int64_t* strides = transfer.buffer_strides ? transfer.buffer_strides : dense.data();

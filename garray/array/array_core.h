@@ -36,7 +36,8 @@ class ArrayCore {
   struct Spec {
     std::string name;
     ElementType type;
-    const void* fill;  // One element, or null for zeros.
+    const void* fill;   // One element, or null for zeros.
+    bool compare_fill;  // False if equal values may differ in their padding.
   };
 
   // Collective, also where `layout` is an error.

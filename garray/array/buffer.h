@@ -26,7 +26,9 @@ class Buffer {
     requires std::constructible_from<std::span<T>, Range>
   Buffer(Range&& range) : memory_(range) {}  // NOLINT(google-explicit-constructor): a view.
 
-  Buffer(T* data, size_t count) : memory_(data, count) {}
+  template <class U, std::integral Count>
+    requires std::constructible_from<std::span<T>, std::span<U>>
+  Buffer(U* data, Count count) : memory_(data, static_cast<size_t>(count)) {}
 
   Buffer(std::span<T> memory, const Index<N>& strides)
       : memory_(memory), strides_(strides), strided_(true) {}
@@ -42,6 +44,26 @@ class Buffer {
   std::span<T> memory_;
   Index<N> strides_ = {};
   bool strided_ = false;
+};
+
+// The Buffer of an async call, written in the same ways. It refuses a temporary container, which
+// would be gone before the transfer is done.
+template <class T, int N>
+class AsyncBuffer : public Buffer<T, N> {
+ public:
+  template <std::ranges::borrowed_range Range>
+    requires std::constructible_from<std::span<T>, Range>
+  AsyncBuffer(Range&& range) : Buffer<T, N>(range) {}  // NOLINT(google-explicit-constructor)
+
+  template <class U, std::integral Count>
+  AsyncBuffer(U* data, Count count) : Buffer<T, N>(data, count) {}
+
+  template <std::ranges::borrowed_range Range>
+  AsyncBuffer(Range&& range, const Index<N>& strides)
+      : Buffer<T, N>(std::span<T>(range), strides) {}
+
+  AsyncBuffer(const Buffer<T, N>& buffer)
+      : Buffer<T, N>(buffer) {}  // NOLINT(google-explicit-constructor)
 };
 
 }  // namespace garray

@@ -59,6 +59,8 @@ class LocalView {
 
   // All elements, in row-major order.
   std::span<T> span() const { return {data_, static_cast<size_t>(size_)}; }
+  T* begin() const { return span().data(); }
+  T* end() const { return begin() + size_; }
 
  private:
   T& At(std::span<const int64_t, N> index) const {

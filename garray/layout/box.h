@@ -2,19 +2,35 @@
 #define GARRAY_LAYOUT_BOX_H_
 
 #include <array>
+#include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <span>
 #include <string>
+#include <tuple>
 #include <type_traits>
 
 namespace garray {
 
 inline constexpr int kMaxDimensions = 7;
 
-// A position or a shape: a plain int64_t in one dimension, and an array of N of them in more.
+// N coordinates, written {i, j}. Unlike a plain std::array it takes any integers, and exactly N.
 template <int N>
-using Index = std::conditional_t<N == 1, int64_t, std::array<int64_t, N>>;
+struct MultiIndex : std::array<int64_t, N> {
+  constexpr MultiIndex() : std::array<int64_t, N>{} {}
+  template <std::integral... I>
+    requires(sizeof...(I) == N)
+  constexpr MultiIndex(I... coordinates)  // NOLINT(google-explicit-constructor)
+      : std::array<int64_t, N>{static_cast<int64_t>(coordinates)...} {}
+  constexpr MultiIndex(
+      const std::array<int64_t, N>& coordinates)  // NOLINT(google-explicit-constructor)
+      : std::array<int64_t, N>(coordinates) {}
+};
+
+// A position or a shape: a plain int64_t in one dimension, and N coordinates in more.
+template <int N>
+using Index = std::conditional_t<N == 1, int64_t, MultiIndex<N>>;
 
 template <int N>
 class Box;
@@ -96,6 +112,12 @@ class Box {
   Box(const Index<N>& lo, const Index<N>& hi) : lo_(lo), hi_(hi) {}
   Box(const Index<N>& lo, const Index<N>& hi, const Index<N>& step)
       : lo_(lo), hi_(hi), step_(step) {}
+  template <std::integral Lo, std::integral Hi, std::integral Step = int>
+    requires(N == 1)
+  Box(Lo lo, Hi hi, Step step = 1)
+      : lo_(static_cast<int64_t>(lo)),
+        hi_(static_cast<int64_t>(hi)),
+        step_(static_cast<int64_t>(step)) {}
 
   const Index<N>& lo() const { return lo_; }
   const Index<N>& hi() const { return hi_; }
@@ -143,5 +165,11 @@ class Box {
 };
 
 }  // namespace garray
+
+// For `auto [i, j] = index`.
+template <int N>
+struct std::tuple_size<garray::MultiIndex<N>> : std::integral_constant<size_t, N> {};
+template <size_t I, int N>
+struct std::tuple_element<I, garray::MultiIndex<N>> : std::type_identity<int64_t> {};
 
 #endif  // GARRAY_LAYOUT_BOX_H_

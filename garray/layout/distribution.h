@@ -1,7 +1,6 @@
 #ifndef GARRAY_LAYOUT_DISTRIBUTION_H_
 #define GARRAY_LAYOUT_DISTRIBUTION_H_
 
-#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -55,7 +54,7 @@ class Distribution {
  public:
   // In one dimension, one list; in more, a list for each.
   using Boundaries =
-      std::conditional_t<N == 1, std::vector<int64_t>, std::array<std::vector<int64_t>, N>>;
+      std::conditional_t<N == 1, std::vector<int64_t>, std::vector<std::vector<int64_t>>>;
 
   // One block a rank, with extents that differ by at most one, on a grid that fits the shape.
   static absl::StatusOr<Distribution> Block(const Index<N>& shape, int ranks) {
@@ -84,9 +83,9 @@ class Distribution {
   // falls: {0, 4, 4, 10} gives three ranks 4, 0 and 6 elements.
   static absl::StatusOr<Distribution> Irregular(const Boundaries& boundaries) {
     if constexpr (N == 1) {
-      return From(internal::Layout::Irregular({&boundaries, 1}));
+      return From(internal::Layout::Irregular(N, {&boundaries, 1}));
     } else {
-      return From(internal::Layout::Irregular(boundaries));
+      return From(internal::Layout::Irregular(N, boundaries));
     }
   }
 

@@ -91,7 +91,12 @@ absl::StatusOr<Layout> Layout::OnRanks(CoordSpan shape, CoordSpan block, int ran
   return OnGrid(shape, block, grid);
 }
 
-absl::StatusOr<Layout> Layout::Irregular(std::span<const std::vector<int64_t>> boundaries) {
+absl::StatusOr<Layout> Layout::Irregular(int dims,
+                                         std::span<const std::vector<int64_t>> boundaries) {
+  if (std::ssize(boundaries) != dims) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "there are ", boundaries.size(), " lists of boundaries for ", dims, " dimensions"));
+  }
   std::vector<Axis> axes;
   for (const std::vector<int64_t>& cuts : boundaries) {
     const std::string which = absl::StrCat("the boundaries of dimension ", axes.size());

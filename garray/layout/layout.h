@@ -44,7 +44,8 @@ class Layout {
   static absl::StatusOr<Layout> OnGrid(CoordSpan shape, CoordSpan block, CoordSpan grid);
   // The same on a grid of `ranks` that keeps each rank's share close to a cube.
   static absl::StatusOr<Layout> OnRanks(CoordSpan shape, CoordSpan block, int ranks);
-  static absl::StatusOr<Layout> Irregular(std::span<const std::vector<int64_t>> boundaries);
+  static absl::StatusOr<Layout> Irregular(int dims,
+                                          std::span<const std::vector<int64_t>> boundaries);
 
   int dims() const { return dims_; }
   int ranks() const { return ranks_; }

@@ -18,6 +18,7 @@
 #include "garray/base/op.h"
 #include "garray/layout/patch.h"
 #include "garray/rma/access.h"
+#include "garray/rma/backlog.h"
 #include "garray/rma/mpi_types.h"
 #include "garray/team/mpi_lock.h"
 #include "garray/team/mpi_util.h"
@@ -87,9 +88,7 @@ absl::Status Network::Open(std::byte* block, int64_t bytes) {
   }
   CountContexts(1);
   MPI_Win_lock_all(MPI_MODE_NOCHECK, window_);
-  // Open MPI's ucx gets indexed accumulates wrong (open-mpi/ompi 14175 and 14181). In pt2pt they
-  // take the same code as vectors (osc_base_obj_convert.c); no other MPI has been checked.
-  accumulates_indexed_ = UsesPt2pt(window_);
+  pt2pt_ = UsesPt2pt(window_);
   int* model = nullptr;
   int has_model = 0;
   MPI_Win_get_attr(window_, MPI_WIN_MODEL, static_cast<void*>(&model), &has_model);
@@ -139,9 +138,11 @@ void Network::Start(const Access& access, const Patch& patch, Ticket ticket, boo
 void Network::StartIndexed(const Access& access, int rank, std::span<const int64_t> offsets) {
   const int64_t size = type_.size;
   // With its type, a message fits a fragment of pt2pt, which sends a longer type out of order.
-  constexpr int64_t kFragment = 7800;
-  const int64_t most = kFragment / (8 + (access.kind == Access::Kind::kGet ? 0 : size));
-  if (offsets.size() < 4 || most < 4 || (access.atomic() && !accumulates_indexed_)) {
+  const int64_t most = (Backlog::kFragment - Backlog::kHeader) /
+                       (8 + (access.kind == Access::Kind::kGet ? 0 : size));
+  // Open MPI's ucx gets indexed accumulates wrong (open-mpi/ompi 14175 and 14181). In pt2pt they
+  // take the same code as vectors (osc_base_obj_convert.c); no other MPI has been checked.
+  if (offsets.size() < 4 || most < 4 || (access.atomic() && !pt2pt_)) {
     for (int64_t i = 0; i < std::ssize(offsets); ++i) Start(access, Patch(rank, offsets[i], i));
     return;
   }
@@ -153,7 +154,7 @@ void Network::StartIndexed(const Access& access, int rank, std::span<const int64
                  displacements.resize(count);
                  for (int i = 0; i < count; ++i) displacements[i] = offsets[first + i] * size;
                  const MpiLock lock;
-                 Admit(rank, count * size);
+                 Admit(access, rank, count * (size + 8));
                  const Datatype far = Datatype::Indexed(displacements, run, element.unit);
                  if (access.kind == Access::Kind::kGet) {
                    MPI_Get(static_cast<std::byte*>(access.results) + (first * size), count * run,
@@ -173,7 +174,7 @@ void Network::StartIndexed(const Access& access, int rank, std::span<const int64
 
 void Network::Send(Access access, Message message, Ticket ticket, bool copy_values) {
   const int64_t run_bytes = message.run * type_.size;
-  Admit(message.rank, message.rows * run_bytes);
+  Admit(access, message.rank, message.rows * run_bytes, /*ends_fragment=*/ticket != 0);
   if (copy_values || access.scale != nullptr) {
     const Combiner copy(type_, Op::kReplace, access.scale);
     std::byte* staged = Stage(message.rows * run_bytes);
@@ -232,6 +233,7 @@ void Network::Issue(const Access& access, const Message& message, MPI_Request* r
 
 void Network::Apply(const Access& access, int rank, int64_t offset) {
   const MpiLock lock;
+  KeepOrder(access, rank, type_.size);
   Issue(access, {rank, offset * type_.size, 1, 1, 0, 0}, nullptr);
   FinishAlone(rank);
 }
@@ -239,6 +241,7 @@ void Network::Apply(const Access& access, int rank, int64_t offset) {
 void Network::CompareExchange(int rank, int64_t offset, const void* expected, const void* desired,
                               void* result) {
   const MpiLock lock;
+  KeepOrder({.kind = Access::Kind::kGetAccumulate}, rank, 2 * type_.size);
   MPI_Compare_and_swap(desired, expected, result, ToMpi(type_, Op::kReplace).unit, rank,
                        offset * type_.size, window_);
   FinishAlone(rank);
@@ -255,12 +258,21 @@ std::byte* Network::Stage(int64_t bytes) {
   return staged_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(bytes)).get();
 }
 
-void Network::Admit(int rank, int64_t bytes) {
+void Network::KeepOrder(const Access& access, int rank, int64_t bytes) {
+  if (!pt2pt_ || !access.atomic() || rank == team_.rank()) return;
+  const auto target = dirty_.find(rank);
+  if (target != dirty_.end() && target->second.MayBeOvertakenBy(access, bytes)) Flush({&rank, 1});
+}
+
+void Network::Admit(const Access& access, int rank, int64_t bytes, bool ends_fragment) {
+  KeepOrder(access, rank, bytes);
   if (process_load >= kMostLoad) FlushTeam(nullptr);
   const int64_t load = std::max(bytes, kLeastLoad);
   process_load += load;
   load_ += load;
-  dirty_.insert(rank);
+  Backlog& backlog = dirty_[rank];
+  backlog.Add(access, bytes);
+  if (ends_fragment) backlog.EndFragment();
   MarkDirty();
 }
 
@@ -285,7 +297,7 @@ void Network::Flush(std::span<const int> ranks) {
 void Network::FlushAll() {
   const MpiLock lock;
   if (IsMostOfTeam(dirty_.size())) FlushEveryTarget();
-  for (const int rank : dirty_) MPI_Win_flush(rank, window_);
+  for (const auto& [rank, backlog] : dirty_) MPI_Win_flush(rank, window_);
   dirty_.clear();
   ForgetIfClean();
 }
@@ -297,18 +309,18 @@ void Network::FlushEveryTarget() {
 
 void Network::FlushLocal(int rank) {
   const MpiLock lock;
-  if (!dirty_.contains(rank)) return;
-  if (kLocalFlushWaitsForAll && dirty_.size() > 1) {
-    MPI_Win_flush_local_all(window_);
-  } else {
-    MPI_Win_flush_local(rank, window_);
-  }
+  const auto target = dirty_.find(rank);
+  if (target == dirty_.end()) return;
+  if (kLocalFlushWaitsForAll && dirty_.size() > 1) return FlushLocalAll();
+  MPI_Win_flush_local(rank, window_);
+  target->second.EndFragment();
 }
 
 void Network::FlushLocalAll() {
   const MpiLock lock;
-  if (dirty_.size() == 1) MPI_Win_flush_local(*dirty_.begin(), window_);
+  if (dirty_.size() == 1) MPI_Win_flush_local(dirty_.begin()->first, window_);
   if (dirty_.size() > 1) MPI_Win_flush_local_all(window_);
+  for (auto& [rank, backlog] : dirty_) backlog.EndFragment();
 }
 
 void Network::ForgetIfClean() {

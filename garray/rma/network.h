@@ -10,11 +10,11 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "garray/base/element.h"
 #include "garray/layout/patch.h"
 #include "garray/rma/access.h"
+#include "garray/rma/backlog.h"
 #include "garray/rma/mpi_types.h"
 #include "garray/team/pending.h"
 #include "garray/team/team_state.h"
@@ -71,7 +71,9 @@ class Network final : public Pending {
   // Memory that lasts until nothing is in flight.
   std::byte* Stage(int64_t bytes);
   // Records an operation before it starts. Completes all others first if there are too many.
-  void Admit(int rank, int64_t bytes);
+  void Admit(const Access& access, int rank, int64_t bytes, bool ends_fragment = false);
+  // Flushes `rank` if `access` could otherwise overtake an atomic there.
+  void KeepOrder(const Access& access, int rank, int64_t bytes);
   bool IsMostOfTeam(size_t targets) const;
   void FlushEveryTarget();
   void ForgetIfClean();
@@ -80,9 +82,9 @@ class Network final : public Pending {
   TeamState& team_;
   ElementType type_;
   MPI_Win window_ = MPI_WIN_NULL;
-  bool accumulates_indexed_ = false;
+  bool pt2pt_ = false;
 
-  absl::flat_hash_set<int> dirty_;  // The targets with operations in flight.
+  absl::flat_hash_map<int, Backlog> dirty_;  // The targets with operations in flight.
   absl::flat_hash_map<Ticket, std::vector<MPI_Request>> requests_;
   std::vector<std::unique_ptr<std::byte[]>> staged_;
   int64_t load_ = 0;  // This window's share of the process's.

@@ -72,15 +72,32 @@ absl::Status Segment::CheckRoom(int64_t ram_bytes, int64_t shared_bytes) {
   return absl::OkStatus();
 }
 
-absl::Status Segment::Map(const std::string& name, int64_t bytes) {
-  bytes = RoundUp(std::max<int64_t>(bytes, 1), sysconf(_SC_PAGESIZE));
-  if (!name.empty()) {
-    name_ = name;
-    file_ = shm_open(name.c_str(), O_RDWR | O_CREAT, S_IRUSR | S_IWUSR);
-    if (file_ < 0 || ftruncate(file_, bytes) != 0) {
-      return SystemError("create a file in /dev/shm of", bytes, errno);
-    }
+absl::Status Segment::MapShared(int64_t bytes, Address& address) {
+  file_ = open("/dev/shm", O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  struct stat file = {};
+  if (file_ < 0 || ftruncate(file_, bytes) != 0 || fstat(file_, &file) != 0) {
+    return SystemError("create a file in /dev/shm of", bytes, errno);
   }
+  address = {getpid(), file_, file.st_ino};
+  return Map(bytes);
+}
+
+absl::Status Segment::Attach(int64_t bytes, const Address& address) {
+  const std::string path = absl::StrCat("/proc/", address.process, "/fd/", address.file);
+  // In another process namespace the path may be some other file.
+  if (struct stat file = {}; stat(path.c_str(), &file) == 0 && file.st_ino == address.inode) {
+    file_ = open(path.c_str(), O_RDWR | O_CLOEXEC);
+  }
+  if (file_ >= 0) return Map(bytes);
+  return absl::FailedPreconditionError(
+      absl::StrCat("cannot open another rank's shared memory at ", path, " on ", HostName(),
+                   ": start a host's ranks in one container, or set GARRAY_RANKS_PER_NODE=1"));
+}
+
+absl::Status Segment::MapPrivate(int64_t bytes) { return Map(bytes); }
+
+absl::Status Segment::Map(int64_t bytes) {
+  bytes = RoundUp(std::max<int64_t>(bytes, 1), sysconf(_SC_PAGESIZE));
   void* address = ReserveAddresses(bytes);
   if (address == MAP_FAILED) return SystemError("map", bytes, errno);
   data_ = static_cast<std::byte*>(address);
@@ -92,11 +109,6 @@ absl::Status Segment::Map(const std::string& name, int64_t bytes) {
   // Huge pages make random access several times faster. The kernel is free to decline them.
   if (bytes >= kHugePage) madvise(data_, bytes, MADV_HUGEPAGE);
   return absl::OkStatus();
-}
-
-void Segment::Unlink() {
-  if (!name_.empty()) shm_unlink(name_.c_str());
-  name_.clear();
 }
 
 absl::Status Segment::Populate(int64_t begin, int64_t end) {
@@ -127,7 +139,6 @@ void Segment::CloseFile() {
 }
 
 void Segment::Unmap() {
-  Unlink();
   CloseFile();
   if (data_ != nullptr) munmap(data_, bytes_);
   data_ = nullptr;

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 
 #include "absl/status/status.h"
 
@@ -22,18 +21,23 @@ class Segment {
   // the `shared_bytes` among them.
   static absl::Status CheckRoom(int64_t ram_bytes, int64_t shared_bytes);
 
-  // Maps `bytes` without backing them yet. Processes that pass the same `name` share them; with an
-  // empty one they are private.
-  absl::Status Map(const std::string& name, int64_t bytes);
+  // Where other processes of the node find a segment's file.
+  struct Address {
+    int64_t process = -1;
+    int64_t file = -1;
+    uint64_t inode = 0;
+  };
 
-  // Removes the name, once all have mapped it. From then on the memory ends with its last user,
-  // however that process ends.
-  void Unlink();
+  // Map `bytes` without backing them yet: for this process alone, or as a new file that others
+  // attach to. The file never has a name, so it ends with its last user, however that process ends.
+  absl::Status MapPrivate(int64_t bytes);
+  absl::Status MapShared(int64_t bytes, Address& address);
+  absl::Status Attach(int64_t bytes, const Address& address);
 
   // Backs bytes [begin, end) with pages near this core, so that touching them cannot fail.
   absl::Status Populate(int64_t begin, int64_t end);
 
-  // Gives back the file descriptor. No Populate follows.
+  // Gives back the file descriptor, once all have attached. No Populate follows.
   void CloseFile();
 
   void Unmap();
@@ -41,9 +45,11 @@ class Segment {
   std::byte* data() const { return data_; }
 
  private:
+  absl::Status Map(int64_t bytes);
+
   std::byte* data_ = nullptr;
   int64_t bytes_ = 0;
-  std::string name_;
+
   int file_ = -1;
 };
 

@@ -1,7 +1,7 @@
 #include "garray/rma/window.h"
 
 #include <algorithm>
-#include <array>
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -11,11 +11,11 @@
 #include <string>
 #include <vector>
 
+#include <mpi.h>
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "garray/base/element.h"
-#include "garray/base/hash.h"
 #include "garray/base/log.h"
 #include "garray/base/memory.h"
 #include "garray/base/op.h"
@@ -29,6 +29,7 @@
 #include "garray/rma/segment.h"
 #include "garray/rma/stripe_locks.h"
 #include "garray/team/collective.h"
+#include "garray/team/mpi_lock.h"
 #include "garray/team/mpi_util.h"
 #include "garray/team/team_state.h"
 
@@ -37,10 +38,24 @@ namespace {
 
 constexpr int64_t kLeastFlatBlockBytes = 4096;
 
-// A name that the ranks of a node agree on, and that no other segment has.
-std::string SegmentName(TeamState& team) {
-  const std::array<int64_t, 2> key = {team.NextSerial(), team.topology().node_ranks.front()};
-  return absl::StrCat("/garray-", absl::Hex(StableHash(key.data(), sizeof(key), team.nonce())));
+// Collective. Maps one segment on the ranks of each node, unless `own` is an error. Where the
+// node's first rank fails, that is the error that an agreement reports.
+absl::Status MapOnNode(const TeamState& team, Segment& segment, int64_t bytes, absl::Status own) {
+  constexpr int kAddressTag = 3;
+  const std::span<const int> node = team.topology().node_ranks;
+  if (node.size() == 1) return own.ok() ? segment.MapPrivate(bytes) : own;
+  const MpiLock lock;
+  Segment::Address address;
+  if (team.rank() != node.front()) {
+    MPI_Recv(&address, sizeof(address), MPI_BYTE, node.front(), kAddressTag, team.comm(),
+             MPI_STATUS_IGNORE);
+    return own.ok() ? segment.Attach(bytes, address) : own;
+  }
+  if (own.ok()) own = segment.MapShared(bytes, address);
+  for (const int rank : node.subspan(1)) {
+    MPI_Send(&address, sizeof(address), MPI_BYTE, rank, kAddressTag, team.comm());
+  }
+  return own;
 }
 
 void FillElements(std::byte* block, int64_t bytes, const void* value, int64_t size) {
@@ -101,13 +116,10 @@ absl::Status Window::Allocate(const Spec& spec) {
                      RoundUp(spec.block_size(rank) * type_.size, flat ? 1 : kCacheLine));
   }
 
-  const std::string name = SegmentName(team_);
   absl::Status own = team_.one_node() ? absl::OkStatus() : CheckContextStock();
   own.Update(Segment::CheckRoom(total_bytes(team_.topology().host_ranks),
                                 node_size > 1 ? starts.back() : 0));
-  if (own.ok()) own = segment_.Map(node_size > 1 ? name : "", starts.back());
-  GARRAY_RETURN_IF_ERROR(agree(own));
-  segment_.Unlink();
+  GARRAY_RETURN_IF_ERROR(agree(MapOnNode(team_, segment_, starts.back(), own)));
 
   first_direct_ = node.front();
   direct_.resize(node.back() - node.front() + 1);

@@ -25,8 +25,9 @@ class Resource {
 
   bool released() const { return released_.load(std::memory_order_acquire); }
 
+  void MarkReleased() { released_.store(true, std::memory_order_release); }
+
  private:
-  friend class ResourceList;
   std::atomic<bool> released_ = false;
 };
 

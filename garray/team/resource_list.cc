@@ -20,7 +20,7 @@ void ResourceList::Add(std::shared_ptr<Resource> resource) {
 }
 
 void ResourceList::Release(Resource& resource) {
-  resource.released_.store(true, std::memory_order_release);
+  resource.MarkReleased();
   ++releases_;
 }
 

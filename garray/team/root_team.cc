@@ -48,6 +48,19 @@ void FreeRootTeamsAtFinalize() {
   MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
 }
 
+// Collective: frees each earlier team whose ranks are all in `team`, and have all destroyed it.
+absl::Status FreeDestroyedTeams(const Team& team) {
+  std::vector<uint64_t> own;
+  for (const auto& old : RootTeams()) {
+    if (old->released()) own.push_back(old->nonce());
+  }
+  GARRAY_ASSIGN_OR_RETURN(const std::vector<uint64_t> all, team.AllGather(own));
+  for (const auto& old : RootTeams()) {
+    if (std::ranges::count(all, old->nonce()) == old->size()) old->Free();
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckCommunicator(MPI_Comm comm) {
   int started = 0;
   int ended = 0;
@@ -139,7 +152,9 @@ absl::StatusOr<Team> MakeRootTeam(MPI_Comm comm, const TeamOptions& options) {
   FreeRootTeamsAtFinalize();
   std::erase_if(RootTeams(), [](const auto& team) { return team->comm() == MPI_COMM_NULL; });
   RootTeams().push_back(state);
-  return MakeTeam(state, std::nullopt);
+  Team team = MakeTeam(state, std::nullopt);
+  GARRAY_RETURN_IF_ERROR(FreeDestroyedTeams(team));
+  return team;
 }
 
 void LeaveOtherTeams(const TeamState* kept) {

@@ -25,7 +25,11 @@ Team internal::MakeTeam(const std::shared_ptr<TeamState>& state,
                         const std::optional<Team>& parent) {
   return Team(std::shared_ptr<TeamState>(state.get(), [state, parent](TeamState* /*same*/) {
     state->Leave();
-    if (parent) StateOf(*parent).resources().Release(*state);
+    if (parent) {
+      StateOf(*parent).resources().Release(*state);
+    } else {
+      state->MarkReleased();
+    }
   }));
 }
 

@@ -70,7 +70,8 @@ Elements ToWrite(Values& values) {
 // every later collective.
 //
 // Copies refer to the same team, and its arrays keep it alive. The destructor waits for nobody: an
-// unclosed team is freed with its parent, or by MPI_Finalize.
+// unclosed team is freed, once all have destroyed it, by a collective of its parent; or if it has
+// none, when its ranks next make a team, or by MPI_Finalize.
 //
 // Below, `values`, `source` and `destination` are each one trivially copyable value or a contiguous
 // range of them, such as a vector or a span.
@@ -156,6 +157,13 @@ class Team {
   absl::StatusOr<T> ExclusiveScan(T value, Op op) const {
     GARRAY_RETURN_IF_ERROR(ExclusiveScan(value, value, op));
     return value;
+  }
+
+  // The same for a flag: kAnd asks whether it holds on all ranks, and kOr whether on any.
+  template <std::same_as<bool> Flag>
+  absl::StatusOr<bool> AllReduce(Flag flag, Op op) const {
+    GARRAY_ASSIGN_OR_RETURN(const int result, AllReduce(flag ? 1 : 0, op));
+    return result != 0;
   }
 
   // Collective. Combines one value from each rank, in rank order, with an associative function

@@ -37,7 +37,7 @@ class TeamState final : public Resource {
 
   // Counts up, in step on every rank, to tell the team's objects apart.
   int64_t NextSerial() { return ++serial_; }
-  // Random, and the same on every rank.
+  // Random, and the same on every rank: it tells this team from others.
   uint64_t nonce() const { return nonce_; }
 
   // See collective.h.
