@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "garray/sync/lock_array.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
 
@@ -102,6 +103,20 @@ TEST_P(Exchanges, OneRanksMistakeFailsAllAndLosesNoOtherMessage) {
   EXPECT_ERROR(run([&](Box&) { return team().Sync(); }), kFailedPrecondition, "inside an exchange");
 }
 
+TEST_P(Exchanges, ProducerMayWaitForALock) {
+  ASSERT_OK_AND_ASSIGN(auto locks, LockArray::Create(team(), 1));
+  int64_t received = 0;
+  ASSERT_OK(Exchange<int64_t>(
+      team(),
+      [&](Outbox<int64_t>& outbox) -> absl::Status {
+        GARRAY_ASSIGN_OR_RETURN(const LockGuard guard, locks.Guard(0));
+        for (int i = 0; i < 200000; ++i) outbox.Send(next(), 1);
+        return absl::OkStatus();
+      },
+      [&](int /*source*/, int64_t one) { received += one; }));
+  EXPECT_EQ(received, 200000);
+}
+
 TEST_P(Exchanges, HandlersMistakeFailsAll) {
   Outbox<int>* captured = nullptr;
   const auto produce = [&](Outbox<int>& outbox) {
@@ -110,6 +125,8 @@ TEST_P(Exchanges, HandlersMistakeFailsAll) {
   };
   EXPECT_ERROR(Exchange<int>(team(), produce, [](int, int) { throw std::runtime_error("oops"); }),
                kInternal, "oops");
+  EXPECT_ERROR(Exchange<int>(team(), produce, [](int, int) { return absl::DataLossError("odd"); }),
+               kDataLoss, "odd");
   EXPECT_ERROR(Exchange<int>(team(), produce, [&](int source, int) { captured->Send(source, 2); }),
                kFailedPrecondition, "a handler sent a message");
 }

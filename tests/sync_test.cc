@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include <optional>
 #include "garray/array/array.h"
 #include "garray/sync/lock_array.h"
 #include "garray/sync/neighbor_sync.h"
@@ -138,6 +139,21 @@ TEST_P(Syncs, SignalFollowsItsData) {
                "buffer");
   EXPECT_EQ(Snapshot(data), std::vector(data.size(), 50));
   EXPECT_EQ(Snapshot(full), std::vector(ranks(), 50));
+}
+
+TEST_P(Syncs, WaitingSendsOwnAsyncSignals) {
+  ASSERT_OK_AND_ASSIGN(auto signals, Array<int>::Create(team(), ranks()));
+  signals.AccumulateAsync(next(), 3);
+  EXPECT_EQ(WaitUntil(signals, rank(), 1), 3);
+}
+
+TEST_P(Syncs, LostNeighbourFailsTheWholeChain) {
+  ASSERT_OK_AND_ASSIGN(std::optional<NeighborSync> sync,
+                       NeighborSync::Create(team(), std::array{std::max(rank() - 1, 0)}));
+  if (rank() == 0) sync.reset();
+  absl::Status status;
+  while (sync && status.ok()) status = sync->Sync();
+  EXPECT_EQ(team().AllReduce(status.ok() ? 0 : 1, Op::kSum).value(), ranks() - 1);
 }
 
 TEST_P(Syncs, NeighboursSeeEachOthersWritesWithoutTheRest) {

@@ -91,11 +91,11 @@ void FindElements(const ArrayCore& array, const Batch& batch, int64_t first,
     for (std::byte*& element : elements) element = flat + (*indices++ * size);
     return;
   }
-  for (std::byte*& element : elements) {
-    const Location location = LocateAt(array.layout(), batch, first++);
-    std::byte* block = window.Direct(location.rank);
-    element = block == nullptr ? nullptr : block + (location.offset * size);
-  }
+  ForEachLocation(
+      array.layout(), batch, first, std::ssize(elements), [&](int64_t position, Location location) {
+        std::byte* block = window.Direct(location.rank);
+        elements[position - first] = block == nullptr ? nullptr : block + (location.offset * size);
+      });
 }
 
 void CopyOnNode(const ArrayCore& array, const Batch& batch, int64_t first, int64_t count,

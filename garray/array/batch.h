@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <span>
 
+#include <algorithm>
+#include <array>
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "garray/array/array_core.h"
@@ -70,6 +72,20 @@ void FindElements(const ArrayCore& array, const Batch& batch, int64_t first,
 // other index to `off_node`, in order.
 void CopyOnNode(const ArrayCore& array, const Batch& batch, int64_t first, int64_t count,
                 absl::FunctionRef<void(int64_t position)> off_node);
+
+// Calls `visit(position, location)` for `count` indices of a checked batch, from `first` on. It
+// locates a group before it visits them, so that the visitor's stores do not hold up the
+// arithmetic.
+template <class Visit>
+void ForEachLocation(const Layout& layout, const Batch& batch, int64_t first, int64_t count,
+                     Visit visit) {
+  std::array<Location, 256> locations;
+  for (const int64_t end = first + count; first < end;) {
+    const auto group = std::span(locations).first(std::min(std::ssize(locations), end - first));
+    layout.LocateAll(batch.indices + (first * layout.dims()), group);
+    for (const Location& location : group) visit(first++, location);
+  }
+}
 
 // Where the index at `position` of a checked batch is stored.
 [[gnu::always_inline]] inline Location LocateAt(const Layout& layout, const Batch& batch,

@@ -1,11 +1,12 @@
 #include "garray/array/batch_atomic.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <memory>
-#include <numeric>
 #include <span>
 #include <vector>
 
@@ -13,48 +14,37 @@
 #include "garray/array/batch.h"
 #include "garray/base/combine.h"
 #include "garray/base/element.h"
+#include "garray/base/memory.h"
 #include "garray/rma/stripe_locks.h"
 #include "garray/rma/window.h"
 
 namespace garray::internal {
 namespace {
 
-constexpr int64_t kAhead = 32;
-constexpr int kPositionBits = 14;
-constexpr int64_t kLargestChunk = int64_t{1} << kPositionBits;
+struct Update {
+  std::byte* element;
+  int64_t position;
+};
 
-// An element's distance from the first stripe, above its position in the chunk.
-using Update = uint64_t;
-
-// Applies `updates`, after which kAhead more are readable. The batch starts at the chunk.
-using Apply = void (*)(const Batch& batch, std::byte* base, std::span<const Update> updates);
-
-template <class Step>
-[[gnu::always_inline]] inline void ForEachUpdate(std::byte* base, std::span<const Update> updates,
-                                                 Step step) {
-  for (const Update& update : updates) {
-    __builtin_prefetch(base + ((&update)[kAhead] >> kPositionBits), 1);
-    step(base + (update >> kPositionBits), static_cast<int64_t>(update % kLargestChunk));
-  }
-}
+using Apply = void (*)(const Batch& batch, std::span<const Update> updates);
 
 template <class T, Op kOp>
-void ApplyToNumbers(const Batch& batch, std::byte* base, std::span<const Update> updates) {
+void ApplyToNumbers(const Batch& batch, std::span<const Update> updates) {
   const auto* values = static_cast<const T*>(batch.access.values);
   auto* results = static_cast<T*>(batch.access.results);
   const int64_t mask = batch.one_value ? 0 : -1;
-  ForEachUpdate(base, updates, [=](std::byte* address, int64_t position) {
+  for (const auto [address, position] : updates) {
     T& element = *reinterpret_cast<T*>(address);
     const T before = element;
     element = Combine<kOp>(before, values[position & mask]);
     if (results != nullptr) results[position] = before;
-  });
+  }
 }
 
-void ReplaceBytes(const Batch& batch, std::byte* base, std::span<const Update> updates) {
+void ReplaceBytes(const Batch& batch, std::span<const Update> updates) {
   const int64_t size = batch.value_bytes;
   auto* results = static_cast<std::byte*>(batch.access.results);
-  ForEachUpdate(base, updates, [&](std::byte* element, int64_t position) {
+  for (const auto [element, position] : updates) {
     if (results == nullptr) {
       std::memcpy(element, batch.value(position), size);
     } else {
@@ -62,7 +52,7 @@ void ReplaceBytes(const Batch& batch, std::byte* base, std::span<const Update> u
       std::memmove(result, batch.value(position), size);
       std::swap_ranges(result, result + size, element);
     }
-  });
+  }
 }
 
 Apply FindApply(ElementType type, Op op) {
@@ -73,55 +63,144 @@ Apply FindApply(ElementType type, Op op) {
   return apply;
 }
 
+// Sorts updates into a tray for each lock. A full tray joins a queue, and is applied after its
+// elements have been prefetched, one for each update that comes in. So the cache misses, which are
+// the limit, never pause for the sorting, and no lock is held across one.
+class Trays {
+ public:
+  // `capacity` is a power of two.
+  Trays(const Batch& batch, Apply apply, const StripeLocks& locks, int64_t capacity)
+      : batch_(batch),
+        apply_(apply),
+        locks_(locks),
+        capacity_(capacity),
+        memory_(std::make_unique_for_overwrite<Update[]>(2 * locks.count() * capacity)),
+        queue_(locks.count()) {
+    for (int64_t lock = 0; lock < locks.count(); ++lock) {
+      filling_.push_back(&memory_[lock * capacity]);
+      queue_[lock] = {&memory_[(locks.count() + lock) * capacity], 0};
+    }
+  }
+
+  static int64_t BytesPerCapacity(const StripeLocks& locks) {
+    return 2 * locks.count() * static_cast<int64_t>(sizeof(Update));
+  }
+
+  void Add(std::span<std::byte* const> elements, int64_t position) {
+    const StripeLocks locks = locks_;
+    Update** const filling = filling_.data();
+    const Update* const memory = memory_.get();
+    const int64_t last = capacity_ - 1;
+    for (std::byte* element : elements) {
+      Update*& cursor = filling[locks.IndexOf(element)];
+      *cursor = {element, position++};
+      if (((++cursor - memory) & last) == 0) [[unlikely]]
+        Enqueue(cursor, capacity_);
+      Advance();
+    }
+  }
+
+  void Finish() {
+    for (Update*& cursor : filling_) {
+      if (const int64_t count = (cursor - memory_.get()) & (capacity_ - 1)) Enqueue(cursor, count);
+    }
+    while (applied_ < queued_) Advance();
+  }
+
+ private:
+  // Past the queue's end, the entries hold the spare trays.
+  std::span<Update>& Entry(int64_t number) { return queue_[number & (locks_.count() - 1)]; }
+
+  void Enqueue(Update*& cursor, int64_t count) {
+    while (queued_ - applied_ == locks_.count()) Advance();
+    std::span<Update>& entry = Entry(queued_++);
+    Update* const spare = entry.data();
+    entry = {cursor - count, cursor};
+    cursor = spare;
+  }
+
+  [[gnu::always_inline]] void Advance() {
+    if (next_ != end_) [[likely]] {
+      PrefetchToWrite(next_++->element);
+    } else if (applied_ < queued_) {
+      NextTray();
+    }
+  }
+
+  // Starts to prefetch the next tray, and applies the one before while that is under way.
+  [[gnu::noinline]] void NextTray() {
+    constexpr size_t kHeadStart = 16;
+    const bool ripe = applied_ < fetched_;
+    if (fetched_ < queued_) {
+      const std::span<const Update> tray = Entry(fetched_++);
+      PrefetchToWrite(&locks_.For(tray[0].element));
+      next_ = tray.data();
+      end_ = next_ + tray.size();
+      for (size_t i = 0; i < std::min(kHeadStart, tray.size()); ++i) Advance();
+    }
+    if (!ripe) return;
+    const std::span<const Update> tray = Entry(applied_++);
+    // A processor drops prefetches while its queue of misses is full, so they are repeated.
+    for (const Update& update : tray) PrefetchToWrite(update.element);
+    StripeLocks::Lock& lock = locks_.For(tray[0].element);
+    lock.Acquire();
+    apply_(batch_, tray);
+    lock.Release();
+  }
+
+  const Batch& batch_;
+  Apply apply_;
+  StripeLocks locks_;
+  int64_t capacity_;
+  std::unique_ptr<Update[]> memory_;
+  std::vector<Update*> filling_;  // By lock: where its next update goes.
+  std::vector<std::span<Update>> queue_;
+  // How many trays have reached each stage.
+  int64_t queued_ = 0;
+  int64_t fetched_ = 0;
+  int64_t applied_ = 0;
+  // What is left to prefetch of the last one fetched.
+  const Update* next_ = nullptr;
+  const Update* end_ = nullptr;
+};
+
 }  // namespace
 
 void RunUnderLocks(const ArrayCore& array, const Batch& batch) {
-  const ElementType type = array.window().type();
-  const StripeLocks locks = array.window().locks();
-  std::byte* const base = array.window().Direct(0);
-  const Apply apply = FindApply(type, batch.access.op);
-  const auto encode = [base](const std::byte* element, int64_t position) {
-    return static_cast<Update>(((element - base) << kPositionBits) | position);
+  constexpr int64_t kLargestTray = 128;
+  const StripeLocks& locks = array.window().locks();
+  const Apply apply = FindApply(array.window().type(), batch.access.op);
+  const auto for_each_group = [&](auto visit) {
+    std::array<std::byte*, 64> elements;
+    for (int64_t first = 0; first < batch.size; first += std::ssize(elements)) {
+      const auto group =
+          std::span(elements).first(std::min(std::ssize(elements), batch.size - first));
+      FindElements(array, batch, first, group);
+      visit(group, first);
+    }
   };
-  const int64_t chunk =
-      std::min({batch.size, kLargestChunk, array.team().options().buffer_bytes / 32});
-  const bool sorts = chunk >= locks.count();
-  const auto elements = std::make_unique_for_overwrite<std::byte*[]>(chunk);
-  std::vector<Update> updates(chunk + kAhead);
-  std::vector<int32_t> ends(sorts ? locks.count() : 0);
-
-  for (int64_t first = 0; first < batch.size; first += chunk) {
-    const int64_t count = std::min(chunk, batch.size - first);
-    FindElements(array, batch, first, {elements.get(), static_cast<size_t>(count)});
-    Batch part = batch;
-    part.access.values = batch.value(first);
-    if (part.access.results != nullptr) {
-      part.access.results = static_cast<std::byte*>(part.access.results) + (first * type.size);
-    }
-    const auto apply_under = [&](StripeLocks::Lock& lock, int64_t begin, int64_t end) {
-      if (begin == end) return;
-      lock.Acquire();
-      apply(part, base, std::span(updates).subspan(begin, end - begin));
-      lock.Release();
-    };
-    if (!sorts) {
-      for (int64_t i = 0; i < count; ++i) updates[i] = encode(elements[i], i);
-      for (int64_t i = 0; i < count; ++i) apply_under(locks.For(elements[i]), i, i + 1);
-      continue;
-    }
-    std::ranges::fill(ends, 0);
-    for (int64_t i = 0; i < count; ++i) ++ends[locks.IndexOf(elements[i])];
-    std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0);
-    for (int64_t i = 0; i < count; ++i) {
-      updates[ends[locks.IndexOf(elements[i])]++] = encode(elements[i], i);
-    }
-    // Ranks start at different locks, so that they do not queue behind one another.
-    const int64_t start = locks.count() * array.team().rank() / array.team().size();
-    for (int64_t step = 0; step < locks.count(); ++step) {
-      const int64_t lock = (start + step) & (locks.count() - 1);
-      apply_under(locks[lock], lock == 0 ? 0 : ends[lock - 1], ends[lock]);
-    }
+  const int64_t room = array.team().options().buffer_bytes / 2 / Trays::BytesPerCapacity(locks);
+  const int64_t capacity = std::min({kLargestTray, room, batch.size / locks.count()});
+  if (capacity < 2) {
+    for_each_group([&](std::span<std::byte*> elements, int64_t position) {
+      for (std::byte* element : elements) PrefetchToWrite(element);
+      for (std::byte* element : elements) {
+        const Update update = {element, position++};
+        locks.For(element).Acquire();
+        apply(batch, {&update, 1});
+        locks.For(element).Release();
+      }
+    });
+    return;
   }
+  Trays trays(batch, apply, locks,
+              static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(capacity))));
+  for_each_group([&](std::span<std::byte*> elements, int64_t first) {
+    for (int64_t i = 0; i < std::ssize(elements); i += 8)
+      __builtin_prefetch(batch.value(first + i));
+    trays.Add(elements, first);
+  });
+  trays.Finish();
 }
 
 }  // namespace garray::internal

@@ -8,8 +8,8 @@ namespace garray::internal {
 
 // Runs a checked atomic batch on an array that lies on one node.
 //
-// A lock for each update would pass the locks' cache lines from core to core. So it sorts a chunk
-// of updates by lock, keeping their order within each, and takes each lock once.
+// A lock for each update would pass the locks' cache lines from core to core. So it groups the
+// updates by lock, keeping their order within each.
 void RunUnderLocks(const ArrayCore& array, const Batch& batch);
 
 }  // namespace garray::internal

@@ -161,25 +161,32 @@ absl::Status ScatterCollectively(const ArrayCore& array, const Batch& batch, abs
   own.Update(Router::CheckFits(kOffsetBytes + batch.value_bytes, budget));
   GARRAY_RETURN_IF_ERROR(
       array.Begin(kScatter, absl::StrCat(how, " of ", batch.value_bytes, "-byte values"), own));
+  std::byte* const block = array.OwnBlock();
   const auto send = [&](Router& router) {
     std::vector<std::byte> long_record;
     if (kOffsetBytes + batch.value_bytes > router.buffer_bytes()) {
       long_record.resize(kOffsetBytes + batch.value_bytes);
     }
-    WithSize(batch.value_bytes, [&, batch](auto size) {
+    WithSize(batch.value_bytes, [&](auto size) {
       const bool alone = !long_record.empty();
-      for (int64_t i = 0; i < batch.size; ++i) {
-        const Location location = LocateAt(array.layout(), batch, i);
-        std::byte* record =
-            alone ? long_record.data() : router.Append(location.rank, kOffsetBytes + size);
-        std::memcpy(record, &location.offset, kOffsetBytes);
-        std::memcpy(record + kOffsetBytes, batch.value(i), size);
-        if (alone) router.SendAlone(location.rank, long_record);
-      }
+      const int own_rank = array.team().rank();
+      const int64_t element_bytes = array.window().type().size;
+      ForEachLocation(array.layout(), batch, 0, batch.size,
+                      [=, &router, &long_record](int64_t i, Location location) {
+                        // This rank's own elements arrive in the cache while it sorts the rest.
+                        PrefetchToWrite(block + (location.offset *
+                                                 (location.rank == own_rank ? element_bytes : 0)));
+
+                        std::byte* record = alone
+                                                ? long_record.data()
+                                                : router.Append(location.rank, kOffsetBytes + size);
+                        std::memcpy(record, &location.offset, kOffsetBytes);
+                        std::memcpy(record + kOffsetBytes, batch.value(i), size);
+                        if (alone) router.SendAlone(location.rank, long_record);
+                      });
     });
     return absl::OkStatus();
   };
-  std::byte* block = array.OwnBlock();
   return Router::Run(StateOf(array.team()), kScatter, budget, send,
                      [&](int /*source*/, std::span<const std::byte> records, bool /*alone*/) {
                        apply(block, records);

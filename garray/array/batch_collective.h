@@ -14,6 +14,7 @@
 #include "garray/array/batch.h"
 #include "garray/base/combine.h"
 #include "garray/base/element.h"
+#include "garray/base/memory.h"
 
 namespace garray::internal {
 
@@ -34,12 +35,12 @@ absl::Status ScatterCollectively(const ArrayCore& array, const Batch& batch, abs
 template <class T, class V, class Function>
 void CombineRecords(std::byte* block, std::span<const std::byte> records, Function& combine) {
   constexpr size_t kRecord = sizeof(int64_t) + sizeof(V);
-  constexpr size_t kAhead = 24 * kRecord;
+  constexpr size_t kAhead = 32 * kRecord;
   const auto element_of = [&](size_t at) {
     return reinterpret_cast<T*>(block) + LoadBytes<int64_t>(&records[at]);
   };
   for (size_t at = 0; at < records.size(); at += kRecord) {
-    if (at + kAhead < records.size()) __builtin_prefetch(element_of(at + kAhead), 1);
+    if (at + kAhead < records.size()) PrefetchToWrite(element_of(at + kAhead));
     T* element = element_of(at);
     Assign<T>(element, combine(static_cast<const T&>(*element),
                                LoadBytes<V>(&records[at + sizeof(int64_t)])));

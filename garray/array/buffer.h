@@ -62,8 +62,8 @@ class AsyncBuffer : public Buffer<T, N> {
   AsyncBuffer(Range&& range, const Index<N>& strides)
       : Buffer<T, N>(std::span<T>(range), strides) {}
 
-  AsyncBuffer(const Buffer<T, N>& buffer)
-      : Buffer<T, N>(buffer) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  AsyncBuffer(const Buffer<T, N>& buffer) : Buffer<T, N>(buffer) {}
 };
 
 }  // namespace garray

@@ -78,7 +78,7 @@ class UpdateBuffer {
       : core_(std::move(core)), op_(op) {
     constexpr int64_t kBytesEach = sizeof(Index<N>) + sizeof(T);
     const int64_t capacity =
-        std::clamp<int64_t>(core_->team().options().buffer_bytes / 2 / kBytesEach, 1, 1 << 14);
+        std::clamp<int64_t>(core_->team().options().buffer_bytes / 2 / kBytesEach, 1, 1 << 16);
     indices_.reserve(capacity);
     values_.reserve(capacity);
   }

@@ -24,6 +24,16 @@ inline bool Overlap(const void* a, int64_t a_bytes, const void* b, int64_t b_byt
   return a_bytes > 0 && b_bytes > 0 && x < y + b_bytes && y < x + a_bytes;
 }
 
+// Fetches a cache line for writing. The compiler's hint reads it only, unless it may assume more
+// than plain x86-64, and another core's copy then has to be called in a second time.
+[[gnu::always_inline]] inline void PrefetchToWrite(const void* address) {
+#ifdef __x86_64__
+  asm volatile("prefetchw %a0" : : "p"(address));
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
 // Calls `body` with `size`, as a compile-time constant if it is a common one, so that a memcpy of
 // that size is one load and one store.
 template <class Body>

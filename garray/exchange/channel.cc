@@ -15,6 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "garray/base/memory.h"
 #include "garray/base/status_macros.h"
+#include "garray/exchange/router.h"
 #include "garray/team/collective.h"
 #include "garray/team/mpi_lock.h"
 #include "garray/team/mpi_util.h"
@@ -56,8 +57,9 @@ class Channel::Links final : public Resource {
   Link& operator[](size_t position) { return links_[position]; }
 
   absl::Status Check(bool started) const {
+    if (!failure_.ok()) return failure_;
     if (left_) return absl::FailedPreconditionError("used after its team was closed");
-    if (started == started_) return failure_;
+    if (started == started_) return absl::OkStatus();
     return absl::FailedPreconditionError(started ? "waits, but has not started"
                                                  : "starts again before it has waited");
   }
@@ -78,13 +80,15 @@ class Channel::Links final : public Resource {
       AwaitMessage(link);
       if (link.gone) {
         failure_ = absl::FailedPreconditionError(
-            absl::StrCat("its neighbour, rank ", link.rank, ", destroyed it or returned early"));
+            absl::StrCat("its neighbour, rank ", link.rank,
+                         ", destroyed it, returned early or lost a neighbour"));
       }
     }
     // A peer that has sent has also posted its receive.
     for (Link& link : links_) {
       if (!link.gone) Await(link.sending);
     }
+    if (!failure_.ok()) Leave();  // Passes the failure on to the other peers.
     return failure_;
   }
 
@@ -123,7 +127,7 @@ class Channel::Links final : public Resource {
 
   static void AwaitMessage(Link& link) {
     MPI_Status status;
-    Await(link.receiving, &status);
+    for (Backoff backoff; !Test(link.receiving, &status); backoff.Pause()) Router::PollCurrent();
     link.gone = status.MPI_TAG == kFarewellTag;
   }
 

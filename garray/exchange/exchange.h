@@ -11,7 +11,10 @@
 #include <string_view>
 #include <type_traits>
 
+#include <optional>
+#include <utility>
 #include "absl/status/status.h"
+#include "garray/base/catch.h"
 #include "garray/base/element.h"
 #include "garray/base/status_macros.h"
 #include "garray/exchange/router.h"
@@ -27,9 +30,20 @@ concept ByteString = std::same_as<Message, std::string_view>;
 
 using StringLength = uint32_t;
 
+// Calls a function of the program's that returns a status or nothing.
+template <class Function, class... Arguments>
+absl::Status CallForStatus(Function& function, Arguments&&... arguments) {
+  if constexpr (std::is_void_v<std::invoke_result_t<Function&, Arguments...>>) {
+    function(std::forward<Arguments>(arguments)...);
+    return absl::OkStatus();
+  } else {
+    return function(std::forward<Arguments>(arguments)...);
+  }
+}
+
 // Calls `handle(source, message)` for each message of a delivery.
 template <class Message, class Handler>
-void Unpack(int source, std::span<const std::byte> bytes, bool alone, Handler& handle) {
+void Unpack(int source, std::span<const std::byte> bytes, bool alone, Handler handle) {
   const std::byte* const end = bytes.data() + bytes.size();
   for (const std::byte* at = bytes.data(); at < end;) {
     if constexpr (ByteString<Message>) {
@@ -67,8 +81,8 @@ class Outbox {
   // Copies `message` for `rank`, which may be this one. It may run the handler meanwhile. A rank
   // outside the team or a message over MaxMessageBytes is not sent, and fails the exchange.
   void Send(int rank, const Message& message) {
-    if (rank < 0 || rank >= router_.ranks()) [[unlikely]] {
-      router_.RefuseRank(rank);
+    if (!router_.MaySend(rank)) [[unlikely]] {
+      router_.RefuseSend(rank);
     } else if constexpr (internal::ByteString<Message>) {
       const auto length = static_cast<internal::StringLength>(message.size());
       const auto bytes = static_cast<int64_t>(sizeof(length) + message.size());
@@ -101,10 +115,11 @@ class Outbox {
 // Messages from one rank to another keep their order. With Message = std::string_view they are byte
 // strings, valid until `handle` returns. Buffers stay within TeamOptions::buffer_bytes.
 //
-// `handle` runs on the calling thread, inside Send and after `produce`. It does not communicate;
-// replies are a second exchange. `produce` makes no collective call, and returns void or a status.
-// If that is an error, or either throws, every rank gets the error, once the messages that were
-// sent are handled. The exchange begins and ends with a Sync, so `handle` may update local views.
+// `handle` runs on the calling thread: inside Send, inside a wait for a lock or a signal, and after
+// `produce`. It does not communicate; replies are a second exchange. `produce` makes no collective
+// call. Each returns void or a status. If either fails or throws, every rank gets the error, once
+// all messages that were sent are handled. The exchange begins and ends with a Sync, so `handle`
+// may update local views.
 template <class Message, std::invocable<Outbox<Message>&> Producer,
           std::invocable<int, const Message&> Handler>
 absl::Status Exchange(const Team& team, Producer produce, Handler handle) {
@@ -114,19 +129,22 @@ absl::Status Exchange(const Team& team, Producer produce, Handler handle) {
       internal::ByteString<Message>
           ? "byte strings"
           : internal::TypeName(internal::kElementType<Message>) + " messages"));
+  internal::Router* running = nullptr;
+  std::optional<Outbox<Message>>
+      outbox;  // Outlives `produce`, so that a handler's Send is refused.
   return internal::Router::Run(
       state, "Exchange", team.options().buffer_bytes,
-      [&](internal::Router& router) -> absl::Status {
-        Outbox<Message> outbox(router);
-        if constexpr (std::is_void_v<std::invoke_result_t<Producer, Outbox<Message>&>>) {
-          produce(outbox);
-          return absl::OkStatus();
-        } else {
-          return produce(outbox);
-        }
+      [&](internal::Router& router) {
+        running = &router;
+        return internal::CallForStatus(produce, outbox.emplace(router));
       },
       [&](int source, std::span<const std::byte> bytes, bool alone) {
-        internal::Unpack<Message>(source, bytes, alone, handle);
+        internal::Unpack<Message>(source, bytes, alone, [&](int from, const Message& message) {
+          const absl::Status handled =
+              internal::Catch([&] { return internal::CallForStatus(handle, from, message); });
+          if (!handled.ok()) [[unlikely]]
+            running->Refuse(handled);
+        });
       });
 }
 

@@ -29,12 +29,22 @@ constexpr int kAloneTag = 2;
 
 // Just under what Open MPI sends over TCP without a handshake.
 constexpr int64_t kLargestBuffer = 60 << 10;
-constexpr int kMostInFlight = 4;  // To one rank.
 // For each peer, a rank holds one buffer that fills and those in flight, and its MPI holds as many
-// from that peer. That is 9/16 of the budget, which leaves a quarter for a message sent alone.
-constexpr int64_t kBudgetShares = 16;
+// from that peer. They take half of the budget, which leaves room for a message sent alone. Many in
+// flight let a rank go on while its peer is held up.
+constexpr int64_t kLeastBuffersPerPeer = 8;
+constexpr int64_t kMostBuffersPerPeer = 65;
 
 using Bytes = std::unique_ptr<std::byte[]>;
+
+// Buffers of the largest size that earlier phases left, since fresh memory costs page faults.
+std::vector<Bytes>& KeptBuffers() {
+  thread_local std::vector<Bytes> buffers;
+  return buffers;
+}
+
+// The innermost phase that this thread is in.
+thread_local Router* current = nullptr;
 
 }  // namespace
 
@@ -75,7 +85,8 @@ struct Router::Post {
   Deliver deliver;
   int64_t budget;
   absl::Status error;
-  bool delivering = false;
+  int64_t most_in_flight = 0;  // To one rank.
+  Router* outer = nullptr;
 
   std::vector<Bytes> filling;  // By rank.
   std::vector<int> in_flight;  // By rank.
@@ -98,13 +109,26 @@ absl::Status Router::CheckFits(int64_t bytes, int64_t budget) {
 
 Router::Router(TeamState& team, absl::string_view operation, int64_t budget, Deliver deliver)
     : lanes_(team.size()),
-      buffer_bytes_(std::min(budget / kBudgetShares / team.size(), kLargestBuffer)),
+      buffer_bytes_(std::min(budget / 2 / team.size() / kLeastBuffersPerPeer, kLargestBuffer)),
       post_(new Post{team, operation, deliver, budget}) {
   post_->filling.resize(team.size());
   post_->in_flight.resize(team.size());
+  post_->most_in_flight =
+      (std::min(budget / 2 / team.size() / buffer_bytes_, kMostBuffersPerPeer) - 1) / 2;
+  if (buffer_bytes_ == kLargestBuffer) post_->spare.swap(KeptBuffers());
+  post_->outer = std::exchange(current, this);
 }
 
-Router::~Router() = default;
+Router::~Router() {
+  current = post_->outer;
+  if (buffer_bytes_ != kLargestBuffer) return;
+  post_->spare.resize(std::min<size_t>(post_->spare.size(), kMostBuffersPerPeer));
+  post_->spare.swap(KeptBuffers());
+}
+
+void Router::PollCurrent() {
+  if (current != nullptr && !current->delivering_) current->Poll();
+}
 
 absl::Status Router::Run(TeamState& team, absl::string_view operation, int64_t budget,
                          Produce produce, Deliver deliver) {
@@ -132,29 +156,22 @@ void Router::Refuse(const absl::Status& error) {
   if (post_->error.ok()) post_->error = Blame(post_->team, post_->operation, error);
 }
 
-void Router::RefuseRank(int rank) {
-  Refuse(absl::OutOfRangeError(
-      absl::StrCat("a message is for rank ", rank, ", outside a team of ", ranks())));
-}
-
-bool Router::MaySend() {
-  if (!post_->delivering) return true;
-  Refuse(absl::FailedPreconditionError("a handler sent a message: reply in a second exchange"));
-  return false;
+void Router::RefuseSend(int rank) {
+  Refuse(delivering_
+             ? absl::FailedPreconditionError("a handler sent a message: reply in a second exchange")
+             : absl::OutOfRangeError(
+                   absl::StrCat("a message is for rank ", rank, ", outside a team of ", ranks())));
 }
 
 std::byte* Router::AppendToNew(int rank, int64_t bytes) {
   Post& post = *post_;
-  const bool may_send = MaySend();
-  if (may_send) Ship(rank);
+  Ship(rank);
   if (post.spare.empty())
     post.spare.push_back(std::make_unique_for_overwrite<std::byte[]>(buffer_bytes_));
   std::byte* room = post.spare.back().get();
-  if (may_send) {
-    post.filling[rank] = std::move(post.spare.back());
-    post.spare.pop_back();
-    lanes_[rank] = {room + bytes, room + buffer_bytes_};
-  }
+  post.filling[rank] = std::move(post.spare.back());
+  post.spare.pop_back();
+  lanes_[rank] = {room + bytes, room + buffer_bytes_};
   return room;
 }
 
@@ -174,7 +191,7 @@ void Router::SendAlone(int rank, std::span<const std::byte> message) {
   if (const absl::Status fits = CheckFits(std::ssize(message), post.budget); !fits.ok()) {
     return Refuse(fits);
   }
-  if (!MaySend()) return;
+
   Ship(rank);
   if (rank == post.team.rank()) {
     Hand(rank, message, /*alone=*/true);
@@ -193,8 +210,8 @@ void Router::Ship(int rank) {
     Hand(rank, bytes, /*alone=*/false);
     post.spare.push_back(std::move(buffer));
   } else {
-    if (post.in_flight[rank] >= kMostInFlight) {
-      PollUntil([&] { return post.in_flight[rank] < kMostInFlight; });
+    if (post.in_flight[rank] >= post.most_in_flight) {
+      PollUntil([&] { return post.in_flight[rank] < post.most_in_flight; });
     }
     post.Launch(rank, bytes, kBufferTag, std::move(buffer));
   }
@@ -202,12 +219,12 @@ void Router::Ship(int rank) {
 }
 
 void Router::Hand(int source, std::span<const std::byte> bytes, bool alone) {
-  post_->delivering = true;
+  delivering_ = true;
   const absl::Status handled = Catch([&] {
     post_->deliver(source, bytes, alone);
     return absl::OkStatus();
   });
-  post_->delivering = false;
+  delivering_ = false;
   if (!handled.ok()) Refuse(handled);
 }
 
@@ -238,7 +255,7 @@ bool Router::ReceiveOne() {
 
 void Router::Poll() {
   // Bounded, so that a rank to which all send still gets to send its own.
-  for (int i = 0; i < kMostInFlight * ranks() && ReceiveOne(); ++i) {
+  for (int i = 0; i < post_->most_in_flight * ranks() && ReceiveOne(); ++i) {
   }
   post_->Land();
 }

@@ -67,7 +67,14 @@ class Router {
 
   // Makes the phase fail on every rank. It still runs to its end.
   void Refuse(const absl::Status& error);
-  void RefuseRank(int rank);
+
+  // Whether the program may send to `rank` now. If not, RefuseSend says why.
+  bool MaySend(int rank) const { return rank >= 0 && rank < ranks() && !delivering_; }
+  void RefuseSend(int rank);
+
+  // Delivers what has come in for the phase that this thread is sending in, if any. Every wait for
+  // another rank calls it, since that rank may be waiting for its messages to be received.
+  static void PollCurrent();
 
  private:
   struct Lane {
@@ -79,7 +86,7 @@ class Router {
   Router(TeamState& team, absl::string_view operation, int64_t budget, Deliver deliver);
 
   std::byte* AppendToNew(int rank, int64_t bytes);
-  bool MaySend();
+
   void Ship(int rank);
   void Hand(int source, std::span<const std::byte> bytes, bool alone);
   void Poll();
@@ -88,6 +95,7 @@ class Router {
 
   std::vector<Lane> lanes_;
   int64_t buffer_bytes_;
+  bool delivering_ = false;
   std::unique_ptr<Post> post_;
 };
 

@@ -23,8 +23,8 @@ struct MultiIndex : std::array<int64_t, N> {
     requires(sizeof...(I) == N)
   constexpr MultiIndex(I... coordinates)  // NOLINT(google-explicit-constructor)
       : std::array<int64_t, N>{static_cast<int64_t>(coordinates)...} {}
-  constexpr MultiIndex(
-      const std::array<int64_t, N>& coordinates)  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  constexpr MultiIndex(const std::array<int64_t, N>& coordinates)
       : std::array<int64_t, N>(coordinates) {}
 };
 

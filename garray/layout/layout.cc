@@ -138,6 +138,21 @@ absl::StatusOr<Layout> Layout::FromAxes(std::span<const Axis> axes) {
 
 bool Layout::contiguous() const { return std::ranges::all_of(axes_, &Axis::contiguous); }
 
+void Layout::LocateAll(const int64_t* indices, std::span<Location> locations) const {
+  const int dims = dims_;
+  for (int d = 0; d < dims; ++d) {
+    const Axis axis = axes_[d];  // A copy, which no store can change, stays in registers.
+    const int64_t* index = indices + d;
+    for (Location& location : locations) {
+      const Axis::Place place = axis.Locate(*index);
+      location = d == 0 ? Location{place.part, place.local}
+                        : Location{(location.rank * axis.parts()) + place.part,
+                                   (location.offset * place.length) + place.local};
+      index += dims;
+    }
+  }
+}
+
 std::array<int, kMaxDimensions> Layout::Parts(int rank) const {
   std::array<int, kMaxDimensions> parts = {};
   for (int d = dims_ - 1; d >= 0; --d) {
@@ -215,11 +230,14 @@ absl::Status Layout::CheckIndices(const int64_t* indices, int64_t count) const {
   uint64_t signs = 0;
   for (int d = 0; d < dims_; ++d) {
     const auto last = static_cast<uint64_t>(shape_[d] - 1);
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < count; ++i) {
-      const auto index = static_cast<uint64_t>(indices[(i * dims_) + d]);
-      signs |= index | (last - index);
-    }
+    const auto look = [&](int64_t stride) {
+#pragma GCC unroll 8
+      for (int64_t i = 0; i < count; ++i) {
+        const auto index = static_cast<uint64_t>(indices[(i * stride) + d]);
+        signs |= index | (last - index);
+      }
+    };
+    dims_ == 1 ? look(1) : look(dims_);
   }
   for (int64_t i = 0; static_cast<int64_t>(signs) < 0; ++i) {
     if (const CoordSpan index(indices + (i * dims_), dims_); !Contains(index)) {

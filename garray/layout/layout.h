@@ -77,6 +77,9 @@ class Layout {
     return location;
   }
 
+  // Locates as many indices, coordinate after coordinate, as `locations` has room for.
+  void LocateAll(const int64_t* indices, std::span<Location> locations) const;
+
   // The part of each axis that `rank` holds.
   std::array<int, kMaxDimensions> Parts(int rank) const;
   Coords LocalShape(int rank) const;

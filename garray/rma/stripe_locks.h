@@ -65,7 +65,7 @@ class StripeLocks {
  private:
   static constexpr int kLeastShift = 12;  // 4 KiB.
   static constexpr int kMostShift = 16;   // 64 KiB.
-  static constexpr int kLocksPerRank = 128;
+  static constexpr int kLocksPerRank = 32;
 
   uint64_t Offset(const void* element) const {
     return static_cast<uint64_t>(static_cast<const std::byte*>(element) - data_);

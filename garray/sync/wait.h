@@ -11,10 +11,24 @@
 #include "garray/array/buffer.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
+#include "garray/exchange/router.h"
 #include "garray/layout/box.h"
+#include "garray/team/collective.h"
 #include "garray/team/mpi_lock.h"
+#include "garray/team/team.h"
 
 namespace garray {
+
+namespace internal {
+
+// Does all that the awaited rank may itself be waiting for.
+inline void ServeWhileWaiting(const Team& team) {
+  FlushProcess();
+  Router::PollCurrent();
+  team.Progress();
+}
+
+}  // namespace internal
 
 // Puts `values` into `box`, and once they are done there, combines `signal` into the element of
 // `signals` at `index`, atomically. A rank that sees the signal sees the values. One-sided. If
@@ -42,7 +56,7 @@ T WaitUntil(const Array<T, N>& signals, const Index<N>& index, Ready ready) {
       std::atomic_thread_fence(std::memory_order_acquire);
       return element;
     }
-    if (!backoff.spinning()) signals.team().Progress();
+    if (!backoff.spinning()) internal::ServeWhileWaiting(signals.team());
   }
 }
 

@@ -93,6 +93,7 @@ absl::Status TeamState::Judge(absl::string_view operation, absl::string_view arg
 absl::Status TeamState::Close(absl::string_view operation, const absl::Status& own) {
   {
     const MpiLock lock;
+    progress_thread_.reset();
     Pending::FlushTeam(this);
     resources_.LeaveAll();  // Frees ranks that wait for this one in a sub-team.
   }
@@ -119,6 +120,7 @@ void TeamState::StartProgressThread() {
 
 void TeamState::Leave() {
   const MpiLock lock;
+  progress_thread_.reset();
   resources_.LeaveAll();
   if (!ended_.ok()) return;
   ended_ = absl::FailedPreconditionError("the team is closed");
@@ -128,7 +130,7 @@ void TeamState::Leave() {
 
 void TeamState::Free() {
   if (comm_ == MPI_COMM_NULL) return;
-  progress_thread_.reset();
+
   Leave();
   Await(leaving_);
   resources_.FreeAll();

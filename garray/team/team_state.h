@@ -50,7 +50,7 @@ class TeamState final : public Resource {
   // Lets MPI serve other ranks' operations.
   void Progress() const;
 
-  // Runs until the team is freed.
+  // Runs until this rank closes or leaves the team.
   void StartProgressThread();
 
   // While an exchange runs the program's code, collectives are refused.
