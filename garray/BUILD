@@ -8,9 +8,11 @@ garray_library(
     ],
     visibility = ["//visibility:public"],
     deps = [
+        "//garray/algorithms",
         "//garray/array",
         "//garray/base",
         "//garray/exchange",
+        "//garray/halo",
         "//garray/layout",
         "//garray/rma",
         "//garray/sync",

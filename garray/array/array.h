@@ -9,6 +9,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <algorithm>
+#include <array>
 #include <ranges>
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -17,6 +19,7 @@
 #include "garray/array/batch_collective.h"
 #include "garray/array/buffer.h"
 #include "garray/array/local_view.h"
+#include "garray/array/slice.h"
 #include "garray/array/typed_access.h"
 #include "garray/base/element.h"
 #include "garray/base/memory.h"
@@ -34,6 +37,11 @@ template <class T, int N = 1>
 struct ArrayOptions {
   std::string name = {};       // For messages.
   std::optional<T> fill = {};  // The first value of every element. Without it, all bytes are zero.
+
+  // How many ghost cells each block has on either side, by dimension. See Halo.
+  Index<N> ghosts = {};
+  // The dimensions that wrap round, for ghost cells and for the periodic transfers.
+  std::array<bool, N> periodic = {};
 };
 
 // An N-dimensional array whose elements are spread over the ranks of a team. Any rank reaches any
@@ -46,7 +54,7 @@ struct ArrayOptions {
 //
 // The destructor completes this rank's operations and waits for no other rank's. The memory is
 // freed by a later collective, once every rank has destroyed its handle.
-template <class T, int N = 1>
+template <class T, int N>
 class Array {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T> && !std::is_array_v<T>,
                 "an element must be trivially copyable, and neither const nor a built-in array");
@@ -84,6 +92,10 @@ class Array {
   // This rank's elements, in place.
   LocalView<T, N> Local() { return View<T>(); }
   LocalView<const T, N> Local() const { return View<const T>(); }
+
+  // A box of the array, for the whole-array algorithms.
+  ArraySlice<T, N> Slice(const Box<N>& box) { return {*core_, box}; }
+  ArraySlice<const T, N> Slice(const Box<N>& box) const { return {*core_, box}; }
 
   // ---- One element. Done at the owner on return. ----
 
@@ -140,6 +152,19 @@ class Array {
   // Get, with each element read atomically.
   absl::Status Load(const Box<N>& box, Buffer<T, N> results) const {
     return typed().Load(box, results);
+  }
+
+  // The same for a box that may leave the array along its periodic dimensions, and wraps round. The
+  // box of a put is at most as long as the array.
+  absl::Status GetPeriodic(const Box<N>& box, Buffer<T, N> results) const {
+    return typed().RunPeriodic({.kind = Kind::kGet, .results = results.data()}, box, results);
+  }
+  absl::Status PutPeriodic(const Box<N>& box, Buffer<const T, N> values) {
+    return typed().RunPeriodic({.kind = Kind::kPut, .values = values.data()}, box, values);
+  }
+  absl::Status AccumulatePeriodic(const Box<N>& box, Buffer<const T, N> values, Op op = Op::kSum) {
+    return typed().RunPeriodic({.kind = Kind::kAccumulate, .values = values.data(), .op = op}, box,
+                               values);
   }
 
   // ---- A list of indices. Done at the owners on return. ----
@@ -252,17 +277,20 @@ class Array {
       : core_(std::move(core)),
         window_(&core_->window()),
         distribution_(std::make_unique<const Distribution<N>>(
-            internal::DistributionAccess::Wrap<N>(core_->layout()))) {}
+            internal::DistributionAccess::Wrap<N>(core_->layout().WithoutGhosts()))) {}
 
   static absl::StatusOr<Array> Make(const Team& team,
                                     const absl::StatusOr<internal::Layout>& layout,
                                     const Options& options) {
-    GARRAY_ASSIGN_OR_RETURN(
-        auto core,
-        internal::ArrayCore::Create(
-            team, layout,
-            {options.name, internal::kElementType<T>, options.fill ? &*options.fill : nullptr,
-             internal::Number<T> || std::has_unique_object_representations_v<T>}));
+    internal::ArrayCore::Spec spec = {.name = options.name,
+                                      .type = internal::kElementType<T>,
+                                      .ghosts = internal::Coordinates(options.ghosts)};
+    if (options.fill) {
+      spec.fill = &*options.fill;
+      spec.fill_text = internal::ValueText(*options.fill);
+    }
+    std::ranges::copy(options.periodic, spec.periodic.begin());
+    GARRAY_ASSIGN_OR_RETURN(auto core, internal::ArrayCore::Create(team, layout, spec));
     return Array(std::move(core));
   }
 
@@ -283,6 +311,10 @@ struct internal::ArrayAccess {
   template <class T, int N>
   static const std::shared_ptr<ArrayCore>& CoreOf(const Array<T, N>& array) {
     return array.core_;
+  }
+  template <class T, int N>
+  static const ArrayCore& CoreOf(const ArraySlice<T, N>& slice) {
+    return *slice.core_;
   }
 };
 

@@ -15,7 +15,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/escaping.h"
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "garray/base/element.h"
@@ -39,7 +39,12 @@ absl::Status CheckLayout(const Layout& layout, ElementType type, int ranks) {
     return absl::InvalidArgumentError(absl::StrCat("the distribution is over ", layout.ranks(),
                                                    " ranks, but the team has ", ranks));
   }
-  if (layout.size() > (std::numeric_limits<int64_t>::max() / 2) / type.size) {
+  auto bytes = static_cast<double>(type.size);
+  for (int d = 0; d < layout.dims(); ++d) {
+    bytes *= static_cast<double>(layout.shape()[d]) +
+             (2.0 * static_cast<double>(layout.ghosts()[d]) * layout.axis(d).parts());
+  }
+  if (bytes >= 0x1p62) {
     return absl::InvalidArgumentError(absl::StrCat("the size in bytes of shape ",
                                                    FormatIndex(layout.shape()), " of ",
                                                    TypeName(type), " elements overflows 62 bits"));
@@ -102,42 +107,45 @@ absl::Status CheckBuffer(const Transfer& transfer) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<ArrayCore>> ArrayCore::Create(const Team& team,
-                                                             const absl::StatusOr<Layout>& layout,
+                                                             const absl::StatusOr<Layout>& plain,
                                                              const Spec& spec) {
+  const absl::StatusOr<Layout> layout = plain.ok() ? plain->WithGhosts(spec.ghosts) : plain;
   TeamState& state = StateOf(team);
   const std::string subject = Subject("array", spec.name);
   std::string arguments = absl::StrCat(subject, " of ", TypeName(spec.type), " elements with ",
                                        layout.ok() ? layout->ToString() : "");
-  if (spec.fill != nullptr && spec.compare_fill) {
-    const absl::string_view bytes(static_cast<const char*>(spec.fill), spec.type.size);
-    absl::StrAppend(&arguments, " filled with bytes ", absl::BytesToHexString(bytes));
+  if (spec.fill != nullptr) absl::StrAppend(&arguments, " filled with ", spec.fill_text);
+  for (int d = 0; d < kMaxDimensions; ++d) {
+    if (spec.periodic[d]) absl::StrAppend(&arguments, " periodic in ", d);
   }
   const absl::Status own =
       layout.ok() ? CheckLayout(*layout, spec.type, team.size()) : layout.status();
   GARRAY_RETURN_IF_ERROR(
       Agree(state, "Array::Create", arguments, internal::Blame(state, subject, own)));
 
-  const auto block_size = [&](int rank) { return layout->LocalSize(rank); };
+  const auto block_size = [&](int rank) { return layout->StoredSize(rank); };
   GARRAY_ASSIGN_OR_RETURN(
       std::shared_ptr<Window> window,
       Window::Create(state, {.subject = subject,
                              .type = spec.type,
                              .block_size = block_size,
                              .fill = spec.fill,
-                             .prefer_flat = layout->dims() == 1 && layout->contiguous()}));
+                             .prefer_flat = layout->dims() == 1 && layout->contiguous() &&
+                                            !layout->has_ghosts()}));
   return std::unique_ptr<ArrayCore>(
-      new ArrayCore(team, *layout, spec.name, subject, NextSerial(state), std::move(window)));
+      new ArrayCore(team, *layout, spec, subject, NextSerial(state), std::move(window)));
 }
 
-ArrayCore::ArrayCore(Team team, Layout layout, std::string name, std::string subject,
+ArrayCore::ArrayCore(Team team, Layout layout, const Spec& spec, std::string subject,
                      int64_t serial, std::shared_ptr<Window> window)
     : layout_(std::move(layout)),
       team_(std::move(team)),
       window_(std::move(window)),
-      name_(std::move(name)),
+      name_(spec.name),
       subject_(std::move(subject)),
       identity_(absl::StrCat(subject_, " (number ", serial, " of its team)")),
-      own_bytes_(layout_.LocalSize(team_.rank()) * window_->type().size) {}
+      own_bytes_(layout_.StoredSize(team_.rank()) * window_->type().size),
+      periodic_(spec.periodic) {}
 
 absl::Status ArrayCore::Blame(const absl::Status& status) const {
   return internal::Blame(StateOf(team_), subject_, status);
@@ -154,7 +162,7 @@ absl::Status ArrayCore::CheckOpen() const {
 
 absl::Status ArrayCore::Check(const Transfer& transfer) const {
   GARRAY_RETURN_IF_ERROR(CheckOpen());
-  GARRAY_RETURN_IF_ERROR(layout_.CheckBox(transfer.box));
+  GARRAY_RETURN_IF_ERROR(transfer.wraps ? CheckWrapping(transfer) : layout_.CheckBox(transfer.box));
   if (transfer.access.atomic()) GARRAY_RETURN_IF_ERROR(window_->CheckOp(transfer.access.op));
   return CheckBuffer(transfer);
 }
@@ -176,6 +184,7 @@ absl::Status ArrayCore::Run(const Transfer& transfer) const {
 }
 
 void ArrayCore::Split(const Transfer& transfer, const int64_t* strides) const {
+  if (transfer.wraps) return SplitWrapping(transfer, strides);
   const Access& access = transfer.access;
   // Off-node work starts first, and travels while the copies within the node are made.
   absl::InlinedVector<int, 8> targets;
@@ -220,6 +229,7 @@ bool ArrayCore::BufferOverlapsBox(const Transfer& transfer, const int64_t* strid
   }
   const std::byte* block = window_->Direct(team_.rank());
   if (!touches(block, own_bytes_)) return false;
+  if (transfer.wraps) return true;
   bool overlaps = false;
   layout_.Split(transfer.box, strides, [&](const Patch& patch) {
     overlaps |= patch.rank == team_.rank() &&
@@ -239,7 +249,7 @@ void ArrayCore::RunThroughCopy(const Transfer& transfer, const int64_t* strides)
   }
   std::vector<std::byte> values(access.values != nullptr ? whole.size() * type.size : 0);
   std::vector<std::byte> results(access.results != nullptr ? whole.size() * type.size : 0);
-  Transfer copy = {.access = access, .box = transfer.box};
+  Transfer copy = {.access = access, .box = transfer.box, .wraps = transfer.wraps};
   if (access.values != nullptr) {
     CopyDirect({.kind = Access::Kind::kPut, .values = access.values}, type, whole, values.data());
     copy.access.values = values.data();

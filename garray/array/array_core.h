@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include <array>
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -28,6 +29,7 @@ struct Transfer {
   const int64_t* buffer_strides;  // Null if there are no gaps.
   bool blocking = true;
   Request* request = nullptr;
+  bool wraps = false;  // The box may leave the array along periodic dimensions.
 };
 
 // The untyped body of Array: it checks calls, and splits them between the owners.
@@ -36,8 +38,10 @@ class ArrayCore {
   struct Spec {
     std::string name;
     ElementType type;
-    const void* fill;   // One element, or null for zeros.
-    bool compare_fill;  // False if equal values may differ in their padding.
+    const void* fill;  // One element, or null for zeros.
+    std::string fill_text;
+    CoordSpan ghosts;
+    std::array<bool, kMaxDimensions> periodic;
   };
 
   // Collective, also where `layout` is an error.
@@ -52,7 +56,11 @@ class ArrayCore {
   // The array's name and serial number, for ranks to agree that they mean the same one.
   const std::string& identity() const { return identity_; }
 
+  bool periodic(int d) const { return periodic_[d]; }
+
   absl::Status Run(const Transfer& transfer) const;
+  // For the library's own transfers, of a box that is not empty, with buffer strides.
+  void RunUnchecked(const Transfer& transfer) const { Split(transfer, transfer.buffer_strides); }
 
   // Access to one element, for the cases that Array does not inline. A wrong call ends the job.
   void RunOnElement(const Access& access, const int64_t* index, bool blocking) const;
@@ -83,13 +91,15 @@ class ArrayCore {
   absl::Status CheckOpen() const;
 
  private:
-  ArrayCore(Team team, Layout layout, std::string name, std::string subject, int64_t serial,
+  ArrayCore(Team team, Layout layout, const Spec& spec, std::string subject, int64_t serial,
             std::shared_ptr<Window> window);
 
   absl::Status Check(const Transfer& transfer) const;
   Location LocateOrDie(const int64_t* index, Op op) const;
   void RequireRank(int rank) const;
 
+  absl::Status CheckWrapping(const Transfer& transfer) const;
+  void SplitWrapping(const Transfer& transfer, const int64_t* strides) const;
   void Split(const Transfer& transfer, const int64_t* strides) const;
   bool BufferOverlapsBox(const Transfer& transfer, const int64_t* strides) const;
   void RunThroughCopy(const Transfer& transfer, const int64_t* strides) const;
@@ -101,6 +111,7 @@ class ArrayCore {
   std::string subject_;
   std::string identity_;
   int64_t own_bytes_;
+  std::array<bool, kMaxDimensions> periodic_;
 };
 
 }  // namespace garray::internal

@@ -6,13 +6,15 @@
 #include <cstdint>
 #include <span>
 
+#include "garray/base/log.h"
 #include "garray/layout/box.h"
 #include "garray/layout/layout.h"
 
 namespace garray {
 
 // This rank's block of an array, in place, for plain loads and stores. It is valid as long as the
-// array. Local indices start at zero, and like a span's they are not checked.
+// array. Local indices start at zero, and like a span's they are not checked. With ghost cells,
+// they run from -ghosts(d) to extent(d) + ghosts(d) - 1.
 //
 //   auto block = grid.Local();
 //   for (int64_t i = 0; i < block.extent(0); ++i)
@@ -22,13 +24,15 @@ template <class T, int N>
 class LocalView {
  public:
   // Made by Array::Local.
-  LocalView(T* data, const internal::Layout& layout, int rank) : data_(data), layout_(&layout) {
+  LocalView(T* block, const internal::Layout& layout, int rank) : data_(block), layout_(&layout) {
     const auto parts = layout.Parts(rank);
-    for (int d = N - 1; d >= 0; --d) {
+    const internal::Coords strides = layout.Strides(rank);
+    for (int d = 0; d < N; ++d) {
       parts_[d] = parts[d];
       extents_[d] = layout.axis(d).Length(parts[d]);
-      strides_[d] = size_;
+      strides_[d] = strides[d];
       size_ *= extents_[d];
+      data_ += layout.ghosts()[d] * strides[d];
     }
   }
 
@@ -40,12 +44,13 @@ class LocalView {
   T& operator[](const Index<N>& index) const { return At(internal::Coordinates(index)); }
 
   int64_t extent(int d) const { return extents_[d]; }
+  int64_t ghosts(int d) const { return layout_->ghosts()[d]; }
   int64_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   // The box of all local indices.
   Box<N> bounds() const { return {Index<N>{}, internal::ToIndex<N>(extents_)}; }
 
-  // The global index of a local one, along dimension `d` or whole.
+  // The global index of a local one, along dimension `d` or whole. A ghost cell's is not wrapped.
   int64_t Global(int d, int64_t local) const { return layout_->axis(d).Global(parts_[d], local); }
   Index<N> Global(Index<N> local) const {
     const auto coordinates = internal::Coordinates(local);
@@ -57,8 +62,13 @@ class LocalView {
   T* data() const { return data_; }
   int64_t stride(int d) const { return strides_[d]; }
 
-  // All elements, in row-major order.
-  std::span<T> span() const { return {data_, static_cast<size_t>(size_)}; }
+  // All elements, in row-major order. If ghost cells lie between the rows, that ends the job.
+  std::span<T> span() const {
+    for (int d = 1; d < N; ++d) {
+      if (ghosts(d) > 0) internal::Fatal("a local view with ghost cells is not one span: index it");
+    }
+    return {data_, static_cast<size_t>(size_)};
+  }
   T* begin() const { return span().data(); }
   T* end() const { return begin() + size_; }
 

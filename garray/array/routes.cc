@@ -42,7 +42,7 @@ absl::StatusOr<Routes> Routes::Create(const ArrayCore& array, const int64_t* ind
   // Numbers the elements block after block, so that one key orders them by owner and offset.
   std::vector<int64_t> block_starts(layout.ranks() + 1);
   for (int r = 0; r < layout.ranks(); ++r)
-    block_starts[r + 1] = block_starts[r] + layout.LocalSize(r);
+    block_starts[r + 1] = block_starts[r] + layout.StoredSize(r);
   const Batch list = {.indices = indices};
   std::vector<std::pair<int64_t, int64_t>> sorted(count);
   for (int64_t i = 0; i < count; ++i) {

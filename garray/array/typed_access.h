@@ -23,8 +23,6 @@
 
 namespace garray::internal {
 
-struct ArrayAccess;
-
 // The inline half of Array. It does what loads and stores can do, and hands the rest, every mistake
 // included, to the core.
 template <class T, int N>
@@ -170,6 +168,13 @@ struct TypedAccess {
                      Ref(box),
                      results.size(),
                      results.strides()});
+  }
+
+  template <class Element>
+  absl::Status RunPeriodic(const Access& access, const Box<N>& box,
+                           const Buffer<Element, N>& buffer) const {
+    return core.Run({access, Ref(box), buffer.size(), buffer.strides(), /*blocking=*/true, nullptr,
+                     /*wraps=*/true});
   }
 
   // The elements of `box` if they and `buffer` are plain runs of the same length, else null.

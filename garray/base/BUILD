@@ -10,8 +10,10 @@ garray_library(
     ],
     visibility = [
         "//garray:__pkg__",
+        "//garray/algorithms:__pkg__",
         "//garray/array:__pkg__",
         "//garray/exchange:__pkg__",
+        "//garray/halo:__pkg__",
         "//garray/layout:__pkg__",
         "//garray/rma:__pkg__",
         "//garray/sync:__pkg__",

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "garray/base/op.h"
 
@@ -29,6 +30,15 @@ absl::Status CheckOp(ElementType type, Op op) {
   if (type.Has(op)) return absl::OkStatus();
   return absl::InvalidArgumentError(
       absl::StrCat(TypeName(type), " elements have no operation \"", OpName(op), "\""));
+}
+
+absl::Status CheckReduction(ElementType type, Op op) {
+  return op == Op::kReplace ? absl::InvalidArgumentError("\"replace\" is not a reduction")
+                            : CheckOp(type, op);
+}
+
+std::string HexBytes(const void* bytes, size_t size) {
+  return absl::BytesToHexString({static_cast<const char*>(bytes), size});
 }
 
 }  // namespace garray::internal

@@ -125,8 +125,21 @@ T ZeroBytes() {
 std::string TypeName(ElementType type);
 const char* OpName(Op op);
 
+std::string HexBytes(const void* bytes, size_t size);
+
+// Text that is equal on two ranks exactly if `value` is, or else empty: in some types, equal values
+// differ in their padding.
+template <class T>
+std::string ValueText(const T& value) {
+  return Number<T> || std::has_unique_object_representations_v<T>
+             ? "bytes " + HexBytes(&value, sizeof(T))
+             : "";
+}
+
 // Returns InvalidArgument unless `type` has `op`.
 absl::Status CheckOp(ElementType type, Op op);
+// The same, and also for kReplace.
+absl::Status CheckReduction(ElementType type, Op op);
 
 }  // namespace garray::internal
 

@@ -6,8 +6,10 @@ garray_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//garray:__pkg__",
+        "//garray/algorithms:__pkg__",
         "//garray/array:__pkg__",
         "//garray/exchange:__pkg__",
+        "//garray/halo:__pkg__",
         "//garray/rma:__pkg__",
         "//garray/sync:__pkg__",
         "//garray/team:__pkg__",

@@ -42,16 +42,6 @@ std::vector<int> PrimeFactors(int number) {
   return factors;
 }
 
-// Moves an odometer on. `turn(d)` moves one wheel, and is false if that wheel must go back to zero.
-template <class Turn>
-bool Advance(int dims, Coords& wheels, Turn turn) {
-  for (int d = dims - 1; d >= 0; --d) {
-    if (turn(d)) return true;
-    wheels[d] = 0;
-  }
-  return false;
-}
-
 }  // namespace
 
 absl::StatusOr<Layout> Layout::OnGrid(CoordSpan shape, CoordSpan block, CoordSpan grid) {
@@ -136,15 +126,34 @@ absl::StatusOr<Layout> Layout::FromAxes(std::span<const Axis> axes) {
   return layout;
 }
 
+absl::StatusOr<Layout> Layout::WithGhosts(CoordSpan widths) const {
+  GARRAY_RETURN_IF_ERROR(CheckAtLeast("ghosts", widths, 0));
+  Layout layout = *this;
+  std::ranges::copy(widths, layout.ghosts_.begin());
+  if (layout.has_ghosts() && !contiguous()) {
+    return absl::InvalidArgumentError("ghost cells need a block or irregular distribution");
+  }
+  return layout;
+}
+
+Layout Layout::WithoutGhosts() const {
+  Layout layout = *this;
+  layout.ghosts_ = {};
+  return layout;
+}
+
 bool Layout::contiguous() const { return std::ranges::all_of(axes_, &Axis::contiguous); }
 
 void Layout::LocateAll(const int64_t* indices, std::span<Location> locations) const {
   const int dims = dims_;
   for (int d = 0; d < dims; ++d) {
     const Axis axis = axes_[d];  // A copy, which no store can change, stays in registers.
+    const int64_t ghosts = ghosts_[d];
     const int64_t* index = indices + d;
     for (Location& location : locations) {
-      const Axis::Place place = axis.Locate(*index);
+      Axis::Place place = axis.Locate(*index);
+      place.local += ghosts;
+      place.length += 2 * ghosts;
       location = d == 0 ? Location{place.part, place.local}
                         : Location{(location.rank * axis.parts()) + place.part,
                                    (location.offset * place.length) + place.local};
@@ -174,6 +183,18 @@ int64_t Layout::LocalSize(int rank) const {
   int64_t size = 1;
   for (int d = 0; d < dims_; ++d) size *= shape[d];
   return size;
+}
+
+Coords Layout::Strides(int rank) const {
+  const Coords shape = LocalShape(rank);
+  Coords strides = {};
+  strides[dims_ - 1] = 1;
+  for (int d = dims_ - 1; d > 0; --d) strides[d - 1] = strides[d] * (shape[d] + (2 * ghosts_[d]));
+  return strides;
+}
+
+int64_t Layout::StoredSize(int rank) const {
+  return Strides(rank)[0] * (LocalShape(rank)[0] + (2 * ghosts_[0]));
 }
 
 Coords Layout::GlobalIndex(const Location& location) const {
@@ -309,14 +330,14 @@ void Layout::Split(const BoxRef& box, const int64_t* buffer_strides,
     int64_t stride = 1;
     for (int d = dims_ - 1; d >= 0; --d) {
       const Axis::Run& run = *runs[d];
-      patch.offset += run.place.local * stride;
+      patch.offset += (run.place.local + ghosts_[d]) * stride;
       patch.buffer_offset += run.position * buffer_strides[d];
       if (run.count > 1) patch.Nest({run.count, box.step[d] * stride, buffer_strides[d]});
       if (run.repeats > 1) {
         patch.Nest(
             {run.repeats, run.local_period * stride, run.position_period * buffer_strides[d]});
       }
-      stride *= run.place.length;
+      stride *= run.place.length + (2 * ghosts_[d]);
     }
     visit(patch);
   });
@@ -325,7 +346,8 @@ void Layout::Split(const BoxRef& box, const int64_t* buffer_strides,
 std::string Layout::ToString() const {
   std::string text = absl::StrCat("shape ", FormatIndex(shape()), " (");
   for (int d = 0; d < dims_; ++d) absl::StrAppend(&text, d > 0 ? "; " : "", axes_[d].ToString());
-  return text + ")";
+  return text +
+         (has_ghosts() ? ") and ghosts " + FormatIndex(CoordSpan(ghosts_).first(dims_)) : ")");
 }
 
 }  // namespace garray::internal

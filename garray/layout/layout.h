@@ -37,6 +37,22 @@ Index<N> ToIndex(CoordSpan coordinates) {
   return index;
 }
 
+// Moves an odometer on. `turn(d)` moves one wheel, and is false if that wheel must go back to zero.
+template <class Turn>
+bool Advance(int dims, Coords& wheels, Turn turn) {
+  for (int d = dims - 1; d >= 0; --d) {
+    if (turn(d)) return true;
+    wheels[d] = 0;
+  }
+  return false;
+}
+
+// `index` modulo a positive `extent`, never negative.
+inline int64_t Wrap(int64_t index, int64_t extent) {
+  const int64_t rest = index % extent;
+  return rest < 0 ? rest + extent : rest;
+}
+
 // The untyped core of Distribution: one Axis a dimension, with ranks row-major on their grid.
 class Layout {
  public:
@@ -46,6 +62,12 @@ class Layout {
   static absl::StatusOr<Layout> OnRanks(CoordSpan shape, CoordSpan block, int ranks);
   static absl::StatusOr<Layout> Irregular(int dims,
                                           std::span<const std::vector<int64_t>> boundaries);
+
+  // The same with a border of ghost cells round each block, which offsets then count too.
+  absl::StatusOr<Layout> WithGhosts(CoordSpan widths) const;
+  Layout WithoutGhosts() const;
+  const Coords& ghosts() const { return ghosts_; }
+  bool has_ghosts() const { return ghosts_ != Coords{}; }
 
   int dims() const { return dims_; }
   int ranks() const { return ranks_; }
@@ -72,7 +94,8 @@ class Layout {
     for (size_t d = 0; d < dims; ++d) {
       const Axis::Place place = axes_[d].Locate(index[d]);
       location.rank = (location.rank * axes_[d].parts()) + place.part;
-      location.offset = (location.offset * place.length) + place.local;
+      location.offset =
+          (location.offset * (place.length + (2 * ghosts_[d]))) + place.local + ghosts_[d];
     }
     return location;
   }
@@ -84,6 +107,9 @@ class Layout {
   std::array<int, kMaxDimensions> Parts(int rank) const;
   Coords LocalShape(int rank) const;
   int64_t LocalSize(int rank) const;
+  // Of the block as it is stored, with its ghost cells.
+  Coords Strides(int rank) const;
+  int64_t StoredSize(int rank) const;
   Coords GlobalIndex(const Location& location) const;
 
   // End the job if the rank, or the offset in its block, does not exist.
@@ -117,6 +143,7 @@ class Layout {
                    absl::FunctionRef<void(int rank, const Axis::Run* const* runs)> visit) const;
 
   Coords shape_ = {};
+  Coords ghosts_ = {};
   int dims_ = 0;
   int ranks_ = 1;
   int64_t size_ = 0;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include <cstddef>
 #include "garray/base/op.h"
 
 namespace garray::internal {
@@ -21,6 +22,14 @@ struct Access {
   void* results = nullptr;
   Op op = Op::kReplace;
   const void* scale = nullptr;
+
+  // The same, with the buffers starting `bytes` later.
+  Access Skipping(int64_t bytes) const {
+    Access later = *this;
+    if (values != nullptr) later.values = static_cast<const std::byte*>(values) + bytes;
+    if (results != nullptr) later.results = static_cast<std::byte*>(results) + bytes;
+    return later;
+  }
 
   bool atomic() const { return kind == Kind::kAccumulate || kind == Kind::kGetAccumulate; }
 };

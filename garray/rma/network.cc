@@ -121,12 +121,7 @@ void Network::Start(const Access& access, const Patch& patch, Ticket ticket, boo
       ForEachChunk(
           rows.count, by_run ? max_message_bytes : run * size, [&](int64_t row, int count) {
             const int64_t skip = (buffer_plane + (row * rows.buffer_stride) + column) * size;
-            Access part = access;
-            if (part.values != nullptr)
-              part.values = static_cast<const std::byte*>(part.values) + skip;
-            if (part.results != nullptr)
-              part.results = static_cast<std::byte*>(part.results) + skip;
-            Send(part,
+            Send(access.Skipping(skip),
                  {patch.rank, (plane + (row * rows.stride) + column) * size, count, run,
                   rows.stride * size, rows.buffer_stride * size},
                  ticket, copy_values);

@@ -6,6 +6,8 @@ garray_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//garray:__pkg__",
+        "//garray/algorithms:__pkg__",
+        "//garray/halo:__pkg__",
         "//tests:__pkg__",
     ],
     deps = [

@@ -132,6 +132,8 @@ absl::Status Blame(const TeamState& team, absl::string_view subject, const absl:
 
 int64_t NextSerial(TeamState& team) { return team.NextSerial(); }
 
+uint64_t TeamId(const TeamState& team) { return team.nonce(); }
+
 absl::Status Broadcast(TeamState& team, Elements values, int root) {
   constexpr absl::string_view kName = "Team::Broadcast";
   GARRAY_RETURN_IF_ERROR(team.Agree(kName, absl::StrCat(Describe(values), " and root ", root),
@@ -150,8 +152,7 @@ absl::Status Reduce(TeamState& team, Reduction kind, Elements source, Elements d
   const absl::string_view name = kNames[static_cast<size_t>(kind)];
   const bool receives = kind != Reduction::kToRoot || team.rank() == root;
   absl::Status own = CheckRoot(team, root);
-  own.Update(op == Op::kReplace ? absl::InvalidArgumentError("\"replace\" is not a reduction")
-                                : CheckOp(source.type, op));
+  own.Update(CheckReduction(source.type, op));
   if (receives) own.Update(CheckDestination(source, destination));
   std::string arguments = absl::StrCat(OpName(op), " of ", Describe(source));
   if (kind == Reduction::kToRoot) absl::StrAppend(&arguments, " and root ", root);
@@ -168,7 +169,12 @@ absl::Status AllReduceWith(TeamState& team, Elements value,
                            absl::FunctionRef<void(const void* earlier, void* later)> fold) {
   GARRAY_RETURN_IF_ERROR(team.Agree("Team::AllReduce", "a function of " + Describe(value), {}));
   RunReduction(team, Reduction::kToAll, value, value.data, 0, /*commutes=*/false,
-               [&](const void* earlier, void* later, int /*count*/) { fold(earlier, later); });
+               [&](const void* earlier, void* later, int count) {
+                 for (int64_t at = 0; at < count * value.type.size; at += value.type.size) {
+                   fold(static_cast<const std::byte*>(earlier) + at,
+                        static_cast<std::byte*>(later) + at);
+                 }
+               });
   return absl::OkStatus();
 }
 

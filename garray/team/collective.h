@@ -38,6 +38,9 @@ absl::Status Blame(const TeamState& team, absl::string_view subject, const absl:
 // Counts up, to tell a team's objects apart. Every rank calls it after the same agreement.
 int64_t NextSerial(TeamState& team);
 
+// The same on all ranks of a team, and different for any other team.
+uint64_t TeamId(const TeamState& team);
+
 // The untyped forms of Team's collectives.
 struct Elements {
   ElementType type;
@@ -54,7 +57,7 @@ enum class Reduction : uint8_t { kToRoot, kToAll, kInclusiveScan, kExclusiveScan
 absl::Status Reduce(TeamState& team, Reduction kind, Elements source, Elements destination, Op op,
                     int root = 0);
 
-// Reduces one value in place, in rank order. `fold` sets `later` to its combination with `earlier`.
+// Reduces values in place, in rank order. `fold` sets `later` to its combination with `earlier`.
 absl::Status AllReduceWith(TeamState& team, Elements value,
                            absl::FunctionRef<void(const void* earlier, void* later)> fold);
 

@@ -1,0 +1,24 @@
+load("//tools:rules.bzl", "garray_library")
+
+garray_library(
+    name = "algorithms",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//garray:__pkg__",
+        "//garray/halo:__pkg__",
+        "//tests:__pkg__",
+    ],
+    deps = [
+        "//garray/array",
+        "//garray/base",
+        "//garray/exchange",
+        "//garray/layout",
+        "//garray/rma",
+        "//garray/team",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)

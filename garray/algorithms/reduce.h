@@ -1,0 +1,211 @@
+// Reductions of an array or a slice. Every rank gets the result. elementwise.h has the rules of all
+// the algorithms; here operands may overlap freely.
+#ifndef GARRAY_ALGORITHMS_REDUCE_H_
+#define GARRAY_ALGORITHMS_REDUCE_H_
+
+#include <array>
+#include <cmath>
+#include <complex>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+
+#include <type_traits>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "garray/algorithms/exact_sum.h"
+#include "garray/algorithms/operand.h"
+#include "garray/algorithms/partial.h"
+#include "garray/algorithms/traverse.h"
+#include "garray/base/combine.h"
+#include "garray/base/element.h"
+#include "garray/base/op.h"
+#include "garray/base/status_macros.h"
+#include "garray/layout/box.h"
+#include "garray/layout/layout.h"
+
+namespace garray {
+
+// A least or greatest element.
+template <class T, int N>
+struct Extremum {
+  T value;
+  Index<N> index;  // Global.
+};
+
+namespace internal {
+
+// Combines `initial`, once, with `map` of all partners in `sources`.
+template <class R, class Function, class Map, class... S>
+absl::StatusOr<R> Fold(const char* name, R initial, Function combine, Map map,
+                       const S&... sources) {
+  const std::initializer_list<Operand> operands = {Operand::Of(sources)...};
+  GARRAY_RETURN_IF_ERROR(Begin({.name = name, .writes_first = false}, operands));
+  Partial<R> own;
+  ForEachRow(operands, [&](const Row& row) {
+    R sum = ZeroBytes<R>();
+    row.ForEach<const ElementOf<S>...>([&](int64_t i, const auto&... elements) {
+      const R value = map(elements...);
+      Assign<R>(&sum, i == 0 ? value : R(combine(std::as_const(sum), value)));
+    });
+    own = Join(own, {sum, true}, combine);
+  });
+  GARRAY_ASSIGN_OR_RETURN(
+      own, operands.begin()->team().AllReduce(
+               own, [&](const auto& a, const auto& b) { return Join(a, b, combine); }));
+  return Join({initial, true}, own, combine).value;
+}
+
+template <class T>
+T Add(T a, T b) {
+  return Combine<Op::kSum>(a, b);
+}
+
+template <class T>
+double Magnitude(const T& value) {
+  if constexpr (Complex<T>) {
+    return std::abs(std::complex<double>(value));
+  } else {
+    return std::fabs(static_cast<double>(value));
+  }
+}
+
+template <class S, class Before, class Result = Extremum<ElementOf<S>, kDimensionsOf<S>>>
+absl::StatusOr<Result> FindFirst(const char* name, const S& source, Before before) {
+  using T = ElementOf<S>;
+  const auto wins = [&](const T& a, const T& b) {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (std::isnan(a)) return !std::isnan(b);
+    }
+    return before(a, b);
+  };
+  const auto better = [&](const Result& a, const Result& b) {
+    return wins(a.value, b.value) || (!wins(b.value, a.value) && a.index < b.index) ? a : b;
+  };
+  const auto operand = Operand::Of(source);
+  Call call = {.name = name};
+  if (operand.box().size() == 0)
+    call.own = absl::InvalidArgumentError(operand.ToString() + " is empty");
+  GARRAY_RETURN_IF_ERROR(Begin(call, {operand}));
+  Partial<Result> own;
+  ForEachRow({operand}, [&](const Row& row) {
+    Result best = {LoadBytes<T>(row.data[0]), ToIndex<kDimensionsOf<S>>(row.index)};
+    int64_t at = 0;
+    row.ForEach<const T>([&](int64_t i, const T& element) {
+      if (!wins(element, best.value)) return;
+      best.value = element;
+      at = i;
+    });
+    Coordinates(best.index).back() += at * row.index_step;
+    own = Join(own, {best, true}, better);
+  });
+  GARRAY_ASSIGN_OR_RETURN(own, operand.team().AllReduce(own, [&](const auto& a, const auto& b) {
+    return Join(a, b, better);
+  }));
+  return own.value;
+}
+
+}  // namespace internal
+
+// Combines `initial` with all elements, or with `map` of each. `combine` is associative and
+// commutative, and the result trivially copyable.
+template <internal::Readable S, class Function>
+absl::StatusOr<internal::ElementOf<S>> Reduce(const S& source, internal::ElementOf<S> initial,
+                                              Function combine) {
+  return internal::Fold("Reduce", initial, std::move(combine), std::identity(), source);
+}
+template <internal::Readable S, class R, class Function, class Map>
+absl::StatusOr<R> TransformReduce(const S& source, R initial, Function combine, Map map) {
+  return internal::Fold("TransformReduce", initial, std::move(combine), std::move(map), source);
+}
+
+// In the elements' own type: integers wrap round, and rounding depends on the distribution.
+template <internal::Readable S, internal::Number T = internal::ElementOf<S>>
+absl::StatusOr<T> Sum(const S& source) {
+  return internal::Fold(
+      "Sum", T(), [](T a, T b) { return internal::Add(a, b); }, std::identity(), source);
+}
+
+// The exact sum of floating-point or complex elements, rounded to double and then to their type.
+// It has the same bits at any rank count and in any distribution, and is slower than Sum.
+template <internal::Readable S, class T = internal::ElementOf<S>>
+  requires internal::Real<T> || internal::Complex<T>
+absl::StatusOr<T> ReproducibleSum(const S& source) {
+  const auto operand = internal::Operand::Of(source);
+  GARRAY_RETURN_IF_ERROR(internal::Begin({"ReproducibleSum"}, {operand}));
+  std::array<internal::ExactSum, 2> parts;
+  internal::ForEachRow({operand}, [&](const internal::Row& row) {
+    row.ForEach<const T>([&](int64_t /*i*/, const T& element) {
+      parts[0].Add(std::real(element));
+      if constexpr (internal::Complex<T>) parts[1].Add(element.imag());
+    });
+  });
+  GARRAY_ASSIGN_OR_RETURN(const double real, parts[0].Total(operand.team()));
+  if constexpr (internal::Complex<T>) {
+    GARRAY_ASSIGN_OR_RETURN(const double imaginary, parts[1].Total(operand.team()));
+    return T(std::complex(real, imaginary));
+  } else {
+    return static_cast<T>(real);
+  }
+}
+
+// The least or greatest element, and of equal ones the first in row-major order. A NaN wins, as in
+// NumPy. Returns InvalidArgument if there is no element.
+template <internal::Readable S>
+auto Min(const S& source)
+    -> absl::StatusOr<Extremum<internal::ElementOf<S>, internal::kDimensionsOf<S>>> {
+  return internal::FindFirst("Min", source, std::less());
+}
+template <internal::Readable S>
+auto Max(const S& source)
+    -> absl::StatusOr<Extremum<internal::ElementOf<S>, internal::kDimensionsOf<S>>> {
+  return internal::FindFirst("Max", source, [](const auto& a, const auto& b) { return b < a; });
+}
+
+// The sum of the products of partners. Complex ones are not conjugated.
+template <internal::Readable X, internal::Readable Y, internal::Number T = internal::ElementOf<X>>
+  requires internal::Alike<X, Y>
+absl::StatusOr<T> Dot(const X& x, const Y& y) {
+  return internal::Fold(
+      "Dot", T(), [](T a, T b) { return internal::Add(a, b); },
+      [](T a, T b) { return internal::Combine<Op::kProduct>(a, b); }, x, y);
+}
+
+// The norms of all elements as one vector: the sum of their magnitudes, the greatest of these, and
+// the root of the sum of their squares, which overflows only if the result does.
+template <internal::Readable S, internal::Number T = internal::ElementOf<S>>
+absl::StatusOr<double> Norm1(const S& source) {
+  return internal::Fold(
+      "Norm1", 0.0, std::plus(), [](T x) { return internal::Magnitude(x); }, source);
+}
+template <internal::Readable S, internal::Number T = internal::ElementOf<S>>
+absl::StatusOr<double> NormInf(const S& source) {
+  return internal::Fold(
+      "NormInf", 0.0, [](double a, double b) { return a < b || std::isnan(b) ? b : a; },
+      [](T x) { return internal::Magnitude(x); }, source);
+}
+template <internal::Readable S, internal::Number T = internal::ElementOf<S>>
+absl::StatusOr<double> Norm2(const S& source) {
+  const auto sum_squares = [&](auto scale) {
+    return internal::Fold(
+        "Norm2", 0.0, std::plus(),
+        [scale](T x) {
+          const double size = scale(internal::Magnitude(x));
+          return size * size;
+        },
+        source);
+  };
+  GARRAY_ASSIGN_OR_RETURN(double squares, sum_squares(std::identity()));
+  if (squares > 1e-270 && std::isfinite(squares)) return std::sqrt(squares);
+  GARRAY_ASSIGN_OR_RETURN(const double greatest, NormInf(source));
+  if (greatest == 0 || !std::isfinite(greatest)) return greatest;
+  GARRAY_ASSIGN_OR_RETURN(squares,
+                          sum_squares([greatest](double size) { return size / greatest; }));
+  return greatest * std::sqrt(squares);
+}
+
+}  // namespace garray
+
+#endif  // GARRAY_ALGORITHMS_REDUCE_H_

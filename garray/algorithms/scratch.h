@@ -1,0 +1,36 @@
+#ifndef GARRAY_ALGORITHMS_SCRATCH_H_
+#define GARRAY_ALGORITHMS_SCRATCH_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "garray/rma/segment.h"
+#include "garray/team/collective.h"
+#include "garray/team/team.h"
+
+namespace garray::internal {
+
+// Working memory as large as a block, in huge pages.
+class Scratch {
+ public:
+  // Collective. Returns ResourceExhausted on every rank if one lacks the memory.
+  absl::Status Allocate(const Team& team, absl::string_view operation, size_t bytes) {
+    const auto size = static_cast<int64_t>(bytes);
+    absl::Status own = size > kUnchecked ? Segment::CheckRoom(size, 0) : absl::OkStatus();
+    if (own.ok() && size > 0) own = segment_.MapPrivate(size);
+    return team.Agree(Blame(StateOf(team), operation, own));
+  }
+
+  std::byte* data() const { return segment_.data(); }
+
+ private:
+  static constexpr int64_t kUnchecked = 1 << 20;  // The check takes longer than using this much.
+
+  Segment segment_;
+};
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_ALGORITHMS_SCRATCH_H_
