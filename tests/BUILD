@@ -18,7 +18,10 @@ garray_library(
 garray_library(
     name = "mpi_test",
     srcs = ["mpi_test.cc"],
-    hdrs = ["mpi_test.h"],
+    hdrs = [
+        "mpi_test.h",
+        "operands.h",
+    ],
     deps = [
         ":model",
         "//garray",
@@ -37,11 +40,14 @@ garray_test(
     tags = ["hosts"],
     deps = [":mpi_test"],
 ) for name in [
+    "algorithms_test",
     "array_test",
     "atomic_test",
     "batch_test",
     "completion_test",
     "exchange_test",
+    "halo_test",
+    "sort_test",
     "sync_test",
     "team_test",
 ]]

@@ -5,6 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include "garray/algorithms/copy.h"
+#include "garray/algorithms/elementwise.h"
+#include "garray/algorithms/scan.h"
+#include "garray/algorithms/sort.h"
 #include "garray/array/array.h"
 #include "garray/mpi_interop.h"
 #include "tests/model.h"
@@ -77,6 +81,25 @@ TEST_P(SmallBudget, HoldsWhenEveryUpdateGoesToOneRank) {
   ASSERT_OK(counts.Gather(indices, results));
   // Also mapped by now: the owner's block, and MPI's own fragments.
   EXPECT_LT(PeakBytes() - before, 4 * kMiB);
+}
+
+TEST_P(SmallBudget, AlgorithmsTakeAtMostOneMoreBlock) {
+  constexpr int64_t kSide = 2048;
+  const int64_t block = kSide * kSide * 8 / ranks();
+  ASSERT_OK_AND_ASSIGN(auto a, Array<int64_t, 2>::Create(team(), {kSide, kSide}, {.fill = 1}));
+  ASSERT_OK_AND_ASSIGN(auto b, Array<int64_t, 2>::Create(team(), {kSide, kSide}, {.fill = 0}));
+  ASSERT_OK_AND_ASSIGN(auto keys, Array<uint64_t>::Create(team(), kSide * kSide));
+  ASSERT_OK(Generate(keys, [](uint64_t i) { return i * 0x9e3779b97f4a7c15; }));
+  // Other ranks' blocks count as resident here once they are touched, so this runs twice.
+  for (const bool measured : {false, true}) {
+    ResetPeakBytes();
+    const int64_t before = ResidentBytes();
+    ASSERT_OK(Transpose(a, b));
+    EXPECT_TRUE(!measured || PeakBytes() - before < 2 * kMiB);
+    ASSERT_OK(InclusiveScan(a, b));
+    ASSERT_OK(Sort(keys));
+    EXPECT_TRUE(!measured || PeakBytes() - before < block + (2 * kMiB));
+  }
 }
 
 TEST_P(Resources, TeamsThatWereNeverClosedAreFreed) {
