@@ -77,8 +77,8 @@ void CopyOnNode(const ArrayCore& array, const Batch& batch, int64_t first, int64
 // locates a group before it visits them, so that the visitor's stores do not hold up the
 // arithmetic.
 template <class Visit>
-void ForEachLocation(const Layout& layout, const Batch& batch, int64_t first, int64_t count,
-                     Visit visit) {
+[[gnu::always_inline]] inline void ForEachLocation(const Layout& layout, const Batch& batch,
+                                                   int64_t first, int64_t count, Visit visit) {
   std::array<Location, 256> locations;
   for (const int64_t end = first + count; first < end;) {
     const auto group = std::span(locations).first(std::min(std::ssize(locations), end - first));

@@ -196,8 +196,12 @@ void RunUnderLocks(const ArrayCore& array, const Batch& batch) {
   Trays trays(batch, apply, locks,
               static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(capacity))));
   for_each_group([&](std::span<std::byte*> elements, int64_t first) {
-    for (int64_t i = 0; i < std::ssize(elements); i += 8)
-      __builtin_prefetch(batch.value(first + i));
+    // The processor's own prefetching of the lists gives way to the elements' misses.
+    const int64_t ahead = std::min(first + 256, batch.size - std::ssize(elements));
+    for (int64_t i = ahead; i < ahead + std::ssize(elements); i += 8) {
+      __builtin_prefetch(batch.indices + (i * array.layout().dims()));
+      __builtin_prefetch(batch.value(i));
+    }
     trays.Add(elements, first);
   });
   trays.Finish();

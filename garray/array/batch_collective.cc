@@ -163,27 +163,24 @@ absl::Status ScatterCollectively(const ArrayCore& array, const Batch& batch, abs
       array.Begin(kScatter, absl::StrCat(how, " of ", batch.value_bytes, "-byte values"), own));
   std::byte* const block = array.OwnBlock();
   const auto send = [&](Router& router) {
-    std::vector<std::byte> long_record;
-    if (kOffsetBytes + batch.value_bytes > router.buffer_bytes()) {
-      long_record.resize(kOffsetBytes + batch.value_bytes);
-    }
     WithSize(batch.value_bytes, [&](auto size) {
-      const bool alone = !long_record.empty();
-      const int own_rank = array.team().rank();
-      const int64_t element_bytes = array.window().type().size;
-      ForEachLocation(array.layout(), batch, 0, batch.size,
-                      [=, &router, &long_record](int64_t i, Location location) {
-                        // This rank's own elements arrive in the cache while it sorts the rest.
-                        PrefetchToWrite(block + (location.offset *
-                                                 (location.rank == own_rank ? element_bytes : 0)));
-
-                        std::byte* record = alone
-                                                ? long_record.data()
-                                                : router.Append(location.rank, kOffsetBytes + size);
-                        std::memcpy(record, &location.offset, kOffsetBytes);
-                        std::memcpy(record + kOffsetBytes, batch.value(i), size);
-                        if (alone) router.SendAlone(location.rank, long_record);
-                      });
+      const std::byte* values = batch.value(0);
+      const int64_t stride = batch.one_value ? 0 : batch.value_bytes;
+      const auto write = [=](std::byte* record, int64_t position, int64_t offset) {
+        std::memcpy(record, &offset, kOffsetBytes);
+        std::memcpy(record + kOffsetBytes, values + (position * stride), size);
+      };
+      if (kOffsetBytes + size <= router.buffer_bytes()) {
+        ForEachLocation(array.layout(), batch, 0, batch.size, [=, &router](int64_t i, Location at) {
+          write(router.Append(at.rank, kOffsetBytes + size), i, at.offset);
+        });
+        return;
+      }
+      ForEachLocation(array.layout(), batch, 0, batch.size, [&](int64_t i, Location at) {
+        router.SendRecords(
+            at.rank, 1, kOffsetBytes + size,
+            [&](std::byte* out, int64_t /*first*/, int64_t /*n*/) { write(out, i, at.offset); });
+      });
     });
     return absl::OkStatus();
   };

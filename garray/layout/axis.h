@@ -42,6 +42,8 @@ class Axis {
   int parts() const { return parts_; }
   // Whether each part is one range of indices.
   bool contiguous() const { return kind_ != Kind::kCyclic; }
+  // Whether each part is one block of Length(0).
+  bool even() const { return kind_ == Kind::kBlock && blocks_[1].start == 0; }
   // No range of indices in one part is longer.
   int64_t longest_block() const { return contiguous() ? extent_ : blocks_[0].length; }
 

@@ -18,6 +18,7 @@
 #include "garray/base/status_macros.h"
 #include "garray/layout/axis.h"
 #include "garray/layout/box.h"
+#include "garray/layout/divider.h"
 #include "garray/layout/patch.h"
 
 namespace garray::internal {
@@ -146,6 +147,16 @@ bool Layout::contiguous() const { return std::ranges::all_of(axes_, &Axis::conti
 
 void Layout::LocateAll(const int64_t* indices, std::span<Location> locations) const {
   const int dims = dims_;
+  if (dims == 1 && axes_[0].even() && !has_ghosts()) {
+    const int64_t length = axes_[0].Length(0);
+    const Divider divider(length);
+    for (Location& location : locations) {
+      const int64_t index = *indices++;
+      const int64_t rank = divider.Divide(index);
+      location = {static_cast<int>(rank), index - (rank * length)};
+    }
+    return;
+  }
   for (int d = 0; d < dims; ++d) {
     const Axis axis = axes_[d];  // A copy, which no store can change, stays in registers.
     const int64_t ghosts = ghosts_[d];
