@@ -81,7 +81,9 @@ sh_test(
     ],
 ) for example in [
     "gups",
+    "stencil",
     "tasks",
+    "transpose",
 ]]
 
 # Examples that check their own results. The sizes leave uneven shares, batches and tiles.
@@ -101,5 +103,12 @@ sh_test(
 ) for name, command in {
     "gups": "gups --log-size=12 --batch=1000",
     "gups_collective": "gups --log-size=12 --batch=1820 --collective",
+    "stencil": "stencil --size=37 --steps=25",
+    "stencil_tiny": "stencil --size=2 --steps=3",
     "tasks": "tasks --order=50 --tile=16",
+    "transpose_fence": "transpose --order=50 --tile=7 --completion=fence",
+    "transpose_flush": "transpose --order=50 --tile=7 --completion=flush",
+    "transpose_flush_all": "transpose --order=50 --tile=7 --completion=flush-all --puts=4",
+    "transpose_flush_local": "transpose --order=50 --tile=7 --completion=flush-local",
+    "transpose_tiny": "transpose --order=2",
 }.items()]

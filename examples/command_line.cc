@@ -5,6 +5,7 @@
 #include <iostream>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -25,6 +26,15 @@ void CommandLine::AddArgument(const std::string& name, std::string& value,
 void CommandLine::AddOption(const std::string& name, int64_t& value, const std::string& help,
                             int64_t min, int64_t max) {
   app_->add_option(name, value, help)->capture_default_str()->check(CLI::Range(min, max));
+}
+
+void CommandLine::AddFile(const std::string& name, std::string& value, const std::string& help) {
+  app_->add_option(name, value, help)->type_name("FILE");
+}
+
+void CommandLine::AddChoice(const std::string& name, std::string& value, const std::string& help,
+                            const std::vector<std::string>& choices) {
+  app_->add_option(name, value, help)->capture_default_str()->check(CLI::IsMember(choices));
 }
 
 void CommandLine::AddFlag(const std::string& name, bool& value, const std::string& help) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -32,6 +33,13 @@ class CommandLine {
   // An option such as "--top", from `min` to `max`. What `value` holds now is its default.
   void AddOption(const std::string& name, int64_t& value, const std::string& help, int64_t min,
                  int64_t max);
+
+  // An option such as "--picture", which takes a path. If it is not given, `value` stays as it is.
+  void AddFile(const std::string& name, std::string& value, const std::string& help);
+
+  // An option that takes one of `choices`. What `value` holds now is its default.
+  void AddChoice(const std::string& name, std::string& value, const std::string& help,
+                 const std::vector<std::string>& choices);
 
   // A switch such as "--collective", which sets `value` if it is given.
   void AddFlag(const std::string& name, bool& value, const std::string& help);
