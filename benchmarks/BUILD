@@ -27,6 +27,18 @@ garray_library(
     ],
 )
 
+garray_library(
+    name = "rma_case",
+    srcs = ["rma_case.cc"],
+    hdrs = ["rma_case.h"],
+    tags = ["manual"],
+    deps = [
+        ":harness",
+        "//garray",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 [garray_binary(
     name = group + "_bench",
     srcs = [group + "_bench.cc"],
@@ -39,7 +51,24 @@ garray_library(
         "@mpi",
     ],
 ) for group in [
+    "algorithms",
     "array",
     "batch",
     "progress",
+]]
+
+[garray_binary(
+    name = group + "_bench",
+    srcs = [group + "_bench.cc"],
+    tags = ["manual"],
+    deps = [
+        ":harness",
+        ":rma_case",
+        "//garray",
+        "@com_google_absl//absl/status",
+        "@mpi",
+    ],
+) for group in [
+    "rma",
+    "rma_threads",
 ]]

@@ -25,18 +25,23 @@ GaArray::Place GaArray::Locate(std::vector<int64_t> index) const {
   return {address, strides[0]};
 }
 
-MpiWindow::MpiWindow(MPI_Comm comm, int64_t elements_per_rank, Kind kind) : comm_(comm) {
+MpiWindow::MpiWindow(MPI_Comm comm, int64_t elements_per_rank, Kind kind)
+    : comm_(comm), fenced_(kind == Kind::kFenced) {
   constexpr int kElementBytes = 8;
   const MPI_Aint bytes = elements_per_rank * kElementBytes;
   const auto allocate = kind == Kind::kShared ? MPI_Win_allocate_shared : MPI_Win_allocate;
   allocate(bytes, kElementBytes, MPI_INFO_NULL, comm, static_cast<void*>(&own_block_), &window_);
   std::memset(own_block_, 0, bytes);
-  MPI_Win_lock_all(MPI_MODE_NOCHECK, window_);
+  if (!fenced_) MPI_Win_lock_all(MPI_MODE_NOCHECK, window_);
   Sync();
 }
 
 MpiWindow::~MpiWindow() {
-  MPI_Win_unlock_all(window_);
+  if (fenced_) {
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, window_);
+  } else {
+    MPI_Win_unlock_all(window_);
+  }
   MPI_Win_free(&window_);
 }
 
@@ -49,6 +54,10 @@ void* MpiWindow::BlockOf(int rank) const {
 }
 
 void MpiWindow::Sync() const {
+  if (fenced_) {
+    MPI_Win_fence(0, window_);
+    return;
+  }
   MPI_Win_sync(window_);
   MPI_Barrier(comm_);
   MPI_Win_sync(window_);

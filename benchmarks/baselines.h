@@ -35,7 +35,8 @@ class GaArray {
 // An MPI window of 8-byte elements, open to one-sided calls for as long as it lives.
 class MpiWindow {
  public:
-  enum class Kind { kPlain, kShared };
+  // A fenced window is synchronized by MPI_Win_fence, and the others by flushes.
+  enum class Kind { kPlain, kShared, kFenced };
 
   MpiWindow(MPI_Comm comm, int64_t elements_per_rank, Kind kind);
   MpiWindow(const MpiWindow&) = delete;
@@ -52,6 +53,7 @@ class MpiWindow {
 
  private:
   MPI_Comm comm_;
+  bool fenced_;
   MPI_Win window_ = MPI_WIN_NULL;
   void* own_block_ = nullptr;
 };

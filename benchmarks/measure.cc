@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -14,26 +15,33 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "benchmarks/harness.h"
+#include "garray/mpi_interop.h"
 
 namespace garray::bench {
 namespace {
 
-constexpr double kTrialSeconds = 0.004;    // Of the fastest contender.
-constexpr double kContenderSeconds = 0.7;  // For all of its trials, if the fewest fit.
+using Clock = std::chrono::steady_clock;
+
 constexpr int kFewestTrials = 5;
 constexpr double kSlowTrialSeconds = 1;  // Long enough to average out noise by itself.
 constexpr int kSlowTrials = 2;
 constexpr int kRounds = 101;
 
+void Barrier(const Job& job) {
+  const MpiLock lock;
+  MPI_Barrier(job.comm);
+}
+
 // Returns rank 0's time on every rank, so that all make the same choices from it.
 double TimeTrial(const Job& job, const Workload& workload, const Contender& contender,
                  int64_t repeats) {
   if (workload.consumes_input) contender.reset();
-  MPI_Barrier(job.comm);
-  const double start = MPI_Wtime();
+  Barrier(job);
+  const Clock::time_point start = Clock::now();
   contender.run(repeats);
-  MPI_Barrier(job.comm);
-  double seconds = MPI_Wtime() - start;
+  Barrier(job);
+  double seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  const MpiLock lock;
   GA_Sync();  // Its puts return while in flight, and would slow the next contender.
   MPI_Bcast(&seconds, 1, MPI_DOUBLE, 0, job.comm);
   return seconds;
@@ -44,19 +52,19 @@ double WarmUp(const Job& job, const Workload& workload, const Contender& contend
   contender.reset();
   for (int64_t repeats = 1;; repeats *= 2) {
     const double first = TimeTrial(job, workload, contender, repeats);
-    if (first >= kContenderSeconds) return first / static_cast<double>(repeats);
+    if (first >= workload.contender_seconds) return first / static_cast<double>(repeats);
     const double best = std::min(first, TimeTrial(job, workload, contender, repeats));
-    if (best >= kTrialSeconds || workload.consumes_input) {
+    if (best >= workload.trial_seconds || workload.consumes_input) {
       return best / static_cast<double>(repeats);
     }
   }
 }
 
 // Whether a contender with trials this long runs in `round`. Its turns are spread evenly.
-bool HasTurn(double trial_seconds, int round) {
+bool HasTurn(const Workload& workload, double trial_seconds, int round) {
   const int fewest = trial_seconds < kSlowTrialSeconds ? kFewestTrials : kSlowTrials;
-  const int trials =
-      static_cast<int>(std::clamp<double>(kContenderSeconds / trial_seconds, fewest, kRounds));
+  const int trials = static_cast<int>(
+      std::clamp<double>(workload.contender_seconds / trial_seconds, fewest, kRounds));
   return (round + 1) * trials / kRounds > round * trials / kRounds;
 }
 
@@ -70,7 +78,7 @@ double Verify(const Job& job, const Workload& workload, const Contender& contend
         absl::DataLossError(absl::StrCat(job.setting(), "/", workload.name, ": ", contender.system,
                                          " gave a wrong result (rank ", job.rank(), ")")));
   }
-  MPI_Barrier(job.comm);
+  Barrier(job);
   return seconds;
 }
 
@@ -86,14 +94,14 @@ void Measure(const Job& job, const Workload& workload, const std::vector<Contend
   std::vector<double> estimates(count);
   for (size_t i = 0; i < count; ++i) estimates[i] = WarmUp(job, workload, contenders[i]);
   const bool once = workload.consumes_input || workload.long_running;
-  const double length = once ? 1 : std::ceil(kTrialSeconds / std::ranges::min(estimates));
+  const double length = once ? 1 : std::ceil(workload.trial_seconds / std::ranges::min(estimates));
   const auto repeats = static_cast<int64_t>(length);
 
   std::vector<std::vector<double>> seconds(count);
   for (int round = 0; round < kRounds; ++round) {
     for (size_t turn = 0; turn < count; ++turn) {
       const size_t i = (round + turn) % count;
-      if (!HasTurn(estimates[i] * length, round)) continue;
+      if (!HasTurn(workload, estimates[i] * length, round)) continue;
       seconds[i].push_back(TimeTrial(job, workload, contenders[i], repeats));
     }
   }
@@ -112,7 +120,7 @@ void Measure(const Job& job, const Workload& workload, const std::vector<Contend
 void Report(const Job& job, const std::string& workload, const std::string& system,
             const std::vector<double>& seconds, double operations) {
   if (job.rank() != 0) return;
-  std::printf("%s,%s,%s,%.2f\n", job.setting(), workload.c_str(), system.c_str(),
+  std::printf("%s,%s,%s,%.3f\n", job.setting(), workload.c_str(), system.c_str(),
               Median(seconds) / operations * 1e9);
   std::fflush(stdout);
 }

@@ -33,12 +33,17 @@ struct Workload {
   bool consumes_input = false;
   // For work of a millisecond or more, which some system takes seconds over: a trial is one repeat.
   bool long_running = false;
+  // The least length of a trial of the fastest contender.
+  double trial_seconds = 0.004;
+  // For all the trials of one contender, if the fewest fit.
+  double contender_seconds = 0.7;
 };
 
 // Collective. Prints a row `setting,workload,system,ns_per_op` for each contender: the median of
 // its trials. All get the same number of repeats in a trial, enough to keep the fastest busy for
 // some milliseconds, and they take turns in a rotating order. One that is far slower sits out some
-// rounds. A last trial of each is checked, and a wrong result ends the job.
+// rounds. A last trial of each is checked, and a wrong result ends the job. Its own MPI calls hold
+// an MpiLock.
 void Measure(const Job& job, const Workload& workload, const std::vector<Contender>& contenders);
 
 // Prints on rank 0 the row for trials that took `seconds`, each of so many `operations`.
