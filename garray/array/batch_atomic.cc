@@ -26,14 +26,16 @@ struct Update {
   int64_t position;
 };
 
-using Apply = void (*)(const Batch& batch, std::span<const Update> updates);
+// Applies `updates`. Meanwhile it prefetches one of `upcoming` for every two.
+using Apply = void (*)(const Batch& batch, std::span<const Update> updates, const Update* upcoming);
 
 template <class T, Op kOp>
-void ApplyToNumbers(const Batch& batch, std::span<const Update> updates) {
+void ApplyToNumbers(const Batch& batch, std::span<const Update> updates, const Update* upcoming) {
   const auto* values = static_cast<const T*>(batch.access.values);
   auto* results = static_cast<T*>(batch.access.results);
   const int64_t mask = batch.one_value ? 0 : -1;
-  for (const auto [address, position] : updates) {
+  for (size_t step = 0; const auto [address, position] : updates) {
+    PrefetchToWrite(upcoming[step++ / 2].element);
     T& element = *reinterpret_cast<T*>(address);
     const T before = element;
     element = Combine<kOp>(before, values[position & mask]);
@@ -41,7 +43,7 @@ void ApplyToNumbers(const Batch& batch, std::span<const Update> updates) {
   }
 }
 
-void ReplaceBytes(const Batch& batch, std::span<const Update> updates) {
+void ReplaceBytes(const Batch& batch, std::span<const Update> updates, const Update* /*upcoming*/) {
   const int64_t size = batch.value_bytes;
   auto* results = static_cast<std::byte*>(batch.access.results);
   for (const auto [element, position] : updates) {
@@ -64,8 +66,8 @@ Apply FindApply(ElementType type, Op op) {
 }
 
 // Sorts updates into a tray for each lock. A full tray joins a queue, and is applied after its
-// elements have been prefetched, one for each update that comes in. So the cache misses, which are
-// the limit, never pause for the sorting, and no lock is held across one.
+// elements have been prefetched: half while the tray before is applied, and half while more updates
+// come in. So the cache misses, which are the limit, never pause, and no lock is held across one.
 class Trays {
  public:
   // `capacity` is a power of two.
@@ -120,31 +122,32 @@ class Trays {
   }
 
   [[gnu::always_inline]] void Advance() {
-    if (next_ != end_) [[likely]] {
-      PrefetchToWrite(next_++->element);
+    if (step_ < steps_) [[likely]] {
+      PrefetchToWrite(upcoming_[step_++ / 2].element);
     } else if (applied_ < queued_) {
       NextTray();
     }
   }
 
-  // Starts to prefetch the next tray, and applies the one before while that is under way.
+  // Applies the tray that has been prefetched, if any, and meanwhile starts on the next.
   [[gnu::noinline]] void NextTray() {
-    constexpr size_t kHeadStart = 16;
     const bool ripe = applied_ < fetched_;
+    std::span<const Update> next;
     if (fetched_ < queued_) {
-      const std::span<const Update> tray = Entry(fetched_++);
-      PrefetchToWrite(&locks_.For(tray[0].element));
-      next_ = tray.data();
-      end_ = next_ + tray.size();
-      for (size_t i = 0; i < std::min(kHeadStart, tray.size()); ++i) Advance();
+      next = Entry(fetched_++);
+      PrefetchToWrite(&locks_.For(next[0].element));
     }
+    upcoming_ = next.data();
+    step_ = 0;
+    steps_ = 2 * next.size();
     if (!ripe) return;
     const std::span<const Update> tray = Entry(applied_++);
-    // A processor drops prefetches while its queue of misses is full, so they are repeated.
-    for (const Update& update : tray) PrefetchToWrite(update.element);
+    if (steps_ >= tray.size()) step_ = tray.size();
+    // A processor drops prefetches while its queue of misses is full, so the latest are repeated.
+    for (const Update& update : tray.last(tray.size() / 2)) PrefetchToWrite(update.element);
     StripeLocks::Lock& lock = locks_.For(tray[0].element);
     lock.Acquire();
-    apply_(batch_, tray);
+    apply_(batch_, tray, step_ > 0 ? upcoming_ : tray.data());
     lock.Release();
   }
 
@@ -159,9 +162,10 @@ class Trays {
   int64_t queued_ = 0;
   int64_t fetched_ = 0;
   int64_t applied_ = 0;
-  // What is left to prefetch of the last one fetched.
-  const Update* next_ = nullptr;
-  const Update* end_ = nullptr;
+  // The last one fetched, which takes two steps for each element.
+  const Update* upcoming_ = nullptr;
+  size_t step_ = 0;
+  size_t steps_ = 0;
 };
 
 }  // namespace
@@ -187,7 +191,7 @@ void RunUnderLocks(const ArrayCore& array, const Batch& batch) {
       for (std::byte* element : elements) {
         const Update update = {element, position++};
         locks.For(element).Acquire();
-        apply(batch, {&update, 1});
+        apply(batch, {&update, 1}, &update);
         locks.For(element).Release();
       }
     });
