@@ -116,6 +116,10 @@ TEST_P(Algorithms, FloatingPointExtremesAreRight) {
   EXPECT_EQ(Max(with({1, Limits::quiet_NaN(), 5, Limits::quiet_NaN()}))->index, 1);
   EXPECT_TRUE(std::isnan(NormInf(with({1, Limits::quiet_NaN(), 5})).value()));
 
+  ASSERT_OK_AND_ASSIGN(auto floats, Array<float>::Create(team(), 1001, {.fill = 1}));
+  ASSERT_OK(Fill(floats.Slice({0, 1}), 0x1p24F));
+  EXPECT_EQ(Sum(floats).value(), 0x1p24F + 1000);
+
   ASSERT_OK_AND_ASSIGN(auto waves, Array<std::complex<float>>::Create(team(), 4));
   ASSERT_OK(Fill(waves, {3, -4}));
   EXPECT_EQ(ReproducibleSum(waves).value(), std::complex<float>(12, -16));
@@ -145,6 +149,14 @@ TEST_P(Algorithms, ScansMatch) {
   ForEachPair<1>(team(), ranks() - 1, CheckScans<1>);
   ForEachPair<1>(team(), 1001, CheckScans<1>);
   ForEachPair<3>(team(), {5, 6, 7}, CheckScans<3>);
+}
+
+TEST_P(Algorithms, LongCyclicBlocksMatch) {
+  Random random(4);
+  Modelled<1> a(team(), Distribution<1>::BlockCyclic(5000, 20, ranks()).value(),
+                random.Values(5000));
+  Modelled<1> b(team(), Distribution<1>::Block(5000, ranks()).value(), random.Values(5000));
+  CheckElementwise<1>(a, {13, 4990}, b, {0, 4977});
 }
 
 TEST_P(Algorithms, EveryPermutationMatches) {
@@ -211,6 +223,7 @@ TEST_P(Algorithms, RefuseMismatchesAndOverlapsOnEveryRank) {
   EXPECT_ERROR(InclusiveScan(a, a, Op::kReplace), kInvalidArgument, "not a reduction");
   if (ranks() > 1) {
     EXPECT_ERROR(Fill(a, rank()), kInvalidArgument, "different arguments");
+    EXPECT_ERROR(Reduce(a, rank(), std::plus()), kInvalidArgument, "different arguments");
     EXPECT_ERROR(Sum(rank() == 0 ? a : b), kInvalidArgument, "different arguments");
   }
   EXPECT_EQ(Sum(a).value(), 16);

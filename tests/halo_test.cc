@@ -102,6 +102,18 @@ TEST_P(Halos, WaitOnNeighboursOnly) {
   ASSERT_OK(team().Sync());
 }
 
+TEST_P(Halos, WaitDoesNotNeedANeighbourThatHasStarted) {
+  if (!one_node() || ranks() != 2) GTEST_SKIP();
+  ASSERT_OK_AND_ASSIGN(auto line, Array<int>::Create(team(), 400, {.ghosts = 200}));
+  ASSERT_OK_AND_ASSIGN(auto done, Array<int>::Create(team(), 1));
+  ASSERT_OK_AND_ASSIGN(Halo halo, Halo::Create(line));
+  ASSERT_OK(halo.Start());
+  while (rank() == 1 && done.Load(0) == 0) {  // Makes no MPI call.
+  }
+  ASSERT_OK(halo.Wait());
+  done.Store(0, 1);
+}
+
 TEST_P(Halos, GlobalAccessSkipsTheGhosts) {
   ASSERT_OK_AND_ASSIGN(auto grid, Array<int64_t, 2>::Create(team(), {4, 5}, {.ghosts = {1, 2}}));
   ASSERT_OK(Generate(grid, [](Index<2> i) { return (i[0] * 5) + i[1]; }));

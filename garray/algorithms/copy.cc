@@ -78,20 +78,25 @@ absl::Status CopyOperand(const char* name, const Operand& source, const Operand&
         absl::InvalidArgumentError(call.arguments + " are not a permutation of the dimensions");
   }
   GARRAY_RETURN_IF_ERROR(Begin(call, {destination, source}));
-  if (call.axes != kSameAxes) {
+  if (destination.SameAs(source)) return End(destination);
+  if (call.axes != kSameAxes || destination.AlignedWith(source)) {
     WithSize(source.element_bytes(), [&](auto size) {
       ForEachRow(
           {destination, source},
           [size](const Row& whole_row) {
             const Row row = whole_row;  // A copy, which no store can change.
+            if (row.stride[0] == 1 && row.stride[1] == 1) {
+              std::memcpy(row.data[0], row.data[1], row.count * size);
+              return;
+            }
             for (int64_t i = 0; i < row.count; ++i) {
               std::memcpy(row.data[0] + (i * row.stride[0] * size),
                           row.data[1] + (i * row.stride[1] * size), size);
             }
           },
-          call.axes);
+          Positions::kUnused, call.axes);
     });
-  } else if (!destination.SameAs(source)) {
+  } else {
     MoveOwn(destination, source, Access::Kind::kGet);
   }
   return End(destination);

@@ -41,7 +41,7 @@ absl::Status SetEach(const Call& call, Function function, const D& destination,
               Assign<T>(&element, function(inputs...));
             });
       },
-      call.axes);
+      Positions::kUnused);
   return End(*operands.begin());
 }
 
@@ -61,14 +61,17 @@ absl::Status Generate(D&& destination, Function function) {
   constexpr int kN = internal::kDimensionsOf<D>;
   const auto operand = internal::Operand::Of(destination);
   GARRAY_RETURN_IF_ERROR(internal::Begin({"Generate"}, {operand}));
-  internal::ForEachRow({operand}, [&](const internal::Row& row) {
-    const Index<kN> first = internal::ToIndex<kN>(row.index);
-    row.ForEach<T>([&, step = row.index_step](int64_t i, T& element) {
-      Index<kN> index = first;
-      internal::Coordinates(index).back() += i * step;
-      internal::Assign<T>(&element, function(std::as_const(index)));
-    });
-  });
+  internal::ForEachRow(
+      {operand},
+      [&](const internal::Row& row) {
+        const Index<kN> first = internal::ToIndex<kN>(row.index);
+        row.ForEach<T>([&, step = row.index_step](int64_t i, T& element) {
+          Index<kN> index = first;
+          internal::Coordinates(index).back() += i * step;
+          internal::Assign<T>(&element, function(std::as_const(index)));
+        });
+      },
+      internal::Positions::kNeeded);
   return internal::End(operand);
 }
 

@@ -42,25 +42,36 @@ template <class R, class Function, class Map, class... S>
 absl::StatusOr<R> Fold(const char* name, R initial, Function combine, Map map,
                        const S&... sources) {
   const std::initializer_list<Operand> operands = {Operand::Of(sources)...};
-  GARRAY_RETURN_IF_ERROR(Begin({.name = name, .writes_first = false}, operands));
+  GARRAY_RETURN_IF_ERROR(
+      Begin({.name = name, .writes_first = false, .arguments = ValueText(initial)}, operands));
   Partial<R> own;
-  ForEachRow(operands, [&](const Row& row) {
-    R sum = ZeroBytes<R>();
-    row.ForEach<const ElementOf<S>...>([&](int64_t i, const auto&... elements) {
-      const R value = map(elements...);
-      Assign<R>(&sum, i == 0 ? value : R(combine(std::as_const(sum), value)));
-    });
-    own = Join(own, {sum, true}, combine);
-  });
+  ForEachRow(
+      operands,
+      [&](const Row& row) {
+        R sum = ZeroBytes<R>();
+        row.ForEach<const ElementOf<S>...>([&](int64_t i, const auto&... elements) {
+          const R value = map(elements...);
+          Assign<R>(&sum, i == 0 ? value : R(combine(std::as_const(sum), value)));
+        });
+        own = Join(own, {sum, true}, combine);
+      },
+      Positions::kUnused);
   GARRAY_ASSIGN_OR_RETURN(
       own, operands.begin()->team().AllReduce(
                own, [&](const auto& a, const auto& b) { return Join(a, b, combine); }));
   return Join({initial, true}, own, combine).value;
 }
 
+// What a T is summed in: in a float, a sum of ones stops at 2^24.
 template <class T>
-T Add(T a, T b) {
-  return Combine<Op::kSum>(a, b);
+using Wide =
+    std::conditional_t<Real<T>, double, std::conditional_t<Complex<T>, std::complex<double>, T>>;
+
+template <class T, class Map, class... S>
+absl::StatusOr<T> SumOf(const char* name, Map map, const S&... sources) {
+  const auto add = [](Wide<T> a, Wide<T> b) { return Combine<Op::kSum>(a, b); };
+  GARRAY_ASSIGN_OR_RETURN(const Wide<T> sum, Fold(name, Wide<T>(), add, map, sources...));
+  return static_cast<T>(sum);
 }
 
 template <class T>
@@ -90,17 +101,20 @@ absl::StatusOr<Result> FindFirst(const char* name, const S& source, Before befor
     call.own = absl::InvalidArgumentError(operand.ToString() + " is empty");
   GARRAY_RETURN_IF_ERROR(Begin(call, {operand}));
   Partial<Result> own;
-  ForEachRow({operand}, [&](const Row& row) {
-    Result best = {LoadBytes<T>(row.data[0]), ToIndex<kDimensionsOf<S>>(row.index)};
-    int64_t at = 0;
-    row.ForEach<const T>([&](int64_t i, const T& element) {
-      if (!wins(element, best.value)) return;
-      best.value = element;
-      at = i;
-    });
-    Coordinates(best.index).back() += at * row.index_step;
-    own = Join(own, {best, true}, better);
-  });
+  ForEachRow(
+      {operand},
+      [&](const Row& row) {
+        Result best = {LoadBytes<T>(row.data[0]), ToIndex<kDimensionsOf<S>>(row.index)};
+        int64_t at = 0;
+        row.ForEach<const T>([&](int64_t i, const T& element) {
+          if (!wins(element, best.value)) return;
+          best.value = element;
+          at = i;
+        });
+        Coordinates(best.index).back() += at * row.index_step;
+        own = Join(own, {best, true}, better);
+      },
+      Positions::kNeeded);
   GARRAY_ASSIGN_OR_RETURN(own, operand.team().AllReduce(own, [&](const auto& a, const auto& b) {
     return Join(a, b, better);
   }));
@@ -121,11 +135,11 @@ absl::StatusOr<R> TransformReduce(const S& source, R initial, Function combine, 
   return internal::Fold("TransformReduce", initial, std::move(combine), std::move(map), source);
 }
 
-// In the elements' own type: integers wrap round, and rounding depends on the distribution.
+// Integers wrap round in their own type. Others are summed in double precision, and their rounding
+// depends on the distribution.
 template <internal::Readable S, internal::Number T = internal::ElementOf<S>>
 absl::StatusOr<T> Sum(const S& source) {
-  return internal::Fold(
-      "Sum", T(), [](T a, T b) { return internal::Add(a, b); }, std::identity(), source);
+  return internal::SumOf<T>("Sum", [](T x) { return internal::Wide<T>(x); }, source);
 }
 
 // The exact sum of floating-point or complex elements, rounded to double and then to their type.
@@ -136,12 +150,15 @@ absl::StatusOr<T> ReproducibleSum(const S& source) {
   const auto operand = internal::Operand::Of(source);
   GARRAY_RETURN_IF_ERROR(internal::Begin({"ReproducibleSum"}, {operand}));
   std::array<internal::ExactSum, 2> parts;
-  internal::ForEachRow({operand}, [&](const internal::Row& row) {
-    row.ForEach<const T>([&](int64_t /*i*/, const T& element) {
-      parts[0].Add(std::real(element));
-      if constexpr (internal::Complex<T>) parts[1].Add(element.imag());
-    });
-  });
+  internal::ForEachRow(
+      {operand},
+      [&](const internal::Row& row) {
+        row.ForEach<const T>([&](int64_t /*i*/, const T& element) {
+          parts[0].Add(std::real(element));
+          if constexpr (internal::Complex<T>) parts[1].Add(element.imag());
+        });
+      },
+      internal::Positions::kUnused);
   GARRAY_ASSIGN_OR_RETURN(const double real, parts[0].Total(operand.team()));
   if constexpr (internal::Complex<T>) {
     GARRAY_ASSIGN_OR_RETURN(const double imaginary, parts[1].Total(operand.team()));
@@ -168,9 +185,9 @@ auto Max(const S& source)
 template <internal::Readable X, internal::Readable Y, internal::Number T = internal::ElementOf<X>>
   requires internal::Alike<X, Y>
 absl::StatusOr<T> Dot(const X& x, const Y& y) {
-  return internal::Fold(
-      "Dot", T(), [](T a, T b) { return internal::Add(a, b); },
-      [](T a, T b) { return internal::Combine<Op::kProduct>(a, b); }, x, y);
+  return internal::SumOf<T>(
+      "Dot", [](T a, T b) { return internal::Combine<Op::kProduct, internal::Wide<T>>(a, b); }, x,
+      y);
 }
 
 // The norms of all elements as one vector: the sum of their magnitudes, the greatest of these, and

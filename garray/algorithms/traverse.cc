@@ -34,16 +34,25 @@ struct Edge {
   int64_t count;
 };
 
-std::vector<Edge> OwnEdges(const Operand& operand, int d, int part) {
-  Axis::Runs runs;
+std::vector<Edge> OwnEdges(const Operand& operand, int d, int part, Positions positions) {
+  const Axis& axis = operand.core->layout().axis(d);
   const int64_t step = operand.step[d];
-  operand.core->layout().axis(d).Split(operand.lo[d], operand.box().extent(d), step, runs);
+  if (positions == Positions::kUnused && step == 1) {
+    const int64_t first = axis.CountBelow(part, operand.lo[d]);
+    const int64_t count = axis.CountBelow(part, operand.hi[d]) - first;
+    return std::vector<Edge>(count > 0 ? 1 : 0, {first, 1, 0, 1, count});
+  }
+  Axis::Runs runs;
+  axis.Split(operand.lo[d], operand.box().extent(d), step, runs);
   std::vector<Edge> edges;
   for (const Axis::Run& run : runs) {
     if (run.place.part != part) continue;
-    // A repeated run is an edge for each repeat, or one across the repeats for each of its indices.
-    for (int64_t i = 0; i < std::min(run.count, run.repeats); ++i) {
-      edges.push_back(run.repeats <= run.count
+    // A repeated run is an edge for each repeat. If those are short, it is one across the repeats
+    // for each of its indices, at the price of as many passes over the memory.
+    const bool by_repeat =
+        run.repeats <= run.count || run.count * operand.element_bytes() >= 2 * kCacheLine;
+    for (int64_t i = 0; i < (by_repeat ? run.repeats : run.count); ++i) {
+      edges.push_back(by_repeat
                           ? Edge{run.place.local + (i * run.local_period), run.count > 1 ? step : 1,
                                  run.position + (i * run.position_period), 1, run.count}
                           : Edge{run.place.local + (i * step), run.local_period, run.position + i,
@@ -155,7 +164,8 @@ void VisitRows(const Tile& tile, std::span<const Source> sources,
 
 }  // namespace
 
-void ForEachOwnTile(const Operand& operand, absl::FunctionRef<void(const Tile&)> visit) {
+void ForEachOwnTile(const Operand& operand, absl::FunctionRef<void(const Tile&)> visit,
+                    Positions positions) {
   if (operand.box().size() == 0) return;
   const Layout& layout = operand.core->layout();
   const int rank = operand.team().rank();
@@ -163,7 +173,7 @@ void ForEachOwnTile(const Operand& operand, absl::FunctionRef<void(const Tile&)>
   const Coords strides = layout.Strides(rank);
   std::array<std::vector<Edge>, kMaxDimensions> edges;
   for (int d = 0; d < operand.dims; ++d) {
-    edges[d] = OwnEdges(operand, d, parts[d]);
+    edges[d] = OwnEdges(operand, d, parts[d], positions);
     if (edges[d].empty()) return;
   }
   Coords chosen = {};
@@ -183,7 +193,7 @@ void ForEachOwnTile(const Operand& operand, absl::FunctionRef<void(const Tile&)>
 }
 
 void ForEachRow(std::initializer_list<Operand> operands, absl::FunctionRef<void(const Row&)> visit,
-                const Axes& axes) {
+                Positions positions, const Axes& axes) {
   const Operand& own = *operands.begin();
   std::vector<Source> sources;
   int64_t fetched_bytes = 0;  // For each position.
@@ -196,7 +206,7 @@ void ForEachRow(std::initializer_list<Operand> operands, absl::FunctionRef<void(
     for (Source& source : sources) source.Locate(tile, axes);
     VisitRows(tile, sources, visit);
   };
-  if (fetched_bytes == 0) return ForEachOwnTile(own, run);
+  if (fetched_bytes == 0) return ForEachOwnTile(own, run, positions);
 
   // Parts from other nodes are large, to hide latency, and come first, while their owners are in
   // MPI for the same reason. Those from this node fit the cache.

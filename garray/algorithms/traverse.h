@@ -25,7 +25,12 @@ struct Tile {
   Coords stride;  // In the block.
 };
 
-void ForEachOwnTile(const Operand& operand, absl::FunctionRef<void(const Tile&)> visit);
+// Whether a walk must know where each element lies in the whole array. One that need not can take
+// the blocks of a cyclic dimension as one.
+enum class Positions : uint8_t { kNeeded, kUnused };
+
+void ForEachOwnTile(const Operand& operand, absl::FunctionRef<void(const Tile&)> visit,
+                    Positions positions = Positions::kNeeded);
 
 // Elements along the last dimension of the first operand, and their partners in the others.
 struct Row {
@@ -54,9 +59,10 @@ struct Row {
 };
 
 // Visits the first operand's own elements in place, row by row in no set order. The others are read
-// in place if they are aligned with it, and else fetched, in bounded buffers.
+// in place if they are aligned with it, and else fetched, in bounded buffers. Row::index holds only
+// if `positions` is kNeeded.
 void ForEachRow(std::initializer_list<Operand> operands, absl::FunctionRef<void(const Row&)> visit,
-                const Axes& axes = kSameAxes);
+                Positions positions, const Axes& axes = kSameAxes);
 
 // Gets into this rank's elements of `own` from the same positions of `other`, or puts them there.
 void MoveOwn(const Operand& own, const Operand& other, Access::Kind kind);

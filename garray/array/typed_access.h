@@ -13,10 +13,13 @@
 #include "garray/array/buffer.h"
 #include "garray/base/combine.h"
 #include "garray/base/element.h"
+#include "garray/base/memory.h"
 #include "garray/base/op.h"
 #include "garray/layout/box.h"
 #include "garray/layout/layout.h"
+#include "garray/layout/patch.h"
 #include "garray/rma/access.h"
+#include "garray/rma/direct.h"
 #include "garray/rma/request.h"
 #include "garray/rma/stripe_locks.h"
 #include "garray/rma/window.h"
@@ -146,6 +149,15 @@ struct TypedAccess {
 
   absl::Status Accumulate(const Box<N>& box, const Buffer<const T, N>& values, Op op,
                           const T* scale, bool blocking, Request* request) const {
+    const T* elements = kElementType<T>.Has(op) ? FindRun(box, values) : nullptr;
+    if (const auto bytes = static_cast<int64_t>(values.size() * sizeof(T));
+        elements != nullptr && !Overlap(elements, bytes, values.data(), bytes)) {
+      Patch run(0, box.lo(0));
+      run.Nest({values.size(), 1, 1});
+      CombineDirect({.kind = Kind::kAccumulate, .values = values.data(), .op = op, .scale = scale},
+                    kElementType<T>, run, window.flat(), window.locks());
+      return absl::OkStatus();
+    }
     return core.Run({{.kind = Kind::kAccumulate, .values = values.data(), .op = op, .scale = scale},
                      Ref(box),
                      values.size(),

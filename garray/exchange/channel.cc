@@ -10,6 +10,8 @@
 #include <span>
 #include <vector>
 
+#include <algorithm>
+#include <utility>
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
@@ -36,9 +38,12 @@ class Channel::Links final : public Resource {
  public:
   struct Link {
     int rank;
+    bool same_host;
     std::vector<std::byte> out;
+    std::vector<std::byte> earlier_out;  // Of the round before, which may still be on its way.
     std::vector<std::byte> in;
     MPI_Request sending = MPI_REQUEST_NULL;
+    MPI_Request earlier_sending = MPI_REQUEST_NULL;
     MPI_Request receiving = MPI_REQUEST_NULL;
     MPI_Request farewell = MPI_REQUEST_NULL;
     bool gone = false;
@@ -46,8 +51,10 @@ class Channel::Links final : public Resource {
 
   Links(const TeamState& team, std::span<const Peer> peers) {
     for (const Peer& peer : peers) {
-      links_.push_back({peer.rank, std::vector<std::byte>(peer.bytes_out),
-                        std::vector<std::byte>(peer.bytes_in)});
+      links_.push_back(
+          {peer.rank, std::ranges::binary_search(team.topology().host_ranks, peer.rank),
+           std::vector<std::byte>(peer.bytes_out), std::vector<std::byte>(peer.bytes_out),
+           std::vector<std::byte>(peer.bytes_in)});
     }
     const MpiLock lock;
     MPI_Comm_dup(team.comm(), &comm_);
@@ -84,9 +91,15 @@ class Channel::Links final : public Resource {
                          ", destroyed it, returned early or lost a neighbour"));
       }
     }
-    // A peer that has sent has also posted its receive.
+    // A peer that has sent has the earlier message, and has posted its receive for this one. On
+    // this host it fetches that by itself, so it is not waited for while it computes. From another
+    // it needs this rank inside MPI.
     for (Link& link : links_) {
-      if (!link.gone) Await(link.sending);
+      if (link.gone) continue;
+      Await(link.earlier_sending);
+      if (!link.same_host) Await(link.sending);
+      link.out.swap(link.earlier_out);
+      std::swap(link.sending, link.earlier_sending);
     }
     if (!failure_.ok()) Leave();  // Passes the failure on to the other peers.
     return failure_;
@@ -113,6 +126,7 @@ class Channel::Links final : public Resource {
     }
     for (Link& link : links_) {
       Await(link.sending);
+      Await(link.earlier_sending);
       Await(link.farewell);
     }
     MPI_Comm_free(&comm_);

@@ -28,7 +28,7 @@ class Channel {
   // Collective.
   static absl::StatusOr<Channel> Create(const Team& team, std::span<const Peer> peers);
 
-  // The message for the peer at `position`, to be filled before Start.
+  // The message for the peer at `position`, to be filled anew before each Start.
   std::byte* outgoing(size_t position) const;
   // Its message, from Wait until the next Start.
   const std::byte* incoming(size_t position) const;

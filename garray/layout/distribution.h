@@ -40,7 +40,7 @@ template <int N>
 struct Piece {
   int rank;
   Box<N> box;      // In global indices.
-  int64_t offset;  // Of box.lo() in the rank's block.
+  int64_t offset;  // Of box.lo(), as in Location.
 };
 
 // Which rank owns each element of an N-dimensional array. Ranks form a row-major process grid, each

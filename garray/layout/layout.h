@@ -20,7 +20,7 @@ namespace garray {
 // Where an element is stored.
 struct Location {
   int rank;
-  int64_t offset;  // In elements, from the start of the rank's row-major block.
+  int64_t offset;  // Among the rank's elements, in row-major order. Ghost cells do not count.
 
   friend bool operator==(const Location&, const Location&) = default;
 };
@@ -63,7 +63,7 @@ class Layout {
   static absl::StatusOr<Layout> Irregular(int dims,
                                           std::span<const std::vector<int64_t>> boundaries);
 
-  // The same with a border of ghost cells round each block, which offsets then count too.
+  // The same with a border of ghost cells round each block, which its offsets then count too.
   absl::StatusOr<Layout> WithGhosts(CoordSpan widths) const;
   Layout WithoutGhosts() const;
   const Coords& ghosts() const { return ghosts_; }

@@ -11,7 +11,6 @@
 #include <string>
 #include <vector>
 
-#include <mpi.h>
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
@@ -26,10 +25,10 @@
 #include "garray/rma/mpi_types.h"
 #include "garray/rma/network.h"
 #include "garray/rma/request.h"
-#include "garray/rma/segment.h"
 #include "garray/rma/stripe_locks.h"
 #include "garray/team/collective.h"
-#include "garray/team/mpi_lock.h"
+#include "garray/team/segment.h"
+
 #include "garray/team/mpi_util.h"
 #include "garray/team/team_state.h"
 
@@ -37,26 +36,6 @@ namespace garray::internal {
 namespace {
 
 constexpr int64_t kLeastFlatBlockBytes = 4096;
-
-// Collective. Maps one segment on the ranks of each node, unless `own` is an error. Where the
-// node's first rank fails, that is the error that an agreement reports.
-absl::Status MapOnNode(const TeamState& team, Segment& segment, int64_t bytes, absl::Status own) {
-  constexpr int kAddressTag = 3;
-  const std::span<const int> node = team.topology().node_ranks;
-  if (node.size() == 1) return own.ok() ? segment.MapPrivate(bytes) : own;
-  const MpiLock lock;
-  Segment::Address address;
-  if (team.rank() != node.front()) {
-    MPI_Recv(&address, sizeof(address), MPI_BYTE, node.front(), kAddressTag, team.comm(),
-             MPI_STATUS_IGNORE);
-    return own.ok() ? segment.Attach(bytes, address) : own;
-  }
-  if (own.ok()) own = segment.MapShared(bytes, address);
-  for (const int rank : node.subspan(1)) {
-    MPI_Send(&address, sizeof(address), MPI_BYTE, rank, kAddressTag, team.comm());
-  }
-  return own;
-}
 
 void FillElements(std::byte* block, int64_t bytes, const void* value, int64_t size) {
   constexpr int64_t kCachedBytes = 16 << 10;
@@ -119,7 +98,7 @@ absl::Status Window::Allocate(const Spec& spec) {
   absl::Status own = team_.one_node() ? absl::OkStatus() : CheckContextStock();
   own.Update(Segment::CheckRoom(total_bytes(team_.topology().host_ranks),
                                 node_size > 1 ? starts.back() : 0));
-  GARRAY_RETURN_IF_ERROR(agree(MapOnNode(team_, segment_, starts.back(), own)));
+  GARRAY_RETURN_IF_ERROR(agree(segment_.MapOnNode(team_.comm(), node, starts.back(), own)));
 
   first_direct_ = node.front();
   direct_.resize(node.back() - node.front() + 1);

@@ -17,10 +17,10 @@
 #include "garray/layout/patch.h"
 #include "garray/rma/access.h"
 #include "garray/rma/request.h"
-#include "garray/rma/segment.h"
 #include "garray/rma/stripe_locks.h"
 #include "garray/team/collective.h"
 #include "garray/team/resource.h"
+#include "garray/team/segment.h"
 
 namespace garray::internal {
 

@@ -23,7 +23,7 @@ int64_t Signed(absl::string_view text, int rank) {
 
 }  // namespace
 
-MPI_Request Ballot::Cast(const Vote& vote, MPI_Comm comm) {
+Ballot::Ballot(const Vote& vote) {
   fields_[kOperationLeast] = Signed(vote.operation, vote.rank);
   fields_[kOperationMost] = -fields_[kOperationLeast];
   fields_[kArgumentsLeast] = Signed(vote.arguments, vote.rank);
@@ -32,6 +32,14 @@ MPI_Request Ballot::Cast(const Vote& vote, MPI_Comm comm) {
   fields_[kLeaving] = vote.leaving ? vote.rank : kNobody;
   fields_[kAllRelease] = vote.has_releases ? 1 : 0;
   fields_[kNothingNew] = vote.has_new_releases ? 0 : 1;
+}
+
+void Ballot::Merge(const Ballot& other) {
+  for (int field = 0; field < kFields; ++field)
+    fields_[field] = std::min(fields_[field], other.fields_[field]);
+}
+
+MPI_Request Ballot::Reduce(MPI_Comm comm) {
   const MpiLock lock;
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Iallreduce(MPI_IN_PLACE, fields_.data(), kFields, MPI_INT64_T, MPI_MIN, comm, &request);

@@ -12,8 +12,8 @@
 
 namespace garray::internal {
 
-// The small reduction that begins every collective. Each rank fills in a ballot and casts it; once
-// the request completes, every rank's ballot holds the same outcome.
+// The small reduction that begins every collective. Each rank fills in a ballot, and once all
+// are merged, every rank holds the same outcome.
 class Ballot {
  public:
   static constexpr int kRankBits = 24;
@@ -28,8 +28,12 @@ class Ballot {
     bool has_new_releases = false;
   };
 
-  // The ballot stays where it is until the request completes.
-  MPI_Request Cast(const Vote& vote, MPI_Comm comm);
+  Ballot() = default;
+  explicit Ballot(const Vote& vote);
+
+  void Merge(const Ballot& other);
+  // Starts to merge all ranks' ballots. This one stays where it is until the request completes.
+  MPI_Request Reduce(MPI_Comm comm);
 
   // Two ranks that disagree, the lower first.
   using Dissent = std::optional<std::pair<int, int>>;

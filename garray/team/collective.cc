@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include <span>
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
@@ -133,6 +134,8 @@ absl::Status Blame(const TeamState& team, absl::string_view subject, const absl:
 int64_t NextSerial(TeamState& team) { return team.NextSerial(); }
 
 uint64_t TeamId(const TeamState& team) { return team.nonce(); }
+
+std::span<const int> HostRanks(const TeamState& team) { return team.topology().host_ranks; }
 
 absl::Status Broadcast(TeamState& team, Elements values, int root) {
   constexpr absl::string_view kName = "Team::Broadcast";

@@ -60,8 +60,8 @@ int Report(absl::Status status, MPI_Comm comm) {
     MPI_Comm_rank(comm, &rank);
   }
   for (int printed = 0; printed < kMostMessages; ++printed) {
-    internal::Ballot ballot;
-    MPI_Request request = ballot.Cast({.rank = rank, .failed = !status.ok()}, comm);
+    internal::Ballot ballot({.rank = rank, .failed = !status.ok()});
+    MPI_Request request = ballot.Reduce(comm);
     internal::Await(request);
     const std::optional<int> failed = ballot.first_failed();
     if (!failed) return printed > 0 ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -22,7 +22,7 @@
 namespace garray::internal {
 
 TeamState::TeamState(MPI_Comm comm, Topology topology, const TeamOptions& options)
-    : comm_(comm), topology_(std::move(topology)), options_(options) {
+    : comm_(comm), topology_(std::move(topology)), options_(options), ballots_(comm, topology_) {
   const MpiLock lock;
   CountContexts(1);
   // Arguments are checked before they reach MPI, so an MPI error means that the job is broken.
@@ -45,29 +45,36 @@ absl::Status TeamState::Agree(absl::string_view operation, absl::string_view arg
     return absl::FailedPreconditionError(
         absl::StrCat(operation, " is collective, and was called inside an exchange"));
   }
-  MPI_Request request = ballot_.Cast({.rank = rank_,
-                                      .operation = operation,
-                                      .arguments = arguments,
-                                      .failed = !own.ok(),
-                                      .has_releases = resources_.has_releases(),
-                                      .has_new_releases = resources_.has_new_releases()},
-                                     comm_);
-  Await(request);
+  ballots_.Cast({.rank = rank_,
+                 .operation = operation,
+                 .arguments = arguments,
+                 .failed = !own.ok(),
+                 .has_releases = resources_.has_releases(),
+                 .has_new_releases = resources_.has_new_releases()});
+  AwaitCount();
   absl::Status verdict = Judge(operation, arguments, own);
-  if (ended_.ok() && ballot_.should_sweep()) resources_.Sweep(comm_);
+  if (ended_.ok() && ballots_.outcome().should_sweep()) resources_.Sweep(comm_);
   return verdict;
+}
+
+void TeamState::AwaitCount() {
+  for (Backoff backoff; !ballots_.Count(); backoff.Pause()) {
+    // The other ranks may be held up by an operation on this one, in a larger team.
+    if (ballots_.in_memory() && !backoff.spinning()) Progress();
+  }
 }
 
 absl::Status TeamState::Judge(absl::string_view operation, absl::string_view arguments,
                               const absl::Status& own) {
-  if (const std::optional<int> rank = ballot_.first_leaving()) {
+  const Ballot& outcome = ballots_.outcome();
+  if (const std::optional<int> rank = outcome.first_leaving()) {
     ended_ = absl::FailedPreconditionError(
         absl::StrCat("rank ", *rank, " of the team destroyed it or returned early, while others ",
                      "entered ", operation));
     return ended_;
   }
   // From here on every rank is present, so blocking calls are safe.
-  const std::optional<int> failed = ballot_.first_failed();
+  const std::optional<int> failed = outcome.first_failed();
   absl::Status failure = failed ? BroadcastStatus(own, *failed, comm_) : absl::OkStatus();
   const auto contrast = [&](const std::pair<int, int>& ranks, const char* verb,
                             absl::string_view text) {
@@ -76,13 +83,13 @@ absl::Status TeamState::Judge(absl::string_view operation, absl::string_view arg
     return absl::StrCat("rank ", ranks.first, verb, first, " but rank ", ranks.second, verb,
                         second);
   };
-  if (const Ballot::Dissent ranks = ballot_.operation_dissent()) {
+  if (const Ballot::Dissent ranks = outcome.operation_dissent()) {
     ended_ = absl::FailedPreconditionError(absl::StrCat(
         "ranks entered different collectives: ", contrast(*ranks, " is in ", operation),
         failed ? absl::StrCat("; rank ", *failed, " failed with: ", failure.message()) : ""));
     return ended_;
   }
-  if (const Ballot::Dissent ranks = ballot_.argument_dissent(); ranks && !failed) {
+  if (const Ballot::Dissent ranks = outcome.argument_dissent(); ranks && !failed) {
     return absl::InvalidArgumentError(absl::StrCat("ranks passed different arguments to ",
                                                    operation, ": ",
                                                    contrast(*ranks, " passed ", arguments)));
@@ -125,14 +132,15 @@ void TeamState::Leave() {
   if (!ended_.ok()) return;
   ended_ = absl::FailedPreconditionError("the team is closed");
   // Meets the next ballot of each other rank, whether that is a collective's or its own leaving.
-  leaving_ = ballot_.Cast({.rank = rank_, .leaving = true}, comm_);
+  ballots_.Cast({.rank = rank_, .leaving = true});
 }
 
 void TeamState::Free() {
   if (comm_ == MPI_COMM_NULL) return;
 
   Leave();
-  Await(leaving_);
+  AwaitCount();
+  ballots_.Free();
   resources_.FreeAll();
   const MpiLock lock;
   MPI_Comm_free(&comm_);

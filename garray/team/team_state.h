@@ -9,7 +9,7 @@
 #include <optional>
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
-#include "garray/team/ballot.h"
+#include "garray/team/ballot_box.h"
 #include "garray/team/progress_thread.h"
 #include "garray/team/resource.h"
 #include "garray/team/resource_list.h"
@@ -60,6 +60,7 @@ class TeamState final : public Resource {
   void Leave() override;
 
  private:
+  void AwaitCount();
   absl::Status Judge(absl::string_view operation, absl::string_view arguments,
                      const absl::Status& own);
 
@@ -73,8 +74,7 @@ class TeamState final : public Resource {
   ResourceList resources_;
 
   absl::Status ended_;  // Why, if it has.
-  Ballot ballot_;
-  MPI_Request leaving_ = MPI_REQUEST_NULL;
+  BallotBox ballots_;
   bool exchanging_ = false;
   std::optional<ProgressThread> progress_thread_;
 };
