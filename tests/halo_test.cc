@@ -121,7 +121,7 @@ TEST_P(Halos, GlobalAccessSkipsTheGhosts) {
   ASSERT_OK(grid.CollectiveScatterAccumulate(corners, 100));
   std::vector<int64_t> got(2);
   ASSERT_OK(grid.Gather(corners, got));
-  EXPECT_EQ(got, (std::vector<int64_t>{100 * ranks(), (100 * ranks()) + 19}));
+  EXPECT_EQ(got, (std::vector<int64_t>{100L * ranks(), (100L * ranks()) + 19}));
   EXPECT_EQ(grid.Get({2, 3}), 13);
   EXPECT_EQ(grid.distribution().Locate({0, 0}), (Location{0, 0}));
 }
