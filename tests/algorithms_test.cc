@@ -1,6 +1,5 @@
 // Elementwise algorithms, reductions, scans and copies against the standard library.
 #include <algorithm>
-
 #include <cmath>
 #include <complex>
 #include <cstdint>

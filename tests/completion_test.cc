@@ -5,11 +5,11 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <span>
 #include "absl/strings/str_join.h"
 #include "garray/array/array.h"
 #include "tests/model.h"

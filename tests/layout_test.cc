@@ -2,10 +2,10 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include <type_traits>
 #include "garray/layout/box.h"
 #include "garray/layout/distribution.h"
 #include "garray/layout/divider.h"

@@ -3,7 +3,6 @@
 #define TESTS_MODEL_H_
 
 #include <algorithm>
-
 #include <cstdint>
 #include <random>
 #include <vector>

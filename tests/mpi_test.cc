@@ -1,5 +1,3 @@
-#include "tests/mpi_test.h"
-
 #include <mpi.h>
 
 #include <cstdint>
@@ -13,6 +11,7 @@
 #include "garray/mpi_interop.h"
 #include "garray/team/mpi_util.h"
 #include "garray/team/open_mpi.h"
+#include "tests/mpi_test.h"
 
 namespace garray::test {
 namespace {

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <functional>
 #include <numeric>
+#include <optional>
 #include <thread>
 #include <vector>
 
-#include <optional>
 #include "garray/array/array.h"
 #include "garray/sync/lock_array.h"
 #include "garray/sync/neighbor_sync.h"

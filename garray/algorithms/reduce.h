@@ -9,7 +9,6 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
-
 #include <type_traits>
 #include <utility>
 

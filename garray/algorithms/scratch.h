@@ -3,8 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
-
 #include <vector>
+
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "garray/base/status_macros.h"

@@ -1,17 +1,17 @@
 #ifndef GARRAY_ARRAY_ARRAY_H_
 #define GARRAY_ARRAY_ARRAY_H_
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
 
-#include <algorithm>
-#include <array>
-#include <ranges>
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "garray/array/array_core.h"
@@ -117,7 +117,7 @@ class Array {
   {
     return FetchOp(index, value, Op::kSum);
   }
-  // Stores `desired` if the element equals `expected`, which it then returns.
+  // Stores `desired` if the element equals `expected`. Returns the element from before either way.
   T CompareExchange(const Index<N>& index, T expected, T desired)
     requires internal::Integer<T>
   {
@@ -154,8 +154,8 @@ class Array {
     return typed().Load(box, results);
   }
 
-  // The same for a box that may leave the array along its periodic dimensions, and wraps round. The
-  // box of a put is at most as long as the array.
+  // Get, Put and Accumulate for a box that may leave the array along its periodic dimensions, and
+  // wraps round. The box of a put is at most as long as the array.
   absl::Status GetPeriodic(const Box<N>& box, Buffer<T, N> results) const {
     return typed().RunPeriodic({.kind = Kind::kGet, .results = results.data()}, box, results);
   }

@@ -1,12 +1,12 @@
 #ifndef GARRAY_ARRAY_ARRAY_CORE_H_
 #define GARRAY_ARRAY_ARRAY_CORE_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
 
-#include <array>
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"

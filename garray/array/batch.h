@@ -2,12 +2,12 @@
 #ifndef GARRAY_ARRAY_BATCH_H_
 #define GARRAY_ARRAY_BATCH_H_
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
-#include <algorithm>
-#include <array>
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "garray/array/array_core.h"

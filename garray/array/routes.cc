@@ -15,7 +15,6 @@
 #include "absl/strings/string_view.h"
 #include "garray/array/array_core.h"
 #include "garray/array/batch.h"
-
 #include "garray/base/memory.h"
 #include "garray/base/status_macros.h"
 #include "garray/exchange/exchange.h"

@@ -5,14 +5,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
-
-#include <optional>
 #include <utility>
+
 #include "absl/status/status.h"
 #include "garray/base/catch.h"
 #include "garray/base/element.h"

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-
 #include <memory>
 #include <span>
 #include <utility>

@@ -1,9 +1,9 @@
 #ifndef GARRAY_RMA_ACCESS_H_
 #define GARRAY_RMA_ACCESS_H_
 
+#include <cstddef>
 #include <cstdint>
 
-#include <cstddef>
 #include "garray/base/op.h"
 
 namespace garray::internal {

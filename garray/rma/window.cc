@@ -1,7 +1,6 @@
 #include "garray/rma/window.h"
 
 #include <algorithm>
-
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -27,9 +26,9 @@
 #include "garray/rma/request.h"
 #include "garray/rma/stripe_locks.h"
 #include "garray/team/collective.h"
-#include "garray/team/segment.h"
-
 #include "garray/team/mpi_util.h"
+#include "garray/team/node_segment.h"
+#include "garray/team/segment.h"
 #include "garray/team/team_state.h"
 
 namespace garray::internal {
@@ -98,7 +97,7 @@ absl::Status Window::Allocate(const Spec& spec) {
   absl::Status own = team_.one_node() ? absl::OkStatus() : CheckContextStock();
   own.Update(Segment::CheckRoom(total_bytes(team_.topology().host_ranks),
                                 node_size > 1 ? starts.back() : 0));
-  GARRAY_RETURN_IF_ERROR(agree(segment_.MapOnNode(team_.comm(), node, starts.back(), own)));
+  GARRAY_RETURN_IF_ERROR(agree(MapOnNode(segment_, team_.comm(), node, starts.back(), own)));
 
   first_direct_ = node.front();
   direct_.resize(node.back() - node.front() + 1);

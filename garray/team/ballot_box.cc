@@ -10,6 +10,7 @@
 #include "garray/team/ballot.h"
 #include "garray/team/mpi_lock.h"
 #include "garray/team/mpi_util.h"
+#include "garray/team/node_segment.h"
 #include "garray/team/topology.h"
 
 namespace garray::internal {
@@ -26,7 +27,7 @@ BallotBox::BallotBox(MPI_Comm comm, const Topology& topology) : comm_(comm) {
   counted_ = size_;
   if (std::ssize(topology.node_ranks) < size_) return;
   const auto bytes = static_cast<int64_t>(2 * sizeof(Slot) * size_);
-  absl::Status status = segment_.MapOnNode(comm, topology.node_ranks, bytes, absl::OkStatus());
+  absl::Status status = MapOnNode(segment_, comm, topology.node_ranks, bytes, absl::OkStatus());
   if (status.ok() && size_ > 1) status = segment_.Populate(0, bytes);
   // Without shared memory a team still works; it is an array that has to report the cause.
   int mapped = status.ok() ? 1 : 0;

@@ -3,9 +3,9 @@
 #define GARRAY_TEAM_COLLECTIVE_H_
 
 #include <cstdint>
-
 #include <span>
 #include <string>
+
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"

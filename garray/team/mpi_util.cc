@@ -7,9 +7,9 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 
-#include <span>
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "garray/team/mpi_lock.h"

@@ -6,10 +6,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <utility>
 
-#include <span>
 #include "absl/status/status.h"
 
 namespace garray::internal {

@@ -15,12 +15,9 @@
 #include <string>
 #include <system_error>
 
-#include <mpi.h>
-#include <span>
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "garray/base/memory.h"
-#include "garray/team/mpi_lock.h"
 
 namespace garray::internal {
 namespace {
@@ -95,25 +92,6 @@ absl::Status Segment::Attach(int64_t bytes, const Address& address) {
   return absl::FailedPreconditionError(
       absl::StrCat("cannot open another rank's shared memory at ", path, " on ", HostName(),
                    ": start a host's ranks in one container, or set GARRAY_RANKS_PER_NODE=1"));
-}
-
-absl::Status Segment::MapOnNode(MPI_Comm comm, std::span<const int> node, int64_t bytes,
-                                absl::Status own) {
-  constexpr int kAddressTag = 3;
-  if (node.size() == 1) return own.ok() ? Map(bytes) : own;
-  const MpiLock lock;
-  int own_rank = 0;
-  MPI_Comm_rank(comm, &own_rank);
-  Address address;
-  if (own_rank != node.front()) {
-    MPI_Recv(&address, sizeof(address), MPI_BYTE, node.front(), kAddressTag, comm,
-             MPI_STATUS_IGNORE);
-    return own.ok() ? Attach(bytes, address) : own;
-  }
-  if (own.ok()) own = MapShared(bytes, address);
-  for (const int rank : node.subspan(1))
-    MPI_Send(&address, sizeof(address), MPI_BYTE, rank, kAddressTag, comm);
-  return own;
 }
 
 absl::Status Segment::Map(int64_t bytes) {

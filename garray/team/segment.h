@@ -4,8 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <mpi.h>
-#include <span>
 #include "absl/status/status.h"
 
 namespace garray::internal {
@@ -23,13 +21,18 @@ class Segment {
   // the `shared_bytes` among them.
   static absl::Status CheckRoom(int64_t ram_bytes, int64_t shared_bytes);
 
-  // Maps `bytes` without backing them yet, for this process alone.
-  absl::Status MapPrivate(int64_t bytes) { return Map(bytes); }
+  // Where other processes of the node find a segment's file.
+  struct Address {
+    int64_t process = -1;
+    int64_t file = -1;
+    uint64_t inode = 0;
+  };
 
-  // Collective over `comm`: the same for all ranks of each `node` together, unless `own` is an
-  // error. The file never has a name, so it ends with its last user, however that process ends. If
-  // a node's first rank fails, so do its others.
-  absl::Status MapOnNode(MPI_Comm comm, std::span<const int> node, int64_t bytes, absl::Status own);
+  // Map `bytes` without backing them yet: for this process alone, or as a new file that others
+  // attach to. The file never has a name, so it ends with its last user, however that process ends.
+  absl::Status MapPrivate(int64_t bytes) { return Map(bytes); }
+  absl::Status MapShared(int64_t bytes, Address& address);
+  absl::Status Attach(int64_t bytes, const Address& address);
 
   // Backs bytes [begin, end) with pages near this core, so that touching them cannot fail.
   absl::Status Populate(int64_t begin, int64_t end);
@@ -42,15 +45,6 @@ class Segment {
   std::byte* data() const { return data_; }
 
  private:
-  // Where other processes of the node find the file.
-  struct Address {
-    int64_t process = -1;
-    int64_t file = -1;
-    uint64_t inode = 0;
-  };
-
-  absl::Status MapShared(int64_t bytes, Address& address);
-  absl::Status Attach(int64_t bytes, const Address& address);
   absl::Status Map(int64_t bytes);
 
   std::byte* data_ = nullptr;

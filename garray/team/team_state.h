@@ -5,8 +5,8 @@
 
 #include <cstdint>
 #include <memory>
-
 #include <optional>
+
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "garray/team/ballot_box.h"
