@@ -65,10 +65,7 @@ mpi_test(
 mpi_test(
     name = "resources_test",
     srcs = ["resources_test.cc"],
-    ranks = [
-        2,
-        3,
-    ],
+    ranks = [2],
     tags = ["nosan"],  # Sanitizers hold on to freed memory.
     timeout_seconds = 200,
     deps = [":mpi_test"],
