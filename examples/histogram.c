@@ -17,13 +17,13 @@ static garray_code count_throws(const garray_team* team, garray_array* counts) {
     sums[i] = 2 + (rand() % 6) + (rand() % 6);
     ones[i] = 1;
   }
-  GARRAY_TRY(garray_scatter_accumulate(counts, sums, ones, kThrows, GARRAY_SUM));
+  GARRAY_TRY(garray_array_scatter_accumulate(counts, sums, ones, kThrows, GARRAY_SUM));
   GARRAY_TRY(garray_team_sync(team));
   if (garray_team_rank(team) != 0) return GARRAY_OK;
 
   int64_t all[kSums];
   int64_t missing = (int64_t)kThrows * garray_team_size(team);
-  GARRAY_TRY(garray_get(counts, &(garray_box){.hi = {kSums}}, all, kSums, NULL));
+  GARRAY_TRY(garray_array_get(counts, &(garray_box){.hi = {kSums}}, all, kSums, NULL));
   for (int sum = 2; sum < kSums; ++sum) {
     printf("%2d: %" PRId64 "\n", sum, all[sum]);
     missing -= all[sum];

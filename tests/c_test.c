@@ -56,6 +56,8 @@ static void test_teams(void) {
   EXPECT(fails(
       garray_team_agree(team, rank == last ? garray_fail(GARRAY_NOT_FOUND, "mine") : GARRAY_OK),
       GARRAY_NOT_FOUND, "mine"));
+  EXPECT(garray_team_agree(team, GARRAY_DATA_LOSS) == GARRAY_DATA_LOSS &&
+         strstr(garray_error_message(), "mine") == NULL);
   OK(garray_team_progress(team));
 }
 
@@ -89,18 +91,19 @@ static void test_distribution(const garray_array_options* options) {
   OK(garray_team_sync(team));
 
   int32_t rows[4][5] = {{0}};
-  OK(garray_get(array, &(garray_box){.lo = {1, 0}, .hi = {5, 7}, .step = {0, 2}}, rows, 20,
-                AT(5, 1)));
+  OK(garray_array_get(array, &(garray_box){.lo = {1, 0}, .hi = {5, 7}, .step = {0, 2}}, rows, 20,
+                      AT(5, 1)));
   for (int i = 0; i < 20; ++i)
     EXPECT(rows[i / 5][i % 5] == (i % 5 == 4 ? 0 : (10 * (1 + (i / 5))) + (2 * (i % 5))));
   int32_t pair[2];
-  OK(garray_gather(array, AT(4, 6, 0, 1), pair, 2));
+  OK(garray_array_gather(array, AT(4, 6, 0, 1), pair, 2));
   EXPECT(pair[0] == 46 && pair[1] == 1);
-  OK(garray_collective_gather(array, AT(2, 3, 3, 2), pair, 2));
+  OK(garray_array_collective_gather(array, AT(2, 3, 3, 2), pair, 2));
   EXPECT(pair[0] == 23 && pair[1] == 32);
   OK(garray_array_free(array));
   EXPECT(fails(garray_array_local(array, &block, &count), GARRAY_FAILED_PRECONDITION, "freed"));
-  EXPECT(fails(garray_get_element(array, AT(0, 0), pair), GARRAY_FAILED_PRECONDITION, "freed"));
+  EXPECT(
+      fails(garray_array_get_element(array, AT(0, 0), pair), GARRAY_FAILED_PRECONDITION, "freed"));
   garray_array_destroy(array);
 }
 
@@ -120,17 +123,17 @@ static void test_completion(void) {
   const garray_box box = {.lo = {next}, .hi = {next + 1}};
   for (int form = 0; form < 5; ++form) {
     double value = form + 1;
-    OK(garray_put_async(array, &box, &value, 1, NULL));
-    if (form == 3) OK(garray_flush_local(array, next));
-    if (form == 4) OK(garray_flush_local_all(array));
+    OK(garray_array_put_async(array, &box, &value, 1, NULL));
+    if (form == 3) OK(garray_array_flush_local(array, next));
+    if (form == 4) OK(garray_array_flush_local_all(array));
     if (form >= 3) value = -1;
-    OK(form == 0   ? garray_flush(array, next)
-       : form == 1 ? garray_flush_all(array)
+    OK(form == 0   ? garray_array_flush(array, next)
+       : form == 1 ? garray_array_flush_all(array)
                    : garray_team_flush_all(team));
-    OK(garray_accumulate_async(array, &box, &(double){10}, 1, NULL, GARRAY_PRODUCT));
-    OK(garray_flush(array, next));
-    OK(garray_get_async(array, &box, &value, 1, NULL));
-    OK(garray_flush_local(array, next));
+    OK(garray_array_accumulate_async(array, &box, &(double){10}, 1, NULL, GARRAY_PRODUCT));
+    OK(garray_array_flush(array, next));
+    OK(garray_array_get_async(array, &box, &value, 1, NULL));
+    OK(garray_array_flush_local(array, next));
     EXPECT(value == 10 * (form + 1));
   }
   garray_array_destroy(array);
@@ -140,29 +143,38 @@ static void test_atomics(void) {
   garray_array* array = vector(GARRAY_INT64, 7);
   const int64_t ones[2] = {1, 1};
   int64_t seen[7] = {1};
-  OK(garray_fetch_op(array, AT(0), seen, GARRAY_SUM, seen));
+  OK(garray_array_fetch_op_element(array, AT(0), seen, seen, GARRAY_SUM));
   OK(garray_team_all_reduce(team, GARRAY_INT64, seen, 1, GARRAY_SUM));
   EXPECT(2 * seen[0] == (int64_t)ranks * (ranks - 1));
-  OK(garray_accumulate_element(array, AT(1), ones, GARRAY_SUM));
-  OK(garray_accumulate(array, &(garray_box){.lo = {2}, .hi = {3}}, ones, 1, NULL, GARRAY_SUM));
-  OK(garray_get_accumulate(array, &(garray_box){.lo = {3}, .hi = {4}}, ones, seen, 1, GARRAY_SUM));
-  OK(garray_scatter_accumulate(array, AT(4), ones, 1, GARRAY_SUM));
-  OK(garray_collective_scatter_accumulate(array, AT(5), ones, 1, GARRAY_SUM));
+  OK(garray_array_accumulate_element(array, AT(1), ones, GARRAY_SUM));
+  OK(garray_array_accumulate(array, &(garray_box){.lo = {2}, .hi = {3}}, ones, 1, NULL,
+                             GARRAY_SUM));
+  OK(garray_array_fetch_op(array, &(garray_box){.lo = {3}, .hi = {4}}, ones, seen, 1, GARRAY_SUM));
+  OK(garray_team_all_reduce(team, GARRAY_INT64, seen, 1, GARRAY_SUM));
+  EXPECT(2 * seen[0] == (int64_t)ranks * (ranks - 1));
+  OK(garray_array_scatter_accumulate(array, AT(4), ones, 1, GARRAY_SUM));
+  OK(garray_array_collective_scatter_accumulate(array, AT(5), ones, 1, GARRAY_SUM));
   for (int64_t expected = -1, before = 0; before != expected;) {
     expected = before;
-    OK(garray_compare_exchange(array, AT(6), &expected, AT(expected + 1), &before));
+    OK(garray_array_compare_exchange_element(array, AT(6), &expected, AT(expected + 1), &before));
   }
   OK(garray_team_sync(team));
-  OK(garray_load(array, &(garray_box){.hi = {7}}, seen, 7, NULL));
-  OK(garray_load_element(array, AT(6), seen));
+  OK(garray_array_load(array, &(garray_box){.hi = {7}}, seen, 7, NULL));
   for (int i = 0; i < 7; ++i) EXPECT(seen[i] == ranks);
+  seen[0] = seen[1] = -1;
+  OK(garray_array_load_element(array, AT(6), seen));
+  EXPECT(seen[0] == ranks);
+  // Any error gives back the buffers that are borrowed.
+  OK(garray_array_get_async(array, &(garray_box){.hi = {1}}, &seen[1], 1, NULL));
+  OUTSIDE(garray_array_get_element(array, AT(7), seen), "outside");
+  EXPECT(seen[1] == ranks);
   garray_array_destroy(array);
 
   array = vector(GARRAY_COMPLEX_DOUBLE, 1);
   double complex number = 1 + (2 * I);
-  OK(garray_accumulate_element(array, AT(0), &number, GARRAY_SUM));
+  OK(garray_array_accumulate_element(array, AT(0), &number, GARRAY_SUM));
   OK(garray_team_sync(team));
-  OK(garray_get_element(array, AT(0), &number));
+  OK(garray_array_get_element(array, AT(0), &number));
   EXPECT(creal(number) == ranks && cimag(number) == 2 * ranks);
   garray_array_destroy(array);
 }
@@ -172,41 +184,43 @@ static void test_opaque_elements(void) {
   OK(garray_array_create(team, GARRAY_OPAQUE, 1, AT(5),
                          &(garray_array_options){.fill = "-----", .element_bytes = 5}, &array));
   if (rank == ranks - 1) {
-    OK(garray_put_element(array, AT(0), "first"));
-    OK(garray_scatter(array, AT(1), "other", 1));
-    OK(garray_put(array, &(garray_box){.lo = {2}, .hi = {3}}, "third", 1, NULL));
+    OK(garray_array_put_element(array, AT(0), "first"));
+    OK(garray_array_scatter(array, AT(1), "other", 1));
+    OK(garray_array_put(array, &(garray_box){.lo = {2}, .hi = {3}}, "third", 1, NULL));
   }
-  OK(garray_collective_scatter_accumulate(array, AT(4), "fifth", rank == 0 ? 1 : 0,
-                                          GARRAY_REPLACE));
+  OK(garray_array_collective_scatter_accumulate(array, AT(4), "fifth", rank == 0 ? 1 : 0,
+                                                GARRAY_REPLACE));
   char all[26] = "";
-  OK(garray_get(array, &(garray_box){.hi = {5}}, all, 5, NULL));
+  OK(garray_array_get(array, &(garray_box){.hi = {5}}, all, 5, NULL));
   EXPECT(strcmp(all, "firstotherthird-----fifth") == 0);
-  INVALID(garray_accumulate_element(array, AT(0), all, GARRAY_SUM), "no operation \"sum\"");
-  INVALID(garray_collective_scatter_accumulate(array, AT(0), all, 1, GARRAY_SUM), "no operation");
-  INVALID(garray_compare_exchange(array, AT(0), all, all, all), "no compare-exchange");
+  INVALID(garray_array_accumulate_element(array, AT(0), all, GARRAY_SUM), "no operation \"sum\"");
+  INVALID(garray_array_collective_scatter_accumulate(array, AT(0), all, 1, GARRAY_SUM),
+          "no operation");
+  INVALID(garray_array_compare_exchange_element(array, AT(0), all, all, all),
+          "no compare-exchange");
   garray_array_destroy(array);
 }
 
 static void test_locks(void) {
   garray_locks* locks = NULL;
   garray_array* total = vector(GARRAY_INT32, 1);
-  OK(garray_locks_create(team, 2, "guards", &locks));
+  OK(garray_locks_create(team, 2, &(garray_locks_options){.name = "guards"}, &locks));
   int32_t value = 0;
   for (int i = 0; i < 20; ++i) {
-    OK(garray_lock(locks, 1));
-    OK(garray_get_element(total, AT(0), &value));
-    OK(garray_put_element(total, AT(0), &(int32_t){value + 1}));
-    OK(garray_unlock(locks, 1));
+    OK(garray_locks_lock(locks, 1));
+    OK(garray_array_get_element(total, AT(0), &value));
+    OK(garray_array_put_element(total, AT(0), &(int32_t){value + 1}));
+    OK(garray_locks_unlock(locks, 1));
   }
   OK(garray_team_sync(team));
-  OK(garray_lock_shared(locks, 1));
-  OK(garray_get_element(total, AT(0), &value));
-  OK(garray_unlock_shared(locks, 1));
+  OK(garray_locks_lock_shared(locks, 1));
+  OK(garray_array_get_element(total, AT(0), &value));
+  OK(garray_locks_unlock_shared(locks, 1));
   EXPECT(value == 20 * ranks);
-  EXPECT(fails(garray_unlock(locks, 0), GARRAY_FAILED_PRECONDITION, "not held"));
-  OUTSIDE(garray_lock(locks, 2), "\"guards\": lock 2");
+  EXPECT(fails(garray_locks_unlock(locks, 0), GARRAY_FAILED_PRECONDITION, "not held"));
+  OUTSIDE(garray_locks_lock(locks, 2), "\"guards\": lock 2");
   OK(garray_locks_free(locks));
-  EXPECT(fails(garray_lock(locks, 0), GARRAY_FAILED_PRECONDITION, "freed"));
+  EXPECT(fails(garray_locks_lock(locks, 0), GARRAY_FAILED_PRECONDITION, "freed"));
   garray_locks_destroy(locks);
   garray_array_destroy(total);
 }
@@ -243,7 +257,7 @@ static void test_map(void) {
   OK(garray_map_collective_erase(map, &keys[2], 1));
   OK(garray_map_reserve(map, 5000, 20));
   OK(garray_map_compact(map));
-  EXPECT(garray_map_size(map, &size) == GARRAY_OK && size == ranks + 1);
+  EXPECT(garray_map_collective_size(map, &size) == GARRAY_OK && size == ranks + 1);
   size = 0;
   OK(garray_map_for_each_local(map, add_value_size, &size));
   OK(garray_team_all_reduce(team, GARRAY_INT64, &size, 1, GARRAY_SUM));
@@ -279,18 +293,18 @@ static void test_bad_arguments(void) {
 
   array = vector(GARRAY_INT64, 3);
   int64_t values[4];
-  OUTSIDE(garray_get_element(array, AT(3), values), "index [3] is outside shape [3]");
-  OUTSIDE(garray_get(array, &(garray_box){.hi = {4}}, values, 4, NULL), "[0, 4)");
-  OUTSIDE(garray_flush(array, ranks), "outside a team");
+  OUTSIDE(garray_array_get_element(array, AT(3), values), "index [3] is outside shape [3]");
+  OUTSIDE(garray_array_get(array, &(garray_box){.hi = {4}}, values, 4, NULL), "[0, 4)");
+  OUTSIDE(garray_array_flush(array, ranks), "outside a team");
   OUTSIDE(garray_array_local_shape(array, -1, values), "outside a team");
   OUTSIDE(garray_array_global_index(array, 0, 3, values), "offset 3");
-  OUTSIDE(garray_collective_gather(array, AT(culprit ? -1 : 0), values, 1), "position 0");
-  INVALID(garray_collective_gather(array, AT(0), values, culprit ? -1 : 1), "is -1");
-  INVALID(garray_get(array, &(garray_box){.hi = {3}}, values, 2, NULL), "the buffer has 2");
-  INVALID(garray_put(array, &(garray_box){.hi = {3}}, NULL, 3, NULL), "the values is NULL");
-  INVALID(garray_fetch_op(array, AT(0), NULL, GARRAY_SUM, values), "is NULL");
-  INVALID(garray_scatter_accumulate(array, AT(0), AT(1), 1, -1), "-1 is no garray_op");
-  OK(garray_gather(array, NULL, NULL, 0));
+  OUTSIDE(garray_array_collective_gather(array, AT(culprit ? -1 : 0), values, 1), "position 0");
+  INVALID(garray_array_collective_gather(array, AT(0), values, culprit ? -1 : 1), "is -1");
+  INVALID(garray_array_get(array, &(garray_box){.hi = {3}}, values, 2, NULL), "the buffer has 2");
+  INVALID(garray_array_put(array, &(garray_box){.hi = {3}}, NULL, 3, NULL), "the values is NULL");
+  INVALID(garray_array_fetch_op_element(array, AT(0), NULL, values, GARRAY_SUM), "is NULL");
+  INVALID(garray_array_scatter_accumulate(array, AT(0), AT(1), 1, -1), "-1 is no garray_op");
+  OK(garray_array_gather(array, NULL, NULL, 0));
   garray_array_destroy(array);
 }
 
@@ -300,7 +314,7 @@ static void test_checked_mode(void) {
   garray_array* array = vector(GARRAY_INT32, 1);
   char place[32];
   snprintf(place, sizeof(place), "c_test.c:%d", __LINE__ + 1);
-  OK(garray_put_element(array, AT(0), &rank));
+  OK(garray_array_put_element(array, AT(0), &rank));
   EXPECT(fails(garray_team_sync(team), GARRAY_ABORTED, place));
   garray_array_destroy(array);
   OK(garray_team_close(team));

@@ -1,4 +1,4 @@
-// garray for C11. Each function does what the C++ call of its name does; docs/c.md has the rules.
+// garray for C11. garray_CLASS_METHOD does what that C++ call does; docs/c.md has the rules.
 //
 // Calls are one-sided unless they say that they are collective. All that can fail return a code,
 // and set their outputs only with GARRAY_OK. A pointer may be NULL only where that is said, or if
@@ -37,7 +37,8 @@ typedef enum garray_code {
 
 // The message of this thread's last error, or "". It lasts until the next one.
 const char* garray_error_message(void);
-// Makes `message` that, and returns `code`: for errors of your own.
+// Makes `message` that, and returns `code`: for errors of your own. Like every error, it first
+// completes this rank's async operations, so that an early return frees no borrowed buffer.
 garray_code garray_fail(garray_code code, const char* message);
 
 // Returns the code of the expression from the calling function unless it is GARRAY_OK.
@@ -169,69 +170,77 @@ garray_code garray_array_owned(const garray_array* array, int rank, garray_box* 
 garray_code garray_array_local(garray_array* array, void** elements, int64_t* count);
 
 // One element. The first two are not atomic. `before` gets the element from before.
-garray_code garray_get_element(const garray_array* array, const int64_t* index, void* result);
-garray_code garray_put_element(garray_array* array, const int64_t* index, const void* value);
-garray_code garray_load_element(const garray_array* array, const int64_t* index, void* result);
-garray_code garray_accumulate_element(garray_array* array, const int64_t* index, const void* value,
-                                      garray_op op);
-garray_code garray_fetch_op(garray_array* array, const int64_t* index, const void* value,
-                            garray_op op, void* before);
-garray_code garray_compare_exchange(garray_array* array, const int64_t* index, const void* expected,
-                                    const void* desired, void* before);
+garray_code garray_array_get_element(const garray_array* array, const int64_t* index, void* result);
+garray_code garray_array_put_element(garray_array* array, const int64_t* index, const void* value);
+garray_code garray_array_load_element(const garray_array* array, const int64_t* index,
+                                      void* result);
+garray_code garray_array_accumulate_element(garray_array* array, const int64_t* index,
+                                            const void* value, garray_op op);
+garray_code garray_array_fetch_op_element(garray_array* array, const int64_t* index,
+                                          const void* value, void* before, garray_op op);
+garray_code garray_array_compare_exchange_element(garray_array* array, const int64_t* index,
+                                                  const void* expected, const void* desired,
+                                                  void* before);
 
 // A box, and a buffer of `count` elements. `strides` count elements, one for each dimension, or are
-// NULL for a buffer with no gaps.
-garray_code garray_get(const garray_array* array, const garray_box* box, void* results,
-                       int64_t count, const int64_t* strides);
-garray_code garray_put(garray_array* array, const garray_box* box, const void* values,
-                       int64_t count, const int64_t* strides);
-garray_code garray_load(const garray_array* array, const garray_box* box, void* results,
-                        int64_t count, const int64_t* strides);
-garray_code garray_accumulate(garray_array* array, const garray_box* box, const void* values,
-                              int64_t count, const int64_t* strides, garray_op op);
-garray_code garray_get_accumulate(garray_array* array, const garray_box* box, const void* values,
+// NULL for a buffer with no gaps, which those of fetch_op are.
+garray_code garray_array_get(const garray_array* array, const garray_box* box, void* results,
+                             int64_t count, const int64_t* strides);
+garray_code garray_array_put(garray_array* array, const garray_box* box, const void* values,
+                             int64_t count, const int64_t* strides);
+garray_code garray_array_load(const garray_array* array, const garray_box* box, void* results,
+                              int64_t count, const int64_t* strides);
+garray_code garray_array_accumulate(garray_array* array, const garray_box* box, const void* values,
+                                    int64_t count, const int64_t* strides, garray_op op);
+garray_code garray_array_fetch_op(garray_array* array, const garray_box* box, const void* values,
                                   void* results, int64_t count, garray_op op);
 
 // The same, done after a flush. The buffer stays borrowed until a flush of either kind.
-garray_code garray_get_async(const garray_array* array, const garray_box* box, void* results,
-                             int64_t count, const int64_t* strides);
-garray_code garray_put_async(garray_array* array, const garray_box* box, const void* values,
-                             int64_t count, const int64_t* strides);
-garray_code garray_accumulate_async(garray_array* array, const garray_box* box, const void* values,
-                                    int64_t count, const int64_t* strides, garray_op op);
-garray_code garray_flush(const garray_array* array, int rank);
-garray_code garray_flush_all(const garray_array* array);
-garray_code garray_flush_local(const garray_array* array, int rank);
-garray_code garray_flush_local_all(const garray_array* array);
+garray_code garray_array_get_async(const garray_array* array, const garray_box* box, void* results,
+                                   int64_t count, const int64_t* strides);
+garray_code garray_array_put_async(garray_array* array, const garray_box* box, const void* values,
+                                   int64_t count, const int64_t* strides);
+garray_code garray_array_accumulate_async(garray_array* array, const garray_box* box,
+                                          const void* values, int64_t count, const int64_t* strides,
+                                          garray_op op);
+garray_code garray_array_flush(const garray_array* array, int rank);
+garray_code garray_array_flush_all(const garray_array* array);
+garray_code garray_array_flush_local(const garray_array* array, int rank);
+garray_code garray_array_flush_local_all(const garray_array* array);
 
 // A list of `count` indices, end to end, with an element for each.
-garray_code garray_gather(const garray_array* array, const int64_t* indices, void* results,
-                          int64_t count);
-garray_code garray_scatter(garray_array* array, const int64_t* indices, const void* values,
-                           int64_t count);
-garray_code garray_scatter_accumulate(garray_array* array, const int64_t* indices,
-                                      const void* values, int64_t count, garray_op op);
+garray_code garray_array_gather(const garray_array* array, const int64_t* indices, void* results,
+                                int64_t count);
+garray_code garray_array_scatter(garray_array* array, const int64_t* indices, const void* values,
+                                 int64_t count);
+garray_code garray_array_scatter_accumulate(garray_array* array, const int64_t* indices,
+                                            const void* values, int64_t count, garray_op op);
 // Collective, and much faster across nodes. GARRAY_REPLACE scatters.
-garray_code garray_collective_gather(const garray_array* array, const int64_t* indices,
-                                     void* results, int64_t count);
-garray_code garray_collective_scatter_accumulate(garray_array* array, const int64_t* indices,
-                                                 const void* values, int64_t count, garray_op op);
+garray_code garray_array_collective_gather(const garray_array* array, const int64_t* indices,
+                                           void* results, int64_t count);
+garray_code garray_array_collective_scatter_accumulate(garray_array* array, const int64_t* indices,
+                                                       const void* values, int64_t count,
+                                                       garray_op op);
 
 // ---- Locks. ----
 
 typedef struct garray_locks garray_locks;
 
-// Collective. `name` may be NULL.
-garray_code garray_locks_create(const garray_team* team, int64_t size, const char* name,
-                                garray_locks** locks);
+typedef struct garray_locks_options {
+  const char* name;
+} garray_locks_options;
+
+// Collective.
+garray_code garray_locks_create(const garray_team* team, int64_t size,
+                                const garray_locks_options* options, garray_locks** locks);
 garray_code garray_locks_free(garray_locks* locks);
 // Not collective.
 void garray_locks_destroy(garray_locks* locks);
 
-garray_code garray_lock(garray_locks* locks, int64_t index);
-garray_code garray_unlock(garray_locks* locks, int64_t index);
-garray_code garray_lock_shared(garray_locks* locks, int64_t index);
-garray_code garray_unlock_shared(garray_locks* locks, int64_t index);
+garray_code garray_locks_lock(garray_locks* locks, int64_t index);
+garray_code garray_locks_unlock(garray_locks* locks, int64_t index);
+garray_code garray_locks_lock_shared(garray_locks* locks, int64_t index);
+garray_code garray_locks_unlock_shared(garray_locks* locks, int64_t index);
 
 // ---- A hash map from byte strings to byte strings. ----
 
@@ -283,7 +292,7 @@ garray_code garray_map_collective_insert(garray_map* map, const garray_bytes* ke
 garray_code garray_map_collective_insert_or_assign(garray_map* map, const garray_bytes* keys,
                                                    const garray_bytes* values, int64_t count);
 garray_code garray_map_collective_erase(garray_map* map, const garray_bytes* keys, int64_t count);
-garray_code garray_map_size(const garray_map* map, int64_t* size);
+garray_code garray_map_collective_size(const garray_map* map, int64_t* size);
 garray_code garray_map_reserve(garray_map* map, int64_t capacity, int64_t string_bytes);
 garray_code garray_map_compact(garray_map* map);
 
@@ -293,23 +302,28 @@ void garray_internal_note_line(const char* file, int line);
 
 #ifndef GARRAY_INTERNAL_DEFINING_C_API
 #define GARRAY_INTERNAL_AT(call) (garray_internal_note_line(__FILE__, __LINE__), call)
-#define garray_get_element(...) GARRAY_INTERNAL_AT(garray_get_element(__VA_ARGS__))
-#define garray_put_element(...) GARRAY_INTERNAL_AT(garray_put_element(__VA_ARGS__))
-#define garray_load_element(...) GARRAY_INTERNAL_AT(garray_load_element(__VA_ARGS__))
-#define garray_accumulate_element(...) GARRAY_INTERNAL_AT(garray_accumulate_element(__VA_ARGS__))
-#define garray_fetch_op(...) GARRAY_INTERNAL_AT(garray_fetch_op(__VA_ARGS__))
-#define garray_compare_exchange(...) GARRAY_INTERNAL_AT(garray_compare_exchange(__VA_ARGS__))
-#define garray_get(...) GARRAY_INTERNAL_AT(garray_get(__VA_ARGS__))
-#define garray_put(...) GARRAY_INTERNAL_AT(garray_put(__VA_ARGS__))
-#define garray_load(...) GARRAY_INTERNAL_AT(garray_load(__VA_ARGS__))
-#define garray_accumulate(...) GARRAY_INTERNAL_AT(garray_accumulate(__VA_ARGS__))
-#define garray_get_accumulate(...) GARRAY_INTERNAL_AT(garray_get_accumulate(__VA_ARGS__))
-#define garray_get_async(...) GARRAY_INTERNAL_AT(garray_get_async(__VA_ARGS__))
-#define garray_put_async(...) GARRAY_INTERNAL_AT(garray_put_async(__VA_ARGS__))
-#define garray_accumulate_async(...) GARRAY_INTERNAL_AT(garray_accumulate_async(__VA_ARGS__))
-#define garray_gather(...) GARRAY_INTERNAL_AT(garray_gather(__VA_ARGS__))
-#define garray_scatter(...) GARRAY_INTERNAL_AT(garray_scatter(__VA_ARGS__))
-#define garray_scatter_accumulate(...) GARRAY_INTERNAL_AT(garray_scatter_accumulate(__VA_ARGS__))
+#define garray_array_get_element(...) GARRAY_INTERNAL_AT(garray_array_get_element(__VA_ARGS__))
+#define garray_array_put_element(...) GARRAY_INTERNAL_AT(garray_array_put_element(__VA_ARGS__))
+#define garray_array_load_element(...) GARRAY_INTERNAL_AT(garray_array_load_element(__VA_ARGS__))
+#define garray_array_accumulate_element(...) \
+  GARRAY_INTERNAL_AT(garray_array_accumulate_element(__VA_ARGS__))
+#define garray_array_fetch_op_element(...) \
+  GARRAY_INTERNAL_AT(garray_array_fetch_op_element(__VA_ARGS__))
+#define garray_array_compare_exchange_element(...) \
+  GARRAY_INTERNAL_AT(garray_array_compare_exchange_element(__VA_ARGS__))
+#define garray_array_get(...) GARRAY_INTERNAL_AT(garray_array_get(__VA_ARGS__))
+#define garray_array_put(...) GARRAY_INTERNAL_AT(garray_array_put(__VA_ARGS__))
+#define garray_array_load(...) GARRAY_INTERNAL_AT(garray_array_load(__VA_ARGS__))
+#define garray_array_accumulate(...) GARRAY_INTERNAL_AT(garray_array_accumulate(__VA_ARGS__))
+#define garray_array_fetch_op(...) GARRAY_INTERNAL_AT(garray_array_fetch_op(__VA_ARGS__))
+#define garray_array_get_async(...) GARRAY_INTERNAL_AT(garray_array_get_async(__VA_ARGS__))
+#define garray_array_put_async(...) GARRAY_INTERNAL_AT(garray_array_put_async(__VA_ARGS__))
+#define garray_array_accumulate_async(...) \
+  GARRAY_INTERNAL_AT(garray_array_accumulate_async(__VA_ARGS__))
+#define garray_array_gather(...) GARRAY_INTERNAL_AT(garray_array_gather(__VA_ARGS__))
+#define garray_array_scatter(...) GARRAY_INTERNAL_AT(garray_array_scatter(__VA_ARGS__))
+#define garray_array_scatter_accumulate(...) \
+  GARRAY_INTERNAL_AT(garray_array_scatter_accumulate(__VA_ARGS__))
 #endif
 
 // NOLINTEND(readability-identifier-naming)

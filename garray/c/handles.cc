@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <initializer_list>
-#include <new>
 #include <string>
 #include <utility>
 
@@ -15,12 +14,14 @@
 #include "garray/base/element.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
+#include "garray/team/collective.h"
 
 namespace garray::internal::c {
 namespace {
 
 constexpr Caller kUnknownLine = Caller::At("an unknown line of C", 0);
 
+thread_local garray_code last_code = GARRAY_OK;
 thread_local std::string last_message;
 thread_local Caller noted = kUnknownLine;
 
@@ -54,7 +55,7 @@ garray_code Call(const char* function, std::initializer_list<Argument> arguments
 }
 
 absl::Status ToStatus(garray_code code) {
-  return {static_cast<absl::StatusCode>(code), last_message};
+  return {static_cast<absl::StatusCode>(code), code == last_code ? last_message : ""};
 }
 
 absl::StatusOr<Op> ToOp(garray_op op) {
@@ -86,11 +87,14 @@ Caller TakeCaller() { return std::exchange(noted, kUnknownLine); }
 const char* garray_error_message() { return garray::internal::c::last_message.c_str(); }
 
 garray_code garray_fail(garray_code code, const char* message) {
-  try {
-    garray::internal::c::last_message = garray::internal::c::NameOrNone(message);
-  } catch (const std::bad_alloc&) {
-    garray::internal::c::last_message.clear();
-  }
+  namespace c = garray::internal::c;
+  c::last_code = code;
+  const absl::Status kept = garray::internal::Catch([&] {
+    c::last_message = c::NameOrNone(message);
+    garray::internal::FlushProcess();
+    return absl::OkStatus();
+  });
+  if (!kept.ok()) c::last_message.clear();
   return code;
 }
 

@@ -52,7 +52,7 @@ absl::Status Check(const char* function, std::initializer_list<Argument> argumen
 garray_code Call(const char* function, std::initializer_list<Argument> arguments,
                  absl::FunctionRef<absl::Status()> body);
 
-// `code` with this thread's last message.
+// `code` with this thread's last message, if that was for this code.
 absl::Status ToStatus(garray_code code);
 
 absl::StatusOr<Op> ToOp(garray_op op);

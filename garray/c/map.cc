@@ -146,6 +146,7 @@ garray_code garray_map_for_each_local(const garray_map* map,
     GARRAY_RETURN_IF_ERROR(CheckOpen(map->map));
     for (const auto& [key, value] : map->map.Local()) {
       visit({key.data(), std::ssize(key)}, {value.data(), std::ssize(value)}, context);
+      GARRAY_RETURN_IF_ERROR(CheckOpen(map->map));
     }
     return absl::OkStatus();
   });
@@ -171,11 +172,11 @@ garray_code garray_map_collective_erase(garray_map* map, const garray_bytes* key
       [&](const Strings& k, const Strings& /*same*/) { return map->map.CollectiveErase(k); });
 }
 
-garray_code garray_map_size(const garray_map* map, int64_t* size) {
+garray_code garray_map_collective_size(const garray_map* map, int64_t* size) {
   const char* const name = __func__;
   return Call(name, {{"map", map}}, [&] {
     GARRAY_RETURN_IF_ERROR(map->map.team().Agree(name, "", Check(name, {{"size", size}})));
-    GARRAY_ASSIGN_OR_RETURN(*size, map->map.Size());
+    GARRAY_ASSIGN_OR_RETURN(*size, map->map.CollectiveSize());
     return absl::OkStatus();
   });
 }

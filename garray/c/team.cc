@@ -129,11 +129,12 @@ garray_code garray_team_all_reduce(const garray_team* team, garray_type type, vo
   });
 }
 
-garray_code garray_locks_create(const garray_team* team, int64_t size, const char* name,
-                                garray_locks** locks) {
+garray_code garray_locks_create(const garray_team* team, int64_t size,
+                                const garray_locks_options* options, garray_locks** locks) {
   const char* const function = __func__;
   return Call(function, {{"team", team}}, [&] {
     GARRAY_RETURN_IF_ERROR(team->team.Agree(function, "", Check(function, {{"locks", locks}})));
+    const char* const name = options == nullptr ? nullptr : options->name;
     GARRAY_ASSIGN_OR_RETURN(auto made, LockArray::Create(team->team, size, {NameOrNone(name)}));
     *locks = new garray_locks{std::move(made)};
     return absl::OkStatus();
@@ -146,19 +147,19 @@ garray_code garray_locks_free(garray_locks* locks) {
 
 void garray_locks_destroy(garray_locks* locks) { delete locks; }
 
-garray_code garray_lock(garray_locks* locks, int64_t index) {
+garray_code garray_locks_lock(garray_locks* locks, int64_t index) {
   return Call(__func__, {{"locks", locks}}, [&] { return locks->locks.Lock(index); });
 }
 
-garray_code garray_unlock(garray_locks* locks, int64_t index) {
+garray_code garray_locks_unlock(garray_locks* locks, int64_t index) {
   return Call(__func__, {{"locks", locks}}, [&] { return locks->locks.Unlock(index); });
 }
 
-garray_code garray_lock_shared(garray_locks* locks, int64_t index) {
+garray_code garray_locks_lock_shared(garray_locks* locks, int64_t index) {
   return Call(__func__, {{"locks", locks}}, [&] { return locks->locks.LockShared(index); });
 }
 
-garray_code garray_unlock_shared(garray_locks* locks, int64_t index) {
+garray_code garray_locks_unlock_shared(garray_locks* locks, int64_t index) {
   return Call(__func__, {{"locks", locks}}, [&] { return locks->locks.UnlockShared(index); });
 }
 

@@ -20,7 +20,6 @@
 #include "garray/c/handles.h"
 #include "garray/layout/layout.h"
 #include "garray/rma/access.h"
-#include "garray/team/collective.h"
 
 namespace garray::internal::c {
 namespace {
@@ -72,7 +71,7 @@ garray_code OnElement(const char* function, const garray_array* array, const int
 garray_code OnBox(const char* function, const garray_array* array, const garray_box* box,
                   const Buffers& buffers, const int64_t* strides, bool blocking) {
   const Caller caller = TakeCaller();
-  const garray_code code = Call(function, {{"array", array}, {"box", box}}, [&] {
+  return Call(function, {{"array", array}, {"box", box}}, [&] {
     GARRAY_RETURN_IF_ERROR(buffers.Check(function));
     Coords step;
     std::ranges::replace_copy(box->step, step.begin(), 0, 1);
@@ -83,8 +82,6 @@ garray_code OnBox(const char* function, const garray_array* array, const garray_
                              .blocking = blocking,
                              .caller = caller});
   });
-  if (code != GARRAY_OK) FlushProcess();  // So that an early return frees no borrowed buffer.
-  return code;
 }
 
 absl::StatusOr<Batch> ToBatch(const char* function, const ArrayCore& array, const int64_t* indices,
@@ -153,30 +150,33 @@ constexpr bool kAsync = false;
 
 extern "C" {
 
-garray_code garray_get_element(const garray_array* array, const int64_t* index, void* result) {
+garray_code garray_array_get_element(const garray_array* array, const int64_t* index,
+                                     void* result) {
   return OnElement(__func__, array, index, {.kind = Kind::kGet, .results = result});
 }
 
-garray_code garray_put_element(garray_array* array, const int64_t* index, const void* value) {
+garray_code garray_array_put_element(garray_array* array, const int64_t* index, const void* value) {
   return OnElement(__func__, array, index, {Kind::kPut, value});
 }
 
-garray_code garray_load_element(const garray_array* array, const int64_t* index, void* result) {
+garray_code garray_array_load_element(const garray_array* array, const int64_t* index,
+                                      void* result) {
   return OnElement(__func__, array, index, ToLoad(result, 1));
 }
 
-garray_code garray_accumulate_element(garray_array* array, const int64_t* index, const void* value,
-                                      garray_op op) {
+garray_code garray_array_accumulate_element(garray_array* array, const int64_t* index,
+                                            const void* value, garray_op op) {
   return OnElement(__func__, array, index, {.kind = Kind::kAccumulate, .values = value, .op = op});
 }
 
-garray_code garray_fetch_op(garray_array* array, const int64_t* index, const void* value,
-                            garray_op op, void* before) {
+garray_code garray_array_fetch_op_element(garray_array* array, const int64_t* index,
+                                          const void* value, void* before, garray_op op) {
   return OnElement(__func__, array, index, {Kind::kGetAccumulate, value, before, 1, op});
 }
 
-garray_code garray_compare_exchange(garray_array* array, const int64_t* index, const void* expected,
-                                    const void* desired, void* before) {
+garray_code garray_array_compare_exchange_element(garray_array* array, const int64_t* index,
+                                                  const void* expected, const void* desired,
+                                                  void* before) {
   const Caller caller = TakeCaller();
   return Call(__func__,
               {{"array", array},
@@ -199,87 +199,89 @@ garray_code garray_compare_exchange(garray_array* array, const int64_t* index, c
               });
 }
 
-garray_code garray_get(const garray_array* array, const garray_box* box, void* results,
-                       int64_t count, const int64_t* strides) {
+garray_code garray_array_get(const garray_array* array, const garray_box* box, void* results,
+                             int64_t count, const int64_t* strides) {
   return OnBox(__func__, array, box, {Kind::kGet, nullptr, results, count}, strides, kBlocking);
 }
 
-garray_code garray_put(garray_array* array, const garray_box* box, const void* values,
-                       int64_t count, const int64_t* strides) {
+garray_code garray_array_put(garray_array* array, const garray_box* box, const void* values,
+                             int64_t count, const int64_t* strides) {
   return OnBox(__func__, array, box, {Kind::kPut, values, nullptr, count}, strides, kBlocking);
 }
 
-garray_code garray_load(const garray_array* array, const garray_box* box, void* results,
-                        int64_t count, const int64_t* strides) {
+garray_code garray_array_load(const garray_array* array, const garray_box* box, void* results,
+                              int64_t count, const int64_t* strides) {
   return OnBox(__func__, array, box, ToLoad(results, count), strides, kBlocking);
 }
 
-garray_code garray_accumulate(garray_array* array, const garray_box* box, const void* values,
-                              int64_t count, const int64_t* strides, garray_op op) {
+garray_code garray_array_accumulate(garray_array* array, const garray_box* box, const void* values,
+                                    int64_t count, const int64_t* strides, garray_op op) {
   return OnBox(__func__, array, box, {Kind::kAccumulate, values, nullptr, count, op}, strides,
                kBlocking);
 }
 
-garray_code garray_get_accumulate(garray_array* array, const garray_box* box, const void* values,
+garray_code garray_array_fetch_op(garray_array* array, const garray_box* box, const void* values,
                                   void* results, int64_t count, garray_op op) {
   return OnBox(__func__, array, box, {Kind::kGetAccumulate, values, results, count, op}, nullptr,
                kBlocking);
 }
 
-garray_code garray_get_async(const garray_array* array, const garray_box* box, void* results,
-                             int64_t count, const int64_t* strides) {
+garray_code garray_array_get_async(const garray_array* array, const garray_box* box, void* results,
+                                   int64_t count, const int64_t* strides) {
   return OnBox(__func__, array, box, {Kind::kGet, nullptr, results, count}, strides, kAsync);
 }
 
-garray_code garray_put_async(garray_array* array, const garray_box* box, const void* values,
-                             int64_t count, const int64_t* strides) {
+garray_code garray_array_put_async(garray_array* array, const garray_box* box, const void* values,
+                                   int64_t count, const int64_t* strides) {
   return OnBox(__func__, array, box, {Kind::kPut, values, nullptr, count}, strides, kAsync);
 }
 
-garray_code garray_accumulate_async(garray_array* array, const garray_box* box, const void* values,
-                                    int64_t count, const int64_t* strides, garray_op op) {
+garray_code garray_array_accumulate_async(garray_array* array, const garray_box* box,
+                                          const void* values, int64_t count, const int64_t* strides,
+                                          garray_op op) {
   return OnBox(__func__, array, box, {Kind::kAccumulate, values, nullptr, count, op}, strides,
                kAsync);
 }
 
-garray_code garray_flush(const garray_array* array, int rank) {
+garray_code garray_array_flush(const garray_array* array, int rank) {
   return FlushSome(__func__, array, rank, /*local=*/false);
 }
 
-garray_code garray_flush_all(const garray_array* array) {
+garray_code garray_array_flush_all(const garray_array* array) {
   return FlushSome(__func__, array, std::nullopt, /*local=*/false);
 }
 
-garray_code garray_flush_local(const garray_array* array, int rank) {
+garray_code garray_array_flush_local(const garray_array* array, int rank) {
   return FlushSome(__func__, array, rank, /*local=*/true);
 }
 
-garray_code garray_flush_local_all(const garray_array* array) {
+garray_code garray_array_flush_local_all(const garray_array* array) {
   return FlushSome(__func__, array, std::nullopt, /*local=*/true);
 }
 
-garray_code garray_gather(const garray_array* array, const int64_t* indices, void* results,
-                          int64_t count) {
+garray_code garray_array_gather(const garray_array* array, const int64_t* indices, void* results,
+                                int64_t count) {
   return OnList(__func__, array, indices, {Kind::kGet, nullptr, results, count});
 }
 
-garray_code garray_scatter(garray_array* array, const int64_t* indices, const void* values,
-                           int64_t count) {
+garray_code garray_array_scatter(garray_array* array, const int64_t* indices, const void* values,
+                                 int64_t count) {
   return OnList(__func__, array, indices, {Kind::kPut, values, nullptr, count});
 }
 
-garray_code garray_scatter_accumulate(garray_array* array, const int64_t* indices,
-                                      const void* values, int64_t count, garray_op op) {
+garray_code garray_array_scatter_accumulate(garray_array* array, const int64_t* indices,
+                                            const void* values, int64_t count, garray_op op) {
   return OnList(__func__, array, indices, {Kind::kAccumulate, values, nullptr, count, op});
 }
 
-garray_code garray_collective_gather(const garray_array* array, const int64_t* indices,
-                                     void* results, int64_t count) {
+garray_code garray_array_collective_gather(const garray_array* array, const int64_t* indices,
+                                           void* results, int64_t count) {
   return OnListCollectively(__func__, array, indices, {Kind::kGet, nullptr, results, count});
 }
 
-garray_code garray_collective_scatter_accumulate(garray_array* array, const int64_t* indices,
-                                                 const void* values, int64_t count, garray_op op) {
+garray_code garray_array_collective_scatter_accumulate(garray_array* array, const int64_t* indices,
+                                                       const void* values, int64_t count,
+                                                       garray_op op) {
   return OnListCollectively(__func__, array, indices,
                             {Kind::kAccumulate, values, nullptr, count, op});
 }
