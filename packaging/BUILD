@@ -14,9 +14,11 @@ garray_package(
     files = {
         "garray.pc": "lib/pkgconfig",
         "garrayConfig.cmake": "lib/cmake/garray",
+        "garrayConfigVersion.cmake": "lib/cmake/garray",
         "//garray/doctor:garray-doctor": "bin",
     },
     libraries = _CORE,
+    module = "@mpi//:module",
 )
 
 garray_package(

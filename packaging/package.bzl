@@ -1,5 +1,7 @@
 """A relocatable archive of headers, one static library and the files that describe them."""
 
+_VERSION = "0.1.0"
+
 def _own_files(targets):
     """The headers and the static libraries of this repository that `targets` consist of."""
     files = {}
@@ -16,15 +18,18 @@ def _garray_package_impl(ctx):
     own = [file for file in _own_files(ctx.attr.libraries) if file not in without]
     headers = [file.path for file in own if file.extension == "h"]
     archive = ctx.actions.declare_file(ctx.label.name + ".tar")
-    script = ["set -e", "root=$(mktemp -d)", "trap 'rm -rf \"$root\"' EXIT", "mkdir $root/include $root/lib"]
+    root = archive.path + ".root"
+    script = ["set -e", "root=" + root, "trap 'rm -rf $root' EXIT", "mkdir -p $root/include $root/lib"]
     script.append("cp -L --parents {} $root/include".format(" ".join(headers)))
-    script += ["ar -M <<END", "CREATE merged.a"]
+    script += ["ar -M <<END", "CREATE {}/lib/lib{}.a".format(root, ctx.label.name)]
     script += ["ADDLIB " + file.path for file in own if file.extension == "a"]
-    script += ["SAVE", "END", "mv merged.a $root/lib/lib{}.a".format(ctx.label.name)]
+    script += ["SAVE", "END"]
+    fill = "-e s/@VERSION@/{}/ -e \"s/@MODULE@/$(cat {})/\"".format(_VERSION, ctx.file.module.path)
     for target, folder in ctx.attr.files.items():
-        script.append("mkdir -p $root/{0} && cp -L {1} $root/{0}".format(folder, target.files.to_list()[0].path))
-    if ctx.file.module:
-        script.append("sed -i \"s/@MODULE@/$(cat {})/\" $root/lib/pkgconfig/*".format(ctx.file.module.path))
+        file = target.files.to_list()[0]
+        script.append("mkdir -p $root/{0} && cp -L {1} $root/{0}".format(folder, file.path))
+        if file.is_source:
+            script.append("sed -i {} $root/{}/{}".format(fill, folder, file.basename))
     script.append("chmod -R u=rwX,go=rX $root && chmod a-x $root/lib/*.a")
     script.append("(cd $root && find . -type f -printf '%P\\n' | sort | tar -c --mtime=now -T -) >" + archive.path)
     ctx.actions.run_shell(
@@ -40,7 +45,7 @@ garray_package = rule(
     attrs = {
         "files": attr.label_keyed_string_dict(allow_files = True, doc = "From a file to its folder."),
         "libraries": attr.label_list(providers = [CcInfo], doc = "Merged, with what they depend on."),
-        "module": attr.label(allow_single_file = True, doc = "Holds what @MODULE@ stands for."),
+        "module": attr.label(allow_single_file = True, mandatory = True, doc = "Holds what @MODULE@ stands for."),
         "without": attr.label_list(providers = [CcInfo], doc = "What another package holds."),
     },
 )

@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-COMMAND = ["clang-tidy-19", "--quiet", "--config-file=.clang-tidy"]
+COMMAND = ["clang-tidy-22", "--quiet", "--config-file=.clang-tidy"]
 MAX_SOURCES_PER_UNIT = 30
 PKG_CONFIG_MODULES = [os.environ.get("GARRAY_MPI", "ompi-c"), "hdf5-openmpi", "spdlog"]
 ENTRY_POINTS = ["main", "Main"]  # Every program has these, so each file's get their own names.
