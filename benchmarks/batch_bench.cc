@@ -95,7 +95,7 @@ class BatchGroup {
              for (const int64_t index : indices_) buffer.Push(index, 1);
              buffer.Flush();
            }),
-        by(Ours(), {"_plan"}, [&] { Require(plan.ScatterAccumulate(counts_, ones_)); })};
+        by(Ours(), {"_plan"}, [&] { Require(plan.CollectiveScatterAccumulate(counts_, ones_)); })};
     if (shared_) {
       contenders.push_back(by(In("bare", *shared_), {""}, [this, all = WholeSharedArray()] {
         const std::span<const int64_t> indices = indices_;
@@ -136,7 +136,7 @@ class BatchGroup {
              MPI_Win_flush_all(window);
            }),
         by(Ours(), {"_collective"}, [&] { Require(counts_.CollectiveGather(indices_, results_)); }),
-        by(Ours(), {"_plan"}, [&] { Require(plan.Gather(counts_, results_)); })};
+        by(Ours(), {"_plan"}, [&] { Require(plan.CollectiveGather(counts_, results_)); })};
     if (shared_) {
       contenders.push_back(by(In("bare", *shared_), {""}, [=, all = WholeSharedArray()] {
         // A local bound, which the stores cannot alias.

@@ -189,8 +189,8 @@ class GraphBench {
     for (int trial = 1; trial <= kLoadTrials; ++trial) {
       GARRAY_RETURN_IF_ERROR(team.Sync());
       GARRAY_ASSIGN_OR_RETURN(const int64_t before, ResetPeakMemory());
-      const Graph loaded = Time(
-          [&] { return ReadGraph(team, path, {.undirected = load.form.undirected}); }, seconds);
+      const Graph loaded =
+          Time([&] { return ReadGraph(team, path, {.directed = !load.form.undirected}); }, seconds);
       GARRAY_ASSIGN_OR_RETURN(const int64_t peak, StatusBytes("VmHWM:"));
       GARRAY_ASSIGN_OR_RETURN(const int64_t rise, team.AllReduce(peak - before, Op::kSum));
       most_bytes =

@@ -89,20 +89,20 @@ class MapGroup {
 
   void Inserts(const std::string& name, int64_t count, int64_t reserved,
                const std::function<void()>& insert) {
-    const Contender ours = {
-        "garray",
-        [&] {
-          if (map_) Require(map_->Free());
-          absl::StatusOr<Map> map =
-              Map::Create(job_.team, {.capacity = kRanks * reserved, .string_bytes = 24});
-          Require(map.status());
-          map_.emplace(*std::move(map));
-        },
-        [&](int64_t) { insert(); },
-        [&](int64_t) {
-          Require(map_->CollectiveFind(present_[other()].keys, results_));
-          return map_->Size().value() == kRanks * count && Found(present_[other()], count);
-        }};
+    const Contender ours = {"garray",
+                            [&] {
+                              if (map_) Require(map_->Free());
+                              absl::StatusOr<Map> map = Map::Create(
+                                  job_.team, {.capacity = kRanks * reserved, .string_bytes = 24});
+                              Require(map.status());
+                              map_.emplace(*std::move(map));
+                            },
+                            [&](int64_t) { insert(); },
+                            [&](int64_t) {
+                              Require(map_->CollectiveFind(present_[other()].keys, results_));
+                              return map_->CollectiveSize().value() == kRanks * count &&
+                                     Found(present_[other()], count);
+                            }};
     const Contender serial = {
         "serial",
         [&] {

@@ -55,7 +55,7 @@ absl::Status PrintLargest(const Counters& degrees, int64_t top) {
 
 absl::Status CountDegrees(const garray::Team& team, const std::string& path, int64_t top) {
   const auto for_each_own_edge = [&](const auto& visit) {
-    return garray::ReadArcs(team, path, {.unweighted = true}, visit);
+    return garray::ReadArcs(team, path, {.weighted = false}, visit);
   };
 
   // A first pass finds how long the arrays must be.

@@ -73,8 +73,8 @@ absl::StatusOr<Graph> Load(const Team& team, const Flags& flags, Progress& progr
   show(0);
   return ReadGraph(team, flags.file,
                    {.format = flags.format,
-                    .undirected = flags.undirected,
-                    .unweighted = flags.unweighted,
+                    .directed = !flags.undirected,
+                    .weighted = !flags.unweighted,
                     .discard_weights = !uses_weights,
                     .refuse_negative_weights = uses_weights,
                     .progress = show});

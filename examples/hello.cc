@@ -4,12 +4,12 @@
 #include "garray/garray.h"
 
 absl::Status Main(garray::Team& team) {
-  GARRAY_ASSIGN_OR_RETURN(auto grid, garray::Array<double, 2>::Create(team, {4096, 4096}));
-  const garray::Box<2> patch({1000, 1000}, {3000, 3000});  // Half-open; spans several ranks.
+  GARRAY_ASSIGN_OR_RETURN(auto grid, garray::Array<double, 2>::Create(team, {1024, 1024}));
+  const garray::Box<2> patch({250, 250}, {750, 750});  // Half-open; spans several ranks.
   const std::vector<double> ones(patch.size(), 1.0);
   GARRAY_RETURN_IF_ERROR(grid.Accumulate(patch, ones, garray::Op::kSum));
   GARRAY_RETURN_IF_ERROR(team.Sync());
-  if (team.rank() == 0) spdlog::info("{}", grid.Get({2000, 2000}));  // The number of ranks.
+  if (team.rank() == 0) spdlog::info("{}", grid.Get({500, 500}));  // The number of ranks.
   return absl::OkStatus();
 }
 

@@ -57,18 +57,18 @@ class Zipfian {
   explicit Zipfian(int64_t count)
       : count_(static_cast<double>(count)),
         zeta_(Zeta(count)),
-        eta_((1 - std::pow(2 / count_, 1 - kSkew)) / (1 - (kZetaOfTwo / zeta_))) {}
+        eta_((1 - std::pow(2 / count_, 1 - kSkew)) / (1 - (ZetaOfTwo() / zeta_))) {}
 
   int64_t operator()(double uniform) const {
-    if (uniform * zeta_ < kZetaOfTwo) return uniform * zeta_ < 1 ? 0 : 1;
+    if (uniform * zeta_ < ZetaOfTwo()) return uniform * zeta_ < 1 ? 0 : 1;
     const double item = count_ * std::pow((eta_ * uniform) - eta_ + 1, 1 / (1 - kSkew));
     return static_cast<int64_t>(std::min(item, count_ - 1));
   }
 
  private:
   static constexpr double kSkew = 0.99;
-  static inline const double kZetaOfTwo = 1 + std::pow(2, -kSkew);
 
+  static double ZetaOfTwo() { return 1 + std::pow(2, -kSkew); }
   // The sum of the weights: the first exactly, and the rest as an integral.
   static double Zeta(int64_t count) {
     const int64_t exact = std::min<int64_t>(count, 1000);
@@ -170,7 +170,7 @@ absl::Status RunMix(Store& store, const Flags& flags, const std::string& mix, do
 }
 
 absl::Status CheckAll(const Store& store, int64_t records) {
-  GARRAY_ASSIGN_OR_RETURN(const int64_t size, store.Size());
+  GARRAY_ASSIGN_OR_RETURN(const int64_t size, store.CollectiveSize());
   const bool whole = std::ranges::all_of(store.Local(), [&](const auto& entry) {
     return entry.first >= 0 && entry.first < records &&
            entry.second == MakeValue(entry.first, entry.second.front());
@@ -193,7 +193,7 @@ absl::StatusOr<Store> OpenStore(const garray::Team& team, const Flags& flags) {
 absl::Status Serve(const garray::Team& team, Flags flags) {
   GARRAY_ASSIGN_OR_RETURN(Store store, OpenStore(team, flags));
   if (!flags.load.empty()) {
-    GARRAY_ASSIGN_OR_RETURN(flags.records, store.Size());
+    GARRAY_ASSIGN_OR_RETURN(flags.records, store.CollectiveSize());
     if (flags.records == 0) return absl::InvalidArgumentError(flags.load + " holds no records");
   }
   if (team.rank() == 0) std::cout << flags.records << " records of 100 bytes\n";

@@ -83,14 +83,14 @@ void Step(Array<int64_t, N>& array, std::vector<int64_t>& model, Random& random,
       array.FlushAll();
       break;
     case 2:
-      ASSERT_OK(array.GetAccumulate(box, values, results, Op::kReplace));
+      ASSERT_OK(array.FetchOp(box, values, results, Op::kReplace));
       ASSERT_EQ(results, before);
       break;
     case 3:
       ASSERT_OK(array.Accumulate(box, strided));
       break;
     case 4:
-      ASSERT_OK(array.GetAccumulate(box, values, values));
+      ASSERT_OK(array.FetchOp(box, values, values, Op::kSum));
       ASSERT_EQ(values, before);
       break;
     case 5:
@@ -185,7 +185,7 @@ TEST_P(Arrays, HoldAnyTriviallyCopyableType) {
   ASSERT_OK_AND_ASSIGN(auto records, Array<Record>::Create(team(), kSize, {.fill = Record('a')}));
   if (rank() == 0) {
     std::vector all(kSize, Record('b'));
-    ASSERT_OK(records.GetAccumulate(records.bounds(), all, all, Op::kReplace));
+    ASSERT_OK(records.FetchOp(records.bounds(), all, all, Op::kReplace));
     EXPECT_TRUE(std::ranges::all_of(all, [](Record r) { return r.text == Record('a').text; }));
     EXPECT_EQ(records.FetchOp(kSize - 1, Record('c'), Op::kReplace).text, Record('b').text);
     EXPECT_EQ(records.Load(kSize - 1).text, Record('c').text);
@@ -222,8 +222,8 @@ TEST_P(Arrays, RefuseBadTransfersAndChangeNothing) {
   EXPECT_ERROR(grid.Put({{2, 2}, {0, 0}}, four), kInvalidArgument, "reversed");
   EXPECT_ERROR(grid.Put({{0, 0}, {2, 2}, {1, 0}}, four), kInvalidArgument, "step");
   EXPECT_ERROR(grid.PutAsync(square, five), kInvalidArgument, "4 elements, but the buffer has 5");
-  EXPECT_ERROR(grid.GetAccumulate(square, four, five), kInvalidArgument, "buffer has 5");
-  EXPECT_ERROR(grid.GetAccumulate(square, five, four), kInvalidArgument, "buffer has 5");
+  EXPECT_ERROR(grid.FetchOp(square, four, five, Op::kSum), kInvalidArgument, "buffer has 5");
+  EXPECT_ERROR(grid.FetchOp(square, five, four, Op::kSum), kInvalidArgument, "buffer has 5");
   EXPECT_ERROR(grid.Put(square, {four, {3, 1}}), kInvalidArgument, "spans 5 elements");
   EXPECT_ERROR(grid.Put(square, {four, {-2, 1}}), kInvalidArgument, "positive");
   EXPECT_ERROR(grid.Get(square, {four, {1, 1}}), kInvalidArgument, "overlap");

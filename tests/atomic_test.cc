@@ -71,7 +71,7 @@ bool OperationsAreRight(const Team& team) {
              array.Load(kSize - 5) == c.result && array.Load(3) == c.element;
 
     right &= array.Put(array.bounds(), std::vector(kSize, c.element)).ok();
-    right &= array.GetAccumulate(array.bounds(), values, seen, c.op).ok();
+    right &= array.FetchOp(array.bounds(), values, seen, c.op).ok();
     right &= seen == std::vector(kSize, c.element);
     right &= array.Get(array.bounds(), seen).ok() && seen == std::vector(kSize, c.result);
     if (c.op != Op::kProduct) continue;

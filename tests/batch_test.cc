@@ -61,7 +61,7 @@ void CheckRound(Array<int64_t, N>& array, std::vector<int64_t>& model, Form form
   }
 
   for (const Op op : {Op::kSum, Op::kMax, Op::kXor}) {
-    ASSERT_OK(plan                        ? plan->ScatterAccumulate(array, values, op)
+    ASSERT_OK(plan                        ? plan->CollectiveScatterAccumulate(array, values, op)
               : form == Form::kCollective ? array.CollectiveScatterAccumulate(indices, values, op)
                                           : array.ScatterAccumulate(indices, values, op));
     for (const Lists<N>& lists : all) {
@@ -77,7 +77,7 @@ void CheckRound(Array<int64_t, N>& array, std::vector<int64_t>& model, Form form
   }
 
   std::vector<int64_t> results(indices.size());
-  ASSERT_OK(plan                        ? plan->Gather(array, results)
+  ASSERT_OK(plan                        ? plan->CollectiveGather(array, results)
             : form == Form::kCollective ? array.CollectiveGather(indices, results)
                                         : array.Gather(indices, results));
   for (size_t i = 0; i < indices.size(); ++i) ASSERT_EQ(results[i], at(indices[i])) << i;
@@ -91,7 +91,7 @@ void CheckRound(Array<int64_t, N>& array, std::vector<int64_t>& model, Form form
     ASSERT_OK_AND_ASSIGN(plan, IndexPlan<N>::Create(array, own_indices));
   }
   ASSERT_OK(team.Sync());
-  ASSERT_OK(plan                        ? plan->Scatter(array, own_values)
+  ASSERT_OK(plan                        ? plan->CollectiveScatter(array, own_values)
             : form == Form::kCollective ? array.CollectiveScatter(own_indices, own_values)
                                         : array.Scatter(own_indices, own_values));
   for (size_t i = 0; i < all[writer].indices.size(); ++i)
@@ -179,9 +179,9 @@ TEST_P(Batches, OwnerAppliesAnyFunction) {
     return a;
   };
   ASSERT_OK_AND_ASSIGN(const auto plan, IndexPlan<1>::Create(tallies, indices));
-  ASSERT_OK(plan.ScatterAccumulate(tallies, got, add));
+  ASSERT_OK(plan.CollectiveScatterAccumulate(tallies, got, add));
   ASSERT_OK(tallies.CollectiveScatterAccumulate(indices, got, add));
-  ASSERT_OK(plan.Gather(tallies, got));
+  ASSERT_OK(plan.CollectiveGather(tallies, got));
   EXPECT_EQ(got[2].letters, 2 * ranks() * (1 + (4 * ranks())));
   ASSERT_OK(tallies.FetchOp({indices.data(), rank() == 0 ? 2U : 0U},
                             {got.data(), rank() == 0 ? 2U : 0U},
@@ -229,10 +229,10 @@ TEST_P(Batches, BadListsChangeNothing) {
   EXPECT_ERROR(array.CollectiveGather(last_is_bad, values), kOutOfRange, who);
   EXPECT_ERROR(IndexPlan<1>::Create(array, last_is_bad), kOutOfRange, who);
   ASSERT_OK_AND_ASSIGN(const auto plan, IndexPlan<1>::Create(array, good));
-  EXPECT_ERROR(plan.Scatter(array, std::span(values).first(rank() == last() ? 1 : 5000)),
+  EXPECT_ERROR(plan.CollectiveScatter(array, std::span(values).first(rank() == last() ? 1 : 5000)),
                kInvalidArgument, "but 1 values");
   ASSERT_OK_AND_ASSIGN(const auto shorter, Array<double>::Create(team(), 10));
-  EXPECT_ERROR(plan.Gather(shorter, values), kInvalidArgument,
+  EXPECT_ERROR(plan.CollectiveGather(shorter, values), kInvalidArgument,
                "the plan was made for shape [9000]");
   EXPECT_EQ(values, std::vector(5000, 1.0));
   EXPECT_EQ(Snapshot(array), std::vector(9000, 0.0));

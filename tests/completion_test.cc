@@ -115,7 +115,10 @@ TEST_P(MpiCalls, FlushesFollowTheDirtyTargets) {
 
   dirty_both_ends();
   array.FlushLocalAll();
-  EXPECT_EQ(TakeCalls(), OffNode("local-all"));
+  const std::string local = TakeCalls();  // Open MPI 4 cannot flush one of two targets locally.
+  EXPECT_TRUE(local == OffNode("local-all") ||
+              local == OffNode("local0 local" + std::to_string(last())))
+      << local;
   array.FlushAll();
   EXPECT_EQ(TakeCalls(), OffNode("flush0 " + Flush(last())));
 

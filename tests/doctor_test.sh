@@ -16,7 +16,9 @@ expect 0 1 "no fault found" doctor 1
 expect 0 1 "a busy target is served" doctor 2
 expect 0 1 "Usage" garray/doctor/garray-doctor --help
 export GARRAY_RANKS_PER_NODE=1
-expect 0 1 " checks right, 0 wrong" doctor 2
-SPOIL=or expect 1 1 "FAULT: wrong totals for uint64 or (one element); uint64 or (short box)" doctor 2 "${spoiled[@]}"
+expect 0 1 "656 checks right, 0 wrong" doctor 2
+SPOIL=or expect 1 1 "FAULT: wrong results for uint64 or (one element); uint64 or (short box)" doctor 2 "${spoiled[@]}"
+SPOIL=fetch expect 1 1 "min (box, fetched). Remedy" doctor 2 "${spoiled[@]}"
+SPOIL=window expect fails + "since other ranks hold that window" doctor 2 "${spoiled[@]}"
 SPOIL=crash expect fails + "crashed in the atomics of uint64. Remedy" doctor 2 "${spoiled[@]}"
 exit "$failures"

@@ -103,14 +103,17 @@ TEST_P(Halos, WaitOnNeighboursOnly) {
 
 TEST_P(Halos, WaitDoesNotNeedANeighbourThatHasStarted) {
   if (!one_node() || ranks() != 2) GTEST_SKIP();
-  ASSERT_OK_AND_ASSIGN(auto line, Array<int>::Create(team(), 400, {.ghosts = 200}));
+  // Longer than what an MPI sends without its sender's help.
+  ASSERT_OK_AND_ASSIGN(auto line, Array<int>::Create(team(), 400'000, {.ghosts = 200'000}));
   ASSERT_OK_AND_ASSIGN(auto done, Array<int>::Create(team(), 1));
   ASSERT_OK_AND_ASSIGN(Halo halo, Halo::Create(line));
   ASSERT_OK(halo.Start());
   while (rank() == 1 && done.Load(0) == 0) {  // Makes no MPI call.
   }
   ASSERT_OK(halo.Wait());
-  done.Store(0, 1);
+  done.FetchAdd(0, 1);
+  while (done.Load(0) < 2) {
+  }
 }
 
 TEST_P(Halos, GlobalAccessSkipsTheGhosts) {

@@ -53,7 +53,7 @@ TEST_P(Rounds, CarryMessagesOfAnySizeAndCombineInRankOrder) {
       if (round % 3 == 0) {
         ASSERT_OK(exchange.Round());
       } else {
-        EXPECT_EQ(exchange.Round(Digits{rank() + 1, 10}, append).value().value, in_order);
+        EXPECT_EQ(exchange.CollectiveRound(Digits{rank() + 1, 10}, append).value().value, in_order);
       }
       for (size_t i = 0; i < neighbors.size(); ++i) {
         EXPECT_TRUE(std::ranges::equal(exchange.inbox(i), messages(round, neighbors[i], rank())));
@@ -76,14 +76,14 @@ TEST_P(Rounds, ANeighborThatLeavesFailsTheRound) {
   ASSERT_OK_AND_ASSIGN(auto exchange, NeighborExchange<int>::Create(team(), Everyone()));
   ASSERT_OK(exchange.Round());
   if (rank() == 0) return;
-  EXPECT_ERROR(exchange.Round(1, std::plus<>()), kFailedPrecondition, "NeighborExchange");
+  EXPECT_ERROR(exchange.CollectiveRound(1, std::plus<>()), kFailedPrecondition, "NeighborExchange");
   EXPECT_ERROR(exchange.Round(), kFailedPrecondition, "NeighborExchange");
 }
 
 TEST_P(Rounds, DifferentKindsOfRoundAreAnError) {
   if (ranks() == 1) return;
   ASSERT_OK_AND_ASSIGN(auto exchange, NeighborExchange<int>::Create(team(), Everyone()));
-  EXPECT_ERROR(rank() == 0 ? exchange.Round() : exchange.Round(1, std::plus<>()).status(),
+  EXPECT_ERROR(rank() == 0 ? exchange.Round() : exchange.CollectiveRound(1, std::plus<>()).status(),
                kFailedPrecondition, "NeighborExchange");
 }
 

@@ -6,6 +6,7 @@ garray_binary(
     srcs = [
         "counters.cc",
         "counters.h",
+        "reduction.cc",
         "scale.cc",
     ],
     copts = ["-fPIC"],

@@ -58,16 +58,6 @@ COUNT(collectives, MPI_Comm_dup, (MPI_Comm a, MPI_Comm* b), (a, b))
 COUNT(collectives, MPI_Win_create, (void* a, MPI_Aint b, int c, MPI_Info d, MPI_Comm e, MPI_Win* f), (a, b, c, d, e, f))
 // clang-format on
 
-// In SMPI's non-blocking reduction every rank sends to every other, as in no real MPI. Its blocking
-// one follows MPICH, and stands in wherever garray only waits: everywhere but at an exchange's end.
-int MPI_Iallreduce(const void* values, void* results, int count, Type type, MPI_Op op,
-                   MPI_Comm comm, MPI_Request* request) {
-  ++garray::bench::OwnCounters().collectives;
-  if (type == MPI_INT) return PMPI_Iallreduce(values, results, count, type, op, comm, request);
-  *request = MPI_REQUEST_NULL;
-  return PMPI_Allreduce(values, results, count, type, op, comm);
-}
-
 int MPI_Win_flush_all(MPI_Win window) {
   int ranks = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);

@@ -78,6 +78,20 @@ absl::Status SimulateArrays(const Team& team) {
   }));
   GARRAY_RETURN_IF_ERROR(ExpectSum(array, ranks));
 
+  // Rank 0 alone makes a small call of each kind on rank 1.
+  GARRAY_ASSIGN_OR_RETURN(auto locks, LockArray::Create(team, ranks));
+  GARRAY_ASSIGN_OR_RETURN(auto map, HashMap<int64_t, int64_t>::Create(team));
+  int64_t key = 0;
+  while (map.Owner(key) != 1) ++key;
+  const auto alone = [&](const char* name, absl::FunctionRef<absl::Status()> call) {
+    return Simulate(team, name, [&] { return team.rank() == 0 ? call() : absl::OkStatus(); });
+  };
+  std::array<int64_t, 4> few = {kBlock, kBlock + 2, kBlock + 5, kBlock + 9};
+  GARRAY_RETURN_IF_ERROR(alone("gather_1_owner", [&] { return array.Gather(few, few); }));
+  GARRAY_RETURN_IF_ERROR(alone("lock_unlock", [&] { return locks.Guard(1).status(); }));
+  GARRAY_RETURN_IF_ERROR(alone("map_insert", [&] { return map.Insert(key, 1).status(); }));
+  if (few != std::array<int64_t, 4>{}) return absl::DataLossError("a gather is wrong");
+
   std::mt19937_64 random(team.rank());
   std::vector<int64_t> indices(kUpdates);
   for (int64_t& index : indices) index = static_cast<int64_t>(random() % array.size());

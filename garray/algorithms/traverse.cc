@@ -74,8 +74,7 @@ Operand PartnerOf(const Tile& tile, const Operand& other, const Axes& axes) {
 }
 
 void StartTransfer(const Operand& part, void* buffer, const Coords& strides, Access::Kind kind) {
-  const bool gets = kind == Access::Kind::kGet;
-  part.core->RunUnchecked({.access = {kind, gets ? nullptr : buffer, gets ? buffer : nullptr},
+  part.core->RunUnchecked({.access = Access::Copy(kind, buffer),
                            .box = part.box(),
                            .buffer_strides = strides.data(),
                            .blocking = false});

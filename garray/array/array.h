@@ -153,10 +153,11 @@ class Array {
   {
     return typed(caller).Accumulate(box, values, Op::kSum, &scale, kBlocking, nullptr);
   }
-  // Accumulate, which also sets `results` to the elements from before. The two may be the same.
-  absl::Status GetAccumulate(const Box<N>& box, std::span<const T> values, std::span<T> results,
-                             Op op = Op::kSum, Caller caller = {}) {
-    return typed(caller).GetAccumulate(box, values, results, op);
+  // Accumulate, which also sets `results` to the elements from before. The two have no gaps, and
+  // may be the same.
+  absl::Status FetchOp(const Box<N>& box, std::span<const T> values, std::span<T> results, Op op,
+                       Caller caller = {}) {
+    return typed(caller).FetchOp(box, values, results, op);
   }
   // Get, with each element read atomically.
   absl::Status Load(const Box<N>& box, Buffer<T, N> results, Caller caller = {}) const {

@@ -328,16 +328,9 @@ bool ArrayCore::InOwnBlock(const void* memory, int64_t bytes) const {
   return Overlap(memory, bytes, window_->Direct(team().rank()), own_bytes_);
 }
 
-absl::Status ArrayCore::CheckRank(int rank) const {
-  if (rank >= 0 && rank < team().size()) [[likely]]
-    return absl::OkStatus();
-  return Blame(
-      absl::OutOfRangeError(absl::StrCat("rank ", rank, " is outside a team of ", team().size())));
-}
-
 void ArrayCore::BeginFlush(std::optional<int> rank) const {
-  if (rank && (*rank < 0 || *rank >= team().size())) [[unlikely]] {
-    Fatal(absl::StrCat("cannot flush: ", CheckRank(*rank).message()));
+  if (const absl::Status fits = internal::CheckRank(team(), rank.value_or(0)); !fits.ok()) {
+    Fatal(absl::StrCat("cannot flush: ", Blame(fits).message()));
   }
   if (monitor_) monitor_->watch().CountFlush();
 }

@@ -99,7 +99,7 @@ class ArrayCore {
   absl::Status CheckElement(const int64_t* index, Op op) const;
 
   // Returns OutOfRange if `rank` is not in the team.
-  absl::Status CheckRank(int rank) const;
+  absl::Status CheckRank(int rank) const { return Blame(internal::CheckRank(team(), rank)); }
 
   // On one rank, or on all. They end the job if `rank` is not in the team.
   void Flush(std::optional<int> rank) const;

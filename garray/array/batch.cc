@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
@@ -101,12 +102,10 @@ absl::Status RunBatch(const ArrayCore& array, const Batch& batch, Caller caller)
 
 void CountBatch(const ArrayCore& array, const Batch& batch) {
   if (!array.team().options().stats) return;
-  std::vector<int64_t> counts(array.team().size());
+  absl::flat_hash_map<int, int64_t> counts;
   ForEachLocation(array.layout(), batch, 0, batch.size,
                   [&](int64_t /*position*/, Location at) { ++counts[at.rank]; });
-  for (int owner = 0; owner < std::ssize(counts); ++owner) {
-    if (counts[owner] > 0) array.Count(owner, counts[owner], counts[owner]);
-  }
+  for (const auto& [owner, count] : counts) array.Count(owner, count, count);
 }
 
 void FindElements(const ArrayCore& array, const Batch& batch, int64_t first,

@@ -46,28 +46,30 @@ class IndexPlan {
   int64_t size() const { return routes_.size(); }
 
   template <class T>
-  absl::Status Gather(const Array<T, N>& array, std::span<std::type_identity_t<T>> results) const {
+  absl::Status CollectiveGather(const Array<T, N>& array,
+                                std::span<std::type_identity_t<T>> results) const {
     return routes_.Gather(Core(array), NewBatch(Kind::kGet).Into(results));
   }
 
   template <class T>
-  absl::Status Scatter(Array<T, N>& array, std::span<const std::type_identity_t<T>> values) const {
-    return ScatterAccumulate(array, values, Op::kReplace);
+  absl::Status CollectiveScatter(Array<T, N>& array,
+                                 std::span<const std::type_identity_t<T>> values) const {
+    return CollectiveScatterAccumulate(array, values, Op::kReplace);
   }
 
   template <class T>
-  absl::Status ScatterAccumulate(Array<T, N>& array,
-                                 std::span<const std::type_identity_t<T>> values,
-                                 Op op = Op::kSum) const {
+  absl::Status CollectiveScatterAccumulate(Array<T, N>& array,
+                                           std::span<const std::type_identity_t<T>> values,
+                                           Op op = Op::kSum) const {
     return Run(array, values, op, internal::OpName(op),
                [op](auto loop) { internal::WithOpFunction<T>(op, loop); });
   }
 
   // `combine(a, b)` is associative: values for one element are combined with each other first.
   template <class T, internal::Combining<T, T> Function>
-  absl::Status ScatterAccumulate(Array<T, N>& array,
-                                 std::span<const std::type_identity_t<T>> values,
-                                 Function combine) const {
+  absl::Status CollectiveScatterAccumulate(Array<T, N>& array,
+                                           std::span<const std::type_identity_t<T>> values,
+                                           Function combine) const {
     return Run(array, values, Op::kReplace, "a function", [&](auto loop) { loop(combine); });
   }
 

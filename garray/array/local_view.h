@@ -5,12 +5,16 @@
 #include <concepts>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 #include "garray/base/log.h"
 #include "garray/layout/box.h"
 #include "garray/layout/layout.h"
 
 namespace garray {
+
+template <class T, int N = 1>
+class Array;
 
 // This rank's block of an array, in place, for plain loads and stores. It is valid as long as the
 // array. Local indices start at zero, and like a span's they are not checked. With ghost cells,
@@ -23,19 +27,6 @@ namespace garray {
 template <class T, int N>
 class LocalView {
  public:
-  // Made by Array::Local.
-  LocalView(T* block, const internal::Layout& layout, int rank) : data_(block), layout_(&layout) {
-    const auto parts = layout.Parts(rank);
-    const internal::Coords strides = layout.Strides(rank);
-    for (int d = 0; d < N; ++d) {
-      parts_[d] = parts[d];
-      extents_[d] = layout.axis(d).Length(parts[d]);
-      strides_[d] = strides[d];
-      size_ *= extents_[d];
-      data_ += layout.ghosts()[d] * strides[d];
-    }
-  }
-
   template <std::integral... I>
     requires(sizeof...(I) == N)
   T& operator()(I... index) const {
@@ -73,6 +64,20 @@ class LocalView {
   T* end() const { return begin() + size_; }
 
  private:
+  friend class Array<std::remove_const_t<T>, N>;
+
+  LocalView(T* block, const internal::Layout& layout, int rank) : data_(block), layout_(&layout) {
+    const auto parts = layout.Parts(rank);
+    const internal::Coords strides = layout.Strides(rank);
+    for (int d = 0; d < N; ++d) {
+      parts_[d] = parts[d];
+      extents_[d] = layout.axis(d).Length(parts[d]);
+      strides_[d] = strides[d];
+      size_ *= extents_[d];
+      data_ += layout.ghosts()[d] * strides[d];
+    }
+  }
+
   T& At(std::span<const int64_t, N> index) const {
     int64_t offset = index[N - 1];
     for (int d = 0; d < N - 1; ++d) offset += index[d] * strides_[d];

@@ -97,7 +97,7 @@ absl::Status Routes::Begin(const ArrayCore& array, const Batch& batch, absl::str
 }
 
 absl::Status Routes::Gather(const ArrayCore& array, const Batch& batch) const {
-  constexpr absl::string_view kName = "IndexPlan::Gather";
+  constexpr absl::string_view kName = "IndexPlan::CollectiveGather";
   GARRAY_RETURN_IF_ERROR(Begin(array, batch, kName, {}));
   const Window& window = array.window();
   const int64_t bytes = window.type().size;
@@ -145,7 +145,7 @@ absl::Status Routes::Gather(const ArrayCore& array, const Batch& batch) const {
 
 absl::Status Routes::Scatter(const ArrayCore& array, const Batch& batch, absl::string_view how,
                              Merge merge, Apply apply) const {
-  constexpr absl::string_view kName = "IndexPlan::ScatterAccumulate";
+  constexpr absl::string_view kName = "IndexPlan::CollectiveScatterAccumulate";
   GARRAY_RETURN_IF_ERROR(Begin(array, batch, kName, how));
   const int64_t bytes = array.window().type().size;
   std::vector<size_t> next(team_.size());

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "garray/array/array_core.h"
+#include "garray/array/local_view.h"
 #include "garray/layout/box.h"
 
 namespace garray {
@@ -11,9 +12,6 @@ namespace garray {
 namespace internal {
 struct ArrayAccess;
 }  // namespace internal
-
-template <class T, int N = 1>
-class Array;
 
 // A box of an array, as an operand of the whole-array algorithms. Array::Slice makes it, and it
 // borrows the array. T is const if the array is.

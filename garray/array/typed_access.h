@@ -166,8 +166,8 @@ struct TypedAccess {
                 request});
   }
 
-  absl::Status GetAccumulate(const Box<N>& box, std::span<const T> values, std::span<T> results,
-                             Op op) const {
+  absl::Status FetchOp(const Box<N>& box, std::span<const T> values, std::span<T> results,
+                       Op op) const {
     // The core checks one size, so it is given one that is wrong, if either is.
     const int64_t size =
         std::ssize(values) == box.size() ? std::ssize(results) : std::ssize(values);

@@ -1,5 +1,8 @@
 #include "garray/base/memory.h"
 
+#include <sys/statvfs.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -76,6 +79,18 @@ int64_t AvailableRam() {
     available = std::min(available, std::max<int64_t>(room, 0));
   }
   return available;
+}
+
+int64_t AvailableSharedMemory() {
+  struct statvfs space = {};
+  if (statvfs("/dev/shm", &space) != 0 || space.f_blocks == 0) return AvailableRam();
+  return static_cast<int64_t>(space.f_bavail * space.f_frsize);
+}
+
+std::string HostName() {
+  std::array<char, 256> name = {};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
 }
 
 }  // namespace garray::internal

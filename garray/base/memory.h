@@ -56,6 +56,11 @@ std::string FormatBytes(int64_t bytes);
 // The RAM that this process can still take: the least that the machine and its control groups,
 // which batch systems and containers set, allow.
 int64_t AvailableRam();
+// The room in /dev/shm, or that RAM if /dev/shm has no limit.
+int64_t AvailableSharedMemory();
+
+// Of the host that has this memory.
+std::string HostName();
 
 }  // namespace garray::internal
 

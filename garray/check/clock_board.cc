@@ -10,6 +10,7 @@
 #include "garray/base/hash.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
+#include "garray/check/use.h"
 #include "garray/layout/patch.h"
 #include "garray/rma/access.h"
 #include "garray/rma/window.h"
@@ -55,8 +56,8 @@ void ClockBoard::Acquire(int owner, int64_t object, int64_t key) const {
   const int64_t processes = Processes();
   Clock::Times times(2 * processes);
   const Access load = {.kind = Access::Kind::kGetAccumulate, .results = times.data()};
-  slots_->Start(load, Slot(owner, object, key == kMany ? kAny : key));
-  if (key != kMany) slots_->Start(load, Slot(owner, object, kMany, processes));
+  slots_->Start(load, Slot(owner, object, key == kManyKeys ? kAny : key));
+  if (key != kManyKeys) slots_->Start(load, Slot(owner, object, kManyKeys, processes));
   slots_->Flush({&owner, 1});
   Clock::OfProcess().Merge(std::span(times).first(processes));
   Clock::OfProcess().Merge(std::span(times).last(processes));

@@ -17,9 +17,6 @@ namespace garray::internal {
 // slot, which can hide a race but never invents one. Every call needs the MpiLock.
 class ClockBoard {
  public:
-  // Stands for several keys of an object on one owner.
-  static constexpr int64_t kMany = -1;
-
   // Collective.
   static absl::StatusOr<ClockBoard> Create(TeamState& team);
 

@@ -12,6 +12,7 @@
 #include "garray/base/log.h"
 #include "garray/check/access_log.h"
 #include "garray/check/auditor.h"
+#include "garray/check/use.h"
 #include "garray/check/watch.h"
 #include "garray/layout/patch.h"
 #include "garray/rma/access.h"
@@ -119,7 +120,7 @@ void HeldTransfers::Complete(Lanes::iterator lane) {
   const int64_t done = Clock::OfProcess().Tick();
   if (!plain) {
     const bool single = transfers.size() == 1 && transfers[0].patch.size() == 1;
-    watch_.Release(rank, single ? transfers[0].patch.offset : Watch::kMany);
+    watch_.Release(rank, single ? transfers[0].patch.offset : kManyKeys);
   }
   for (Held& held : transfers) {
     process_bytes -= kBytesEach + std::ssize(held.copy);

@@ -86,7 +86,7 @@ void Monitor::Observe(Use use, bool fetches, Caller caller, Runs runs,
     if (!use.atomic()) return;
     held_->FlushAtomics(owner, offset, count);
     const auto [key, is_first] = keys.try_emplace(owner, offset);
-    if (!is_first || count > 1) key->second = Watch::kMany;
+    if (!is_first || count > 1) key->second = kManyKeys;
   });
   for (const auto& [owner, key] : keys) {
     if (use.writes()) watch_->Release(owner, key);

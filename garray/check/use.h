@@ -11,6 +11,9 @@
 
 namespace garray::internal {
 
+// Stands for several keys of an object on one owner.
+inline constexpr int64_t kManyKeys = -1;
+
 // What an access does to an element, as far as races go: the table of docs/memory-model.md.
 class Use {
  public:

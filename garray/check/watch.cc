@@ -15,8 +15,6 @@
 
 namespace garray::internal {
 
-static_assert(Watch::kMany == ClockBoard::kMany);
-
 absl::StatusOr<std::shared_ptr<const Watch>> Watch::Create(const Label& label) {
   const Team& team = label.team();
   if (!team.options().check && !team.options().stats) return nullptr;

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "garray/check/use.h"
 #include "garray/rma/label.h"
 
 namespace garray::internal {
@@ -18,9 +19,6 @@ struct Traffic;
 // One object's part in checked mode and in the traffic report. Any thread may call it.
 class Watch {
  public:
-  // Stands for several keys on one owner.
-  static constexpr int64_t kMany = -1;
-
   // Collective. Returns null if the team neither checks nor counts. The team outlives it.
   static absl::StatusOr<std::shared_ptr<const Watch>> Create(const Label& label);
 

@@ -66,7 +66,7 @@ class HashMap {
   // K and V, or std::string_view for a string.
   using Key = internal::ViewOf<K>;
   using Value = internal::ViewOf<V>;
-  // Any contiguous range of K or Key, and of V or Value.
+  // Types of parameters only: pass any contiguous range of K or Key, and of V or Value.
   using Keys = internal::ListOf<K>;
   using Values = internal::ListOf<V>;
 
@@ -204,7 +204,7 @@ class HashMap {
   }
 
   // Collective. The number of entries.
-  absl::StatusOr<int64_t> Size() const { return core_->Size(); }
+  absl::StatusOr<int64_t> CollectiveSize() const { return core_->Size(); }
 
   // Collective. Makes room for `capacity` entries in all, with a margin for their uneven spread.
   // `string_bytes` is the mean length of an entry's strings, by default as last given. A map never

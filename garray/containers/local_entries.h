@@ -49,13 +49,16 @@ class LocalEntries {
     int64_t slot_ = 0;
   };
 
-  explicit LocalEntries(const internal::MapCore& map) : map_(&map) {}
-
   Iterator begin() const { return {map_, map_->NextOwn(0)}; }
   Iterator end() const { return {map_, map_->geometry().slot_count()}; }
   int64_t size() const { return map_->OwnSize(); }
 
  private:
+  template <class, class, class, class>
+  friend class HashMap;
+
+  explicit LocalEntries(const internal::MapCore& map) : map_(&map) {}
+
   const internal::MapCore* map_;
 };
 

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
@@ -127,7 +128,7 @@ int OwnerOfKey(const MapCore& map, Field key) {
 }
 
 std::vector<int> CountKeys(const MapCore& map, const FieldList& keys, const FieldList* values) {
-  std::vector<std::pair<int64_t, size_t>> totals(map.team().size());
+  absl::flat_hash_map<int, std::pair<int64_t, size_t>> totals;
   for (int64_t i = 0; i < keys.size(); ++i) {
     const Field key = keys.Get(i, map.format().key);
     auto& [count, bytes] = totals[OwnerOfKey(map, key)];
@@ -135,10 +136,8 @@ std::vector<int> CountKeys(const MapCore& map, const FieldList& keys, const Fiel
     bytes += key.size() + (values == nullptr ? 0 : values->Get(i, map.format().value).size());
   }
   std::vector<int> owners;
-  for (int owner = 0; owner < map.team().size(); ++owner) {
-    const auto [count, bytes] = totals[owner];
-    if (count == 0) continue;
-    map.watch()->Count(owner, count, static_cast<int64_t>(bytes));
+  for (const auto& [owner, total] : totals) {
+    map.watch()->Count(owner, total.first, static_cast<int64_t>(total.second));
     owners.push_back(owner);
   }
   return owners;

@@ -147,7 +147,7 @@ std::pair<Field, Field> MapCore::OwnEntry(int64_t slot) const {
 }
 
 absl::StatusOr<int64_t> MapCore::Size() const {
-  GARRAY_RETURN_IF_ERROR(Begin("HashMap::Size"));
+  GARRAY_RETURN_IF_ERROR(Begin("HashMap::CollectiveSize"));
   return team().AllReduce(OwnSize(), Op::kSum);
 }
 

@@ -14,6 +14,7 @@
 #include "garray/base/catch.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
+#include "garray/check/use.h"
 #include "garray/check/watch.h"
 #include "garray/containers/block.h"
 #include "garray/containers/field.h"
@@ -105,7 +106,8 @@ void FindLocked(const MapCore& map, int rank, std::span<const Lookup> lookups, A
 
 void FindAcrossNodes(const MapCore& map, const FieldList& keys, Answer answer) {
   // Writers wait while a chunk is searched.
-  const int64_t chunk = std::min<int64_t>(32768, map.team().options().buffer_bytes / 512);
+  const int64_t chunk = std::min<int64_t>(
+      65536, map.team().options().buffer_bytes / 4 / RemoteSearches::kBytesPerPiece);
   RemoteSearches remote(map, answer);
   absl::flat_hash_map<int, std::vector<Lookup>> by_owner;
   std::vector<int> owners;
@@ -256,7 +258,7 @@ absl::Status FindAll(const MapCore& map, const FieldList& keys, int64_t results,
     FindAcrossNodes(map, keys, answer);
   }
   if (const Watch* watch = map.watch()) {
-    for (const int owner : CountKeys(map, keys, nullptr)) watch->Acquire(owner, Watch::kMany);
+    for (const int owner : CountKeys(map, keys, nullptr)) watch->Acquire(owner, kManyKeys);
   }
   return absl::OkStatus();
 }

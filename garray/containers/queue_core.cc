@@ -71,9 +71,7 @@ absl::StatusOr<QueueCore> QueueCore::Create(const Team& team, ElementType type, 
 }
 
 absl::Status QueueCore::Check(int rank) const {
-  if (const int ranks = label_.team().size(); rank < 0 || rank >= ranks) {
-    return absl::OutOfRangeError(absl::StrCat("rank ", rank, " is outside a team of ", ranks));
-  }
+  GARRAY_RETURN_IF_ERROR(CheckRank(label_.team(), rank));
   return header_->CheckOpen();
 }
 

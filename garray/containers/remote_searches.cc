@@ -9,11 +9,13 @@
 #include <utility>
 #include <vector>
 
+#include "garray/base/memory.h"
 #include "garray/containers/block.h"
 #include "garray/containers/field.h"
 #include "garray/containers/geometry.h"
 #include "garray/containers/group.h"
 #include "garray/containers/string_heap.h"
+#include "garray/layout/patch.h"
 #include "garray/rma/access.h"
 
 namespace garray::internal {
@@ -34,14 +36,34 @@ int64_t WordsToRead(const StringCell& cell) {
 
 void RemoteSearches::Add(int rank, std::span<Lookup> lookups) {
   const Geometry& geometry = map_.geometry();
+  for (Lookup& lookup : lookups) lookup.group = geometry.Home(lookup.probe.hash);
+  if (const int64_t words = geometry.group_count * Group::kWords;
+      8 * words <= kBytesPerPiece * std::ssize(lookups)) {
+    groups_.push_back({rank, lookups, std::make_unique_for_overwrite<uint64_t[]>(words)});
+    map_.window().Start({.kind = Access::Kind::kGet, .results = groups_.back().words.get()},
+                        Patch::Run(rank, geometry.groups, words));
+    return;
+  }
   for (Lookup& lookup : lookups) {
-    lookup.group = geometry.Home(lookup.probe.hash);
     Want(rank, lookup, Step::kGroup, geometry.GroupAt(lookup.group), Group::kWords);
+  }
+}
+
+void RemoteSearches::LandGroups() {
+  constexpr size_t kAhead = 16;
+  map_.window().FlushAll();
+  for (const auto& [rank, lookups, words] : std::exchange(groups_, {})) {
+    for (size_t i = 0; i < lookups.size(); ++i) {
+      if (i + kAhead < lookups.size())
+        PrefetchToRead(&words[lookups[i + kAhead].group * Group::kWords]);
+      Advance(rank, lookups[i], &words[lookups[i].group * Group::kWords]);
+    }
   }
 }
 
 void RemoteSearches::Run() {
   const int64_t most_words = map_.team().options().buffer_bytes / 32;
+  if (!groups_.empty()) LandGroups();
   while (!wanted_.empty()) {
     const auto wave = std::exchange(wanted_, {});
     last_wanted_ = nullptr;

@@ -36,6 +36,9 @@ struct Lookup {
 // wave takes every search one read further, with one indexed get for all that are alike.
 class RemoteSearches {
  public:
+  // One more piece of an indexed get costs more than this many bytes of a plain one.
+  static constexpr int64_t kBytesPerPiece = 256;
+
   RemoteSearches(const MapCore& map, Answer answer) : map_(map), answer_(answer) {}
 
   // Borrows `lookups` until Run returns.
@@ -53,7 +56,14 @@ class RemoteSearches {
     std::span<Lookup* const> lookups;
     std::unique_ptr<uint64_t[]> words;
   };
+  // All the groups of a table, which many searches begin with.
+  struct Groups {
+    int rank;
+    std::span<Lookup> lookups;
+    std::unique_ptr<uint64_t[]> words;
+  };
 
+  void LandGroups();
   void Want(int rank, Lookup& lookup, Lookup::Step step, int64_t at, int64_t words);
   void Land();
 
@@ -68,6 +78,7 @@ class RemoteSearches {
   absl::node_hash_map<Kind, Reads> wanted_;
   std::pair<const Kind, Reads>* last_wanted_ = nullptr;
   std::vector<Flight> flights_;
+  std::vector<Groups> groups_;
 };
 
 }  // namespace garray::internal

@@ -86,7 +86,7 @@ class Trial {
 
   absl::Status CheckOp(Op op) const { return array_->window().CheckOp(op); }
 
-  // Collective. Whether every element ends as serial arithmetic says.
+  // Collective. Whether every element ends as serial arithmetic says, and is then fetched so.
   absl::StatusOr<bool> Totals(Op op, const Form& form) const {
     Bytes expected = Operands(op, -1, kBlock);
     std::ranges::copy(expected, array_->OwnBlock());
@@ -97,7 +97,7 @@ class Trial {
       const Bytes values = Operands(op, updater, form.count);
       // An odd number, or xor would undo itself.
       for (int round = op == Op::kXor ? 1 : 0; round < kRounds; ++round) {
-        status.Update(Update(op, form, (team_.rank() + updater) % team_.size(), values));
+        status.Update(Update(op, form, (team_.rank() + updater) % team_.size(), values).status());
         for (int64_t i = 0; i < form.count; ++i) {
           combine(&expected[i * form.step * type_.size], &values[i * type_.size], 1);
         }
@@ -105,12 +105,13 @@ class Trial {
     }
     GARRAY_RETURN_IF_ERROR(team_.Agree(status));
     GARRAY_RETURN_IF_ERROR(team_.Sync());
-    bool right = false;
-    WithNumberType(type_.scalar, [&]<class T>(T /*zero*/) {
-      const auto* own = reinterpret_cast<const T*>(array_->OwnBlock());
-      right = std::equal(own, own + kBlock, reinterpret_cast<const T*>(expected.data()));
-    });
-    return team_.AllReduce(right, Op::kAnd);
+    GARRAY_ASSIGN_OR_RETURN(const bool right, Matches(array_->OwnBlock(), expected, kBlock, 1));
+    if (!right || !form.fetches) return right;
+    const absl::StatusOr<Bytes> fetched =
+        Update(op, form, (team_.rank() + 1) % team_.size(), Operands(op, 0, form.count));
+    GARRAY_RETURN_IF_ERROR(team_.Agree(fetched.status()));
+    GARRAY_RETURN_IF_ERROR(team_.Sync());
+    return Matches(fetched->data(), expected, form.count, form.step);
   }
 
   // Collective, for integers. Whether ranks that count up together draw each number once.
@@ -144,27 +145,43 @@ class Trial {
     return bytes;
   }
 
-  absl::Status Update(Op op, const Form& form, int owner, const Bytes& values) const {
+  // Collective. Whether on all ranks `found` holds every `step`th of `expected`.
+  absl::StatusOr<bool> Matches(const std::byte* found, const Bytes& expected, int64_t count,
+                               int64_t step) const {
+    bool right = true;
+    WithNumberType(type_.scalar, [&]<class T>(T /*zero*/) {
+      for (int64_t i = 0; i < count; ++i) {
+        right &= LoadBytes<T>(found + (i * type_.size)) ==
+                 LoadBytes<T>(&expected[i * step * type_.size]);
+      }
+    });
+    return team_.AllReduce(right, Op::kAnd);
+  }
+
+  // Returns what it fetched.
+  absl::StatusOr<Bytes> Update(Op op, const Form& form, int owner, const Bytes& values) const {
     Bytes results(values.size());
     const Access access = {form.fetches ? Kind::kGetAccumulate : Kind::kAccumulate, values.data(),
                            form.fetches ? results.data() : nullptr, op};
     const int64_t lo = owner * kBlock;
     const int64_t hi = lo + (form.count * form.step);
     if (form.call == Form::Call::kBox) {
-      return array_->Run({access, {1, &lo, &hi, &form.step}, form.count, nullptr});
+      GARRAY_RETURN_IF_ERROR(array_->Run({access, {1, &lo, &hi, &form.step}, form.count, nullptr}));
+      return results;
     }
     std::vector<int64_t> indices;
     for (int64_t index = lo; index < hi; index += form.step) indices.push_back(index);
     if (form.call == Form::Call::kList) {
-      return RunBatch(*array_,
-                      {access, indices.data(), form.count, form.count, type_.size, false,
-                       form.fetches ? form.count : 0},
-                      Caller::Library());
+      GARRAY_RETURN_IF_ERROR(RunBatch(*array_,
+                                      {access, indices.data(), form.count, form.count, type_.size,
+                                       false, form.fetches ? form.count : 0},
+                                      Caller::Library()));
+      return results;
     }
     for (int64_t i = 0; i < form.count; ++i) {
       array_->RunOnElement(access.Skipping(i * type_.size), &indices[i], true, Caller::Library());
     }
-    return absl::OkStatus();
+    return results;
   }
 
   int64_t AddOne() const {

@@ -1,6 +1,4 @@
 // garray-doctor: says how garray runs under the mpirun line that starts it, and whether that works.
-#include <mpi.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,13 +17,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/string_view.h"
 #include "garray/array/array.h"
 #include "garray/base/element.h"
 #include "garray/base/memory.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
 #include "garray/doctor/atomics.h"
-#include "garray/team/mpi_lock.h"
+#include "garray/team/mpi_util.h"
 #include "garray/team/open_mpi.h"
 #include "garray/team/run.h"
 #include "garray/team/team.h"
@@ -47,9 +46,9 @@ extern "C" void SayLastWords(int /*signal*/) {
   _exit(EXIT_FAILURE);
 }
 
-void BeginStep(const std::string& step) {
+void BeginStep(const std::string& step, absl::string_view remedy = AtomicsAdvice()) {
   absl::SNPrintF(last_words.data(), last_words.size(),
-                 "FAULT: MPI hung or crashed in %s. Remedy: %s\n", step, AtomicsAdvice());
+                 "FAULT: MPI hung or crashed in %s. Remedy: %s\n", step, remedy);
   for (const int signal : {SIGALRM, SIGSEGV, SIGBUS, SIGABRT}) std::signal(signal, SayLastWords);
   alarm(kStepSeconds);
 }
@@ -66,17 +65,6 @@ std::string ListSome(const std::vector<std::string>& items) {
                           : "");
 }
 
-std::string MpiVersion() {
-  const MpiLock lock;
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text = {};
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
-  std::string line = text.data();
-  line.resize(std::min(line.size(), line.find_first_of(",\n")));
-  std::ranges::replace(line, '\t', ' ');
-  return absl::StrCat(line, " (MPI ", MPI_VERSION, ".", MPI_SUBVERSION, ")");
-}
-
 absl::Status DescribeNodes(const Team& team) {
   struct Node {
     std::array<char, 64> host;
@@ -86,13 +74,8 @@ absl::Status DescribeNodes(const Team& team) {
   };
   std::vector<Node> own;
   if (team.node_ranks().front() == team.rank()) {
-    struct statvfs space = {};
-    statvfs("/dev/shm", &space);
-    own.push_back({{},
-                   std::ssize(team.node_ranks()),
-                   static_cast<int64_t>(space.f_bavail * space.f_frsize),
-                   AvailableRam()});
-    gethostname(own[0].host.data(), own[0].host.size() - 1);
+    own.push_back({{}, std::ssize(team.node_ranks()), AvailableSharedMemory(), AvailableRam()});
+    HostName().copy(own[0].host.data(), own[0].host.size() - 1);
   }
   GARRAY_ASSIGN_OR_RETURN(std::vector<Node> nodes, team.AllGather(own));
   Say(team, "nodes", absl::StrCat(nodes.size(), ", with ", team.size(), " ranks"));
@@ -189,8 +172,8 @@ absl::Status CheckAllAtomics(const Team& team) {
         "note: garray refuses what this MPI is known to get wrong: " + ListSome(all.refused));
   }
   if (all.wrong.empty()) return absl::OkStatus();
-  return absl::DataLossError(
-      absl::StrCat("FAULT: wrong totals for ", ListSome(all.wrong), ". Remedy: ", AtomicsAdvice()));
+  return absl::DataLossError(absl::StrCat("FAULT: wrong results for ", ListSome(all.wrong),
+                                          ". Remedy: ", AtomicsAdvice()));
 }
 
 absl::Status Examine(const Team& team) {
@@ -214,5 +197,8 @@ int main(int argc, char** argv) {
            "Says how garray runs under that launch, and checks its atomics. Fails on a fault.\n";
     return asked ? EXIT_SUCCESS : 2;
   }
+  garray::internal::BeginStep(
+      "the start of the job",
+      "check that a plain MPI program runs on these hosts, and on which network interface");
   return garray::Run(argc, argv, garray::internal::Examine);
 }

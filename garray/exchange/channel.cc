@@ -68,13 +68,10 @@ class Channel::Links final : public Resource {
  public:
   struct Link {
     int rank;
-    bool same_host;
     bool any_size;
     Parcel out;
-    Parcel earlier_out;  // Of the round before, which may still be on its way.
     Parcel in;
     MPI_Request sending = MPI_REQUEST_NULL;
-    MPI_Request earlier_sending = MPI_REQUEST_NULL;
     MPI_Request receiving = MPI_REQUEST_NULL;
     MPI_Request farewell = MPI_REQUEST_NULL;
     bool gone = false;
@@ -82,10 +79,8 @@ class Channel::Links final : public Resource {
 
   Links(const TeamState& team, std::span<const Peer> peers) : checked_(team.options().check) {
     for (const Peer& peer : peers) {
-      links_.push_back({peer.rank,
-                        std::ranges::binary_search(team.topology().host_ranks, peer.rank),
-                        peer.bytes_in == kAnySize, Parcel(peer.bytes_out), Parcel(peer.bytes_out),
-                        Parcel(peer.bytes_in)});
+      links_.push_back(
+          {peer.rank, peer.bytes_in == kAnySize, Parcel(peer.bytes_out), Parcel(peer.bytes_in)});
     }
     const MpiLock lock;
     MPI_Comm_dup(team.comm(), &comm_);
@@ -125,15 +120,9 @@ class Channel::Links final : public Resource {
                          ", destroyed it, returned early or lost a neighbour"));
       }
     }
-    // A peer that has sent has the earlier message, and has posted its receive for this one. On
-    // this host it fetches that by itself, so it is not waited for while it computes. From another
-    // it needs this rank inside MPI. A receive of any size is posted only in Wait.
+    // A long message may not arrive unless its sender is inside MPI.
     for (Link& link : links_) {
-      if (link.gone) continue;
-      Await(link.earlier_sending);
-      if (!link.same_host || link.any_size) Await(link.sending);
-      std::swap(link.out, link.earlier_out);
-      std::swap(link.sending, link.earlier_sending);
+      if (!link.gone) Await(link.sending);
     }
     if (!failure_.ok()) Leave();  // Passes the failure on to the other peers.
     return failure_;
@@ -162,7 +151,6 @@ class Channel::Links final : public Resource {
     }
     for (Link& link : links_) {
       Await(link.sending);
-      Await(link.earlier_sending);
       Await(link.farewell);
     }
     MPI_Comm_free(&comm_);

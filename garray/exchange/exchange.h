@@ -30,6 +30,8 @@ concept ByteString = std::same_as<Message, std::string_view>;
 
 using StringLength = uint32_t;
 
+struct OutboxAccess;
+
 // Calls a function of the program's that returns a status or nothing.
 template <class Function, class... Arguments>
 absl::Status CallForStatus(Function& function, Arguments&&... arguments) {
@@ -75,9 +77,6 @@ class Outbox {
                 "a message is a trivially copyable value, or std::string_view for bytes");
 
  public:
-  // Made by Exchange.
-  explicit Outbox(internal::Router& router) : router_(router) {}
-
   // Copies `message` for `rank`, which may be this one. It may run the handler meanwhile. A rank
   // outside the team or a message over MaxMessageBytes is not sent, and fails the exchange.
   void Send(int rank, const Message& message) {
@@ -102,7 +101,18 @@ class Outbox {
   }
 
  private:
+  friend struct internal::OutboxAccess;
+
+  explicit Outbox(internal::Router& router) : router_(router) {}
+
   internal::Router& router_;
+};
+
+struct internal::OutboxAccess {
+  template <class Message>
+  static Outbox<Message> Make(Router& router) {
+    return Outbox<Message>(router);
+  }
 };
 
 // Collective. Calls `produce(outbox)` once on each rank, and `handle(source, message)` on the
@@ -130,13 +140,14 @@ absl::Status Exchange(const Team& team, Producer produce, Handler handle) {
           ? "byte strings"
           : internal::TypeName(internal::kElementType<Message>) + " messages"));
   internal::Router* running = nullptr;
-  std::optional<Outbox<Message>>
-      outbox;  // Outlives `produce`, so that a handler's Send is refused.
+  // It outlives `produce`, so that a handler's Send is refused.
+  std::optional<Outbox<Message>> outbox;
   return internal::Router::Run(
       state, "Exchange", team.options().buffer_bytes,
       [&](internal::Router& router) {
         running = &router;
-        return internal::CallForStatus(produce, outbox.emplace(router));
+        return internal::CallForStatus(
+            produce, outbox.emplace(internal::OutboxAccess::Make<Message>(router)));
       },
       [&](int source, std::span<const std::byte> bytes, bool alone) {
         internal::Unpack<Message>(source, bytes, alone, [&](int from, const Message& message) {

@@ -30,7 +30,7 @@ namespace garray {
 //
 //   for (bool more = true; more;) {
 //     ... exchange.outbox(i).push_back(message); ...
-//     GARRAY_ASSIGN_OR_RETURN(more, exchange.Round(found_work, std::logical_or<>()));
+//     GARRAY_ASSIGN_OR_RETURN(more, exchange.CollectiveRound(found_work, std::logical_or<>()));
 //     for (const Message& message : exchange.inbox(i)) ...
 //   }
 //
@@ -80,7 +80,7 @@ class NeighborExchange {
   // neighbours, the values travel with the messages.
   template <class T, std::invocable<const T&, const T&> Function>
     requires std::is_trivially_copyable_v<T>
-  absl::StatusOr<T> Round(T value, Function combine) {
+  absl::StatusOr<T> CollectiveRound(T value, Function combine) {
     GARRAY_RETURN_IF_ERROR(Start(std::as_bytes(std::span(&value, 1))));
     if (!complete_) {
       absl::StatusOr<T> result = team_.AllReduce(value, combine);

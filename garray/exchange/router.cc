@@ -63,6 +63,7 @@ struct Router::Post {
   }
 
   void Land() {
+    shipped = 0;
     if (requests.empty()) return;
     const MpiLock lock;
     int count = 0;
@@ -86,6 +87,7 @@ struct Router::Post {
   int64_t budget;
   absl::Status error;
   int64_t most_in_flight = 0;  // To one rank.
+  int64_t shipped = 0;         // Since the last landing.
   Router* outer = nullptr;
 
   std::vector<Bytes> filling;  // By rank.
@@ -217,7 +219,9 @@ void Router::Ship(int rank) {
     }
     post.Launch(rank, bytes, kBufferTag, std::move(buffer));
   }
-  Poll();
+  ReceiveSome();
+  // Landing looks at every flight, so it waits for a share of them to be new.
+  if (16 * ++post.shipped >= std::ssize(post.requests)) post.Land();
 }
 
 void Router::Hand(int source, std::span<const std::byte> bytes, bool alone) {
@@ -255,10 +259,14 @@ bool Router::ReceiveOne() {
   return true;
 }
 
-void Router::Poll() {
+void Router::ReceiveSome() {
   // Bounded, so that a rank to which all send still gets to send its own.
   for (int i = 0; i < post_->most_in_flight * ranks() && ReceiveOne(); ++i) {
   }
+}
+
+void Router::Poll() {
+  ReceiveSome();
   post_->Land();
 }
 

@@ -89,6 +89,7 @@ class Router {
   void Hand(int source, std::span<const std::byte> bytes, bool alone);
   void Poll();
   bool ReceiveOne();
+  void ReceiveSome();
   void PollUntil(absl::FunctionRef<bool()> done);
 
   std::vector<Lane> lanes_;

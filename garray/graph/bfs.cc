@@ -52,7 +52,7 @@ class Search {
       Settle(offset, source);
       own = {1, part_.degrees[part_.first_slot + offset]};
     }
-    GARRAY_ASSIGN_OR_RETURN(Level level, exchange_.Round(own, Join));
+    GARRAY_ASSIGN_OR_RETURN(Level level, exchange_.CollectiveRound(own, Join));
     int64_t arcs_left = part_.arc_count;
     while (level.vertices > 0) {
       // A bottom-up step visits every vertex, which the last levels of a long graph cannot repay.
@@ -104,7 +104,7 @@ class Search {
         }
       }
     }
-    GARRAY_ASSIGN_OR_RETURN(level, exchange_.Round(level, Join));
+    GARRAY_ASSIGN_OR_RETURN(level, exchange_.CollectiveRound(level, Join));
     for (size_t i = 0; i < part_.peers.size(); ++i) {
       const Peer& peer = part_.peers[i];
       for (const uint64_t claim : exchange_.inbox(i)) {
@@ -160,7 +160,7 @@ class Search {
         exchange_.outbox(i).push_back(word);
       }
     }
-    GARRAY_ASSIGN_OR_RETURN(level, exchange_.Round(level, Join));
+    GARRAY_ASSIGN_OR_RETURN(level, exchange_.CollectiveRound(level, Join));
     for (size_t i = 0; i < part_.peers.size(); ++i) {
       reached_.AddWords(part_.peers[i].first_ghost, exchange_.inbox(i));
     }

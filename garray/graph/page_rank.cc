@@ -99,7 +99,8 @@ absl::Status Iterate(const Graph& graph, const PageRankOptions& options, PageRan
   for (double change = 0;; ++ranks.iterations) {
     const double dangling = Divide(part, scores, shares);
     if (ranks.iterations < most) PackShown<double>(part, shares, exchange);
-    GARRAY_ASSIGN_OR_RETURN(const Sums sums, exchange.Round(Sums{dangling, change}, AddSums));
+    GARRAY_ASSIGN_OR_RETURN(const Sums sums,
+                            exchange.CollectiveRound(Sums{dangling, change}, AddSums));
     ranks.change = sums.change;
     const bool settled = ranks.iterations > 0 && sums.change <= options.tolerance.value_or(-1);
     if (settled || ranks.iterations == most) return absl::OkStatus();

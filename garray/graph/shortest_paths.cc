@@ -75,8 +75,9 @@ class Stepper {
         part_.weighted ? RelaxBatch<true>() : RelaxBatch<false>();
       } while (buckets_.waiting() > 0 && buckets_.waiting() < kMostFused);
       const int64_t nearest = std::min(SendOffers(), buckets_.Nearest());
-      GARRAY_ASSIGN_OR_RETURN(
-          bucket, exchange_.Round(nearest, [](int64_t a, int64_t b) { return std::min(a, b); }));
+      GARRAY_ASSIGN_OR_RETURN(bucket, exchange_.CollectiveRound(nearest, [](int64_t a, int64_t b) {
+        return std::min(a, b);
+      }));
       TakeOffers();
     }
     return absl::OkStatus();

@@ -19,6 +19,7 @@
 #include "garray/base/status_macros.h"
 #include "garray/exchange/channel.h"
 #include "garray/exchange/exchange.h"
+#include "garray/exchange/mailboxes.h"
 #include "garray/layout/axis.h"
 #include "garray/layout/layout.h"
 #include "garray/layout/patch.h"
@@ -141,8 +142,9 @@ absl::StatusOr<Halo> Halo::Plan(std::shared_ptr<const internal::ArrayCore> array
     neighbor.rank = other;
     neighbors.push_back(std::move(neighbor));
   }
+  GARRAY_ASSIGN_OR_RETURN(auto mail, internal::Mailboxes::Create(array->team(), peers));
   GARRAY_ASSIGN_OR_RETURN(auto channel, internal::Channel::Create(array->team(), peers));
-  return Halo(std::move(array), std::move(neighbors), std::move(channel));
+  return Halo(std::move(array), std::move(neighbors), std::move(mail), std::move(channel));
 }
 
 absl::Status Halo::Blame(const absl::Status& status) const {
@@ -153,9 +155,11 @@ absl::Status Halo::Blame(const absl::Status& status) const {
 absl::Status Halo::Start() {
   GARRAY_RETURN_IF_ERROR(Blame(array_->CheckOpen()));
   GARRAY_RETURN_IF_ERROR(Blame(channel_.CheckIdle()));
+  mail_.NextRound();
   for (size_t i = 0; i < neighbors_.size(); ++i) {
+    std::byte* message = mail_.outgoing(i) != nullptr ? mail_.outgoing(i) : channel_.outgoing(i);
     for (const Patch& patch : neighbors_[i].out) {
-      CopyDirect({.kind = internal::Access::Kind::kGet, .results = channel_.outgoing(i)},
+      CopyDirect({.kind = internal::Access::Kind::kGet, .results = message},
                  array_->window().type(), patch, array_->OwnBlock());
     }
   }
@@ -167,9 +171,11 @@ absl::Status Halo::Wait() {
   GARRAY_RETURN_IF_ERROR(Blame(array_->CheckOpen()));
   for (size_t i = 0; i < neighbors_.size(); ++i) {
     array_->Count(neighbors_[i].rank, 1, CountElements(neighbors_[i].in));
+    const std::byte* message =
+        mail_.incoming(i) != nullptr ? mail_.incoming(i) : channel_.incoming(i);
     for (const Patch& patch : neighbors_[i].in) {
-      CopyDirect({.kind = internal::Access::Kind::kPut, .values = channel_.incoming(i)},
-                 array_->window().type(), patch, array_->OwnBlock());
+      CopyDirect({.kind = internal::Access::Kind::kPut, .values = message}, array_->window().type(),
+                 patch, array_->OwnBlock());
     }
   }
   return absl::OkStatus();

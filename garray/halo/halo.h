@@ -11,6 +11,7 @@
 #include "garray/array/array.h"
 #include "garray/array/array_core.h"
 #include "garray/exchange/channel.h"
+#include "garray/exchange/mailboxes.h"
 #include "garray/layout/patch.h"
 
 namespace garray {
@@ -69,8 +70,11 @@ class Halo {
   };
 
   Halo(std::shared_ptr<const internal::ArrayCore> array, std::vector<Neighbor> neighbors,
-       internal::Channel channel)
-      : array_(std::move(array)), neighbors_(std::move(neighbors)), channel_(std::move(channel)) {}
+       internal::Mailboxes mail, internal::Channel channel)
+      : array_(std::move(array)),
+        neighbors_(std::move(neighbors)),
+        mail_(std::move(mail)),
+        channel_(std::move(channel)) {}
 
   static absl::StatusOr<Halo> Plan(std::shared_ptr<const internal::ArrayCore> array,
                                    const HaloOptions& options);
@@ -79,6 +83,7 @@ class Halo {
 
   std::shared_ptr<const internal::ArrayCore> array_;
   std::vector<Neighbor> neighbors_;
+  internal::Mailboxes mail_;
   internal::Channel channel_;
 };
 

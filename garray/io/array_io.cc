@@ -29,11 +29,9 @@ namespace {
 constexpr Coords kUnitSteps = {1, 1, 1, 1, 1, 1, 1};
 
 void Move(const ArrayCore& array, Access::Kind kind, const BoxRef& box, std::byte* buffer) {
-  const bool gets = kind == Access::Kind::kGet;
   const Coords strides = DenseStrides(box);
-  array.RunUnchecked({.access = {kind, gets ? nullptr : buffer, gets ? buffer : nullptr},
-                      .box = box,
-                      .buffer_strides = strides.data()});
+  array.RunUnchecked(
+      {.access = Access::Copy(kind, buffer), .box = box, .buffer_strides = strides.data()});
 }
 
 // The elements from `first` up to `end` in row-major order.
@@ -167,6 +165,9 @@ absl::Status ReadArray(const Dataset& dataset, const ArrayCore& array) {
   if (!chunk.empty()) {
     GARRAY_RETURN_IF_ERROR(team.Agree(ReadChunks(dataset, chunk, array)));
     GARRAY_RETURN_IF_ERROR(team.Sync());
+    GARRAY_ASSIGN_OR_RETURN(const bool has_checksum,
+                            team.AllReduce(HasChecksum(dataset.id()), Op::kOr));
+    if (!has_checksum) return absl::OkStatus();
   }
   GARRAY_ASSIGN_OR_RETURN(const uint64_t checksum,
                           Stream(array, chunk.empty() ? &dataset : nullptr, chunk.empty()));

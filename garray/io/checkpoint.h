@@ -1,7 +1,7 @@
 // Arrays, maps and small attributes in one HDF5 file. docs/checkpoints.md is the manual.
 //
-//   GARRAY_RETURN_IF_ERROR(garray::SaveCheckpoint(team, "run.h5", {{"grid", grid}, {"step",
-//   step}}));
+//   GARRAY_RETURN_IF_ERROR(
+//       garray::SaveCheckpoint(team, "run.h5", {{"grid", grid}, {"step", step}}));
 //
 //   GARRAY_ASSIGN_OR_RETURN(const auto reader, garray::CheckpointReader::Open(team, "run.h5"));
 //   GARRAY_ASSIGN_OR_RETURN(auto grid, reader.LoadArray<double, 2>("grid"));
@@ -13,6 +13,7 @@
 #include <concepts>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -86,11 +87,17 @@ class CheckpointReader {
     return CheckpointReader(std::move(file));
   }
 
-  // The arrays and maps at the top of the file, in byte order.
+  // The arrays and maps at the top of the file, sorted by name.
   const std::vector<std::string>& names() const { return file_->names(); }
 
+  // The shape of an array. The second form is for a Distribution, and takes N dimensions only.
   absl::StatusOr<std::vector<int64_t>> Shape(const std::string& name) const {
-    return file_->Shape(name);
+    return file_->Shape(name, std::nullopt);
+  }
+  template <int N>
+  absl::StatusOr<Index<N>> Shape(const std::string& name) const {
+    GARRAY_ASSIGN_OR_RETURN(const std::vector<int64_t> shape, file_->Shape(name, N));
+    return internal::ToIndex<N>(shape);
   }
 
   // T is std::string, or a number: OutOfRange if an integer does not fit it.

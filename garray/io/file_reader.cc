@@ -144,10 +144,13 @@ absl::Status FileReader::CheckExists(const std::string& name) const {
                    names_.size() > kMostListed ? " and more" : ""));
 }
 
-absl::StatusOr<std::vector<int64_t>> FileReader::Shape(const std::string& name) const {
+absl::StatusOr<std::vector<int64_t>> FileReader::Shape(const std::string& name,
+                                                       std::optional<int> dims) const {
   GARRAY_RETURN_IF_ERROR(Blame("array", name, CheckExists(name)));
   const absl::StatusOr<Dataset> dataset = Dataset::Open(**file_, name, std::nullopt);
   GARRAY_RETURN_IF_ERROR(Blame("array", name, dataset.status()));
+  if (dims)
+    GARRAY_RETURN_IF_ERROR(Blame("array", name, CheckShape(dataset->shape(), *dims, nullptr)));
   return dataset->shape();
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,7 +33,8 @@ class FileReader {
 
   const Team& team() const { return team_; }
   const std::vector<std::string>& names() const { return names_; }
-  absl::StatusOr<std::vector<int64_t>> Shape(const std::string& name) const;
+  absl::StatusOr<std::vector<int64_t>> Shape(const std::string& name,
+                                             std::optional<int> dims) const;
   absl::StatusOr<AttributeValue> Attribute(const std::string& name) const;
 
   // Collective. Returns the shape, if the array has `type`, `dims`, and the shape of any `layout`.

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <variant>
@@ -235,8 +236,15 @@ absl::Status Dataset::Write(const BoxRef& box, const void* values) const {
 absl::Status Dataset::Read(const BoxRef& box, void* results) const {
   const Hdf5Scope scope;
   const auto [in_file, in_memory] = Select(box);
-  if (H5Dread(id(), *memory_type_, *in_memory, *in_file, H5P_DEFAULT, results) >= 0) return {};
-  return Hdf5Error(Code::kDataLoss, "cannot read it");
+  if (H5Dread(id(), *memory_type_, *in_memory, *in_file, H5P_DEFAULT, results) < 0) {
+    return Hdf5Error(Code::kDataLoss, "cannot read it");
+  }
+  // NumPy takes any byte but 0 for true, and h5py stores it as it is. A C++ bool is 0 or 1.
+  if (H5Tget_class(*memory_type_) == H5T_ENUM) {
+    for (uint8_t& flag : std::span(static_cast<uint8_t*>(results), box.size()))
+      flag = flag != 0 ? 1 : 0;
+  }
+  return absl::OkStatus();
 }
 
 absl::Status WriteAttribute(hid_t object, const std::string& name, const AttributeValue& value) {
@@ -290,6 +298,10 @@ absl::StatusOr<AttributeValue> ReadAttribute(hid_t object, const std::string& na
     default:
       return absl::InvalidArgumentError("its type is " + NameOf(*type));
   }
+}
+
+bool HasChecksum(hid_t object) {
+  return !absl::IsNotFound(ReadAttribute(object, kChecksumAttribute).status());
 }
 
 absl::Status CheckChecksum(hid_t object, uint64_t found) {

@@ -97,6 +97,7 @@ absl::Status WriteAttribute(hid_t object, const std::string& name, const Attribu
 // Returns NotFound, or InvalidArgument if it is not one number or one string.
 absl::StatusOr<AttributeValue> ReadAttribute(hid_t object, const std::string& name);
 
+bool HasChecksum(hid_t object);
 // Returns DataLoss if `object` has a checksum, and that is not `found`.
 absl::Status CheckChecksum(hid_t object, uint64_t found);
 

@@ -36,11 +36,11 @@ bool SuitsMpi(const std::string& path) {
   return path.size() < 200 && !absl::StrContains(path, ':');
 }
 
-std::string PartialPath(const fs::path& target) {
+std::string PathBeside(const fs::path& target, const char* ending) {
   const std::string name = target.filename();
   const std::string stem =
       SuitsMpi(name) ? name : absl::StrCat(absl::Hex(StableHash(name.data(), name.size())));
-  return target.parent_path() / (stem + ".partial");
+  return target.parent_path() / (stem + ending);
 }
 
 // Follows a link even if what it names does not exist yet.
@@ -59,20 +59,23 @@ StagedFile::~StagedFile() {
   if (file_ >= 0) close(file_);
   if (folder_ >= 0) close(folder_);
   if (lock_ < 0) return;
-  unlink((target_ + ".lock").c_str());
+  unlink(lock_path_.c_str());
   close(lock_);
 }
 
 // The lock tells a save in progress from one that crashed. It is on a file of its own, since on NFS
 // it would hold up MPI's locks. Not every file system has locks.
 absl::Status StagedFile::Lock() {
-  const std::string path = target_ + ".lock";
-  const int file = open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+  lock_path_ = PathBeside(target_, ".lock");
+  int file = open(lock_path_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+  // Another user's job may have left it.
+  if (file < 0 && errno == EACCES)
+    file = open(lock_path_.c_str(), O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
   if (file < 0) return SystemError("cannot create a file in its folder");
   struct stat opened = {};
   struct stat named = {};
   if ((flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || fstat(file, &opened) != 0 ||
-      stat(path.c_str(), &named) != 0 || named.st_ino != opened.st_ino) {
+      stat(lock_path_.c_str(), &named) != 0 || named.st_ino != opened.st_ino) {
     close(file);
     return absl::UnavailableError("another job is saving to it");
   }
@@ -97,7 +100,7 @@ absl::Status StagedFile::CreateOnFirstRank(const std::string& target, int64_t by
     return absl::InvalidArgumentError("that is no file name");
   }
   target_ = FollowLinks(target);
-  path_ = PartialPath(target_);
+  path_ = PathBeside(target_, ".partial");
   struct stat earlier = {};
   const bool replaces = lstat(target_.c_str(), &earlier) == 0;
   if (replaces && !S_ISREG(earlier.st_mode)) {

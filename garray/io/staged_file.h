@@ -36,9 +36,10 @@ class StagedFile {
   const Team& team_;
   std::string target_;  // With symbolic links followed.
   std::string path_;
+  std::string lock_path_;
   int file_ = -1;
   int folder_ = -1;
-  int lock_ = -1;       // Of TARGET.lock, if this rank holds it.
+  int lock_ = -1;       // If this rank holds it.
   bool owned_ = false;  // Whether this rank is to remove it.
 };
 

@@ -23,6 +23,11 @@ struct Access {
   Op op = Op::kReplace;
   const void* scale = nullptr;
 
+  // A put from `buffer`, or a get into it.
+  static Access Copy(Kind kind, void* buffer) {
+    return kind == Kind::kGet ? Access{kind, nullptr, buffer} : Access{kind, buffer};
+  }
+
   // The same, with the buffers starting `bytes` later.
   Access Skipping(int64_t bytes) const {
     Access later = *this;

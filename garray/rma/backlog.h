@@ -22,6 +22,7 @@ class Backlog {
   void Add(const Access& access, int64_t bytes) {
     bytes_ += kHeader + bytes;
     if (!access.atomic()) return;
+    if (access.kind == Access::Kind::kAccumulate) update_ = access.op;
     const Op order = OrderOf(access);
     order_ = order_.value_or(order) == order ? order : Op::kReplace;
   }
@@ -33,6 +34,12 @@ class Backlog {
            bytes_ + kHeader + bytes > kFragment;
   }
 
+  // Other MPIs may assume that operations in flight on one element are of one kind (the default of
+  // the info key accumulate_ops), and so run one in the network card and another in software.
+  bool DiffersFrom(const Access& atomic) const {
+    return update_ && (atomic.kind != Access::Kind::kAccumulate || atomic.op != *update_);
+  }
+
  private:
   // Updates by the same Op commute, unless that is kReplace, which stands for all that do not.
   static Op OrderOf(const Access& atomic) {
@@ -40,7 +47,8 @@ class Backlog {
   }
 
   int64_t bytes_ = 0;
-  std::optional<Op> order_;  // Of the atomics, if any.
+  std::optional<Op> order_;   // Of the atomics, if any.
+  std::optional<Op> update_;  // Of the last accumulate, if any.
 };
 
 }  // namespace garray::internal

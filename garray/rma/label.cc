@@ -19,6 +19,10 @@
 
 namespace garray::internal {
 
+absl::Status RankOutsideTeam(const Team& team, int rank) {
+  return absl::OutOfRangeError(absl::StrCat("rank ", rank, " is outside a team of ", team.size()));
+}
+
 absl::StatusOr<Label> Label::Agree(const Team& team, absl::string_view operation,
                                    absl::string_view kind, const std::string& name,
                                    absl::string_view arguments, const absl::Status& own) {

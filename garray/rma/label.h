@@ -15,6 +15,13 @@
 
 namespace garray::internal {
 
+absl::Status RankOutsideTeam(const Team& team, int rank);
+
+// Returns OutOfRange unless `rank` is in `team`.
+inline absl::Status CheckRank(const Team& team, int rank) {
+  return rank >= 0 && rank < team.size() ? absl::OkStatus() : RankOutsideTeam(team, rank);
+}
+
 // Which of a team's objects this is, for messages and for the ranks to agree on.
 class Label {
  public:

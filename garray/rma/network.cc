@@ -14,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "garray/base/combine.h"
 #include "garray/base/element.h"
+#include "garray/base/log.h"
 #include "garray/base/memory.h"
 #include "garray/base/op.h"
 #include "garray/layout/patch.h"
@@ -40,14 +41,6 @@ int64_t process_load = 0;  // Under the MpiLock.
 constexpr bool kRequestsTakeVectors = true;
 #else
 constexpr bool kRequestsTakeVectors = false;
-#endif
-
-// In Open MPI 4's pt2pt, MPI_Win_flush_local sends what is queued for one target and then waits
-// for all of them (osc_pt2pt_passive_target.c), so it hangs if another has a long message queued.
-#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
-constexpr bool kLocalFlushWaitsForAll = true;
-#else
-constexpr bool kLocalFlushWaitsForAll = false;
 #endif
 
 // One side of a message, as the count and the type that MPI takes.
@@ -101,6 +94,15 @@ absl::Status Network::Open(std::byte* block, int64_t bytes) {
   }
   const bool one_host = static_cast<int>(team_.topology().host_ranks.size()) == team_.size();
   return one_host ? CheckWindowWithinHost(window_) : absl::OkStatus();
+}
+
+void Network::RequireAllOrNone(const absl::Status& failure) const {
+  const MpiLock lock;
+  int made = window_ != MPI_WIN_NULL ? 1 : 0;
+  MPI_Allreduce(MPI_IN_PLACE, &made, 1, MPI_INT, MPI_SUM, team_.comm());
+  if (made > 0 && made < team_.size()) {
+    Fatal(absl::StrCat(failure.message(), "; ending the job, since other ranks hold that window"));
+  }
 }
 
 void Network::Close() {
@@ -261,9 +263,14 @@ std::byte* Network::Reserve(int64_t bytes) {
 }
 
 void Network::KeepOrder(const Access& access, int rank, int64_t bytes) {
-  if (!pt2pt_ || !access.atomic() || rank == team_.rank()) return;
+  if (!access.atomic()) return;
   const auto target = dirty_.find(rank);
-  if (target != dirty_.end() && target->second.MayBeOvertakenBy(access, bytes)) Flush({&rank, 1});
+  if (target == dirty_.end()) return;
+  const Backlog& backlog = target->second;
+  if (pt2pt_ ? rank != team_.rank() && backlog.MayBeOvertakenBy(access, bytes)
+             : backlog.DiffersFrom(access)) {
+    Flush({&rank, 1});
+  }
 }
 
 void Network::Admit(const Access& access, int rank, int64_t bytes, bool ends_fragment) {
@@ -313,16 +320,21 @@ void Network::FlushLocal(int rank) {
   const MpiLock lock;
   const auto target = dirty_.find(rank);
   if (target == dirty_.end()) return;
-  if (kLocalFlushWaitsForAll && dirty_.size() > 1) return FlushLocalAll();
+  // In pt2pt, MPI_Win_flush_local sends what is queued for one target and then waits for all of
+  // them (osc_pt2pt_passive_target.c), so it hangs if another has a long message queued.
+  if (pt2pt_ && dirty_.size() > 1) return FlushLocalAll();
   MPI_Win_flush_local(rank, window_);
   target->second.EndFragment();
 }
 
 void Network::FlushLocalAll() {
   const MpiLock lock;
-  if (dirty_.size() == 1) MPI_Win_flush_local(dirty_.begin()->first, window_);
-  if (dirty_.size() > 1) MPI_Win_flush_local_all(window_);
-  for (auto& [rank, backlog] : dirty_) backlog.EndFragment();
+  const bool at_once = IsMostOfTeam(dirty_.size()) || (pt2pt_ && dirty_.size() > 1);
+  if (at_once) MPI_Win_flush_local_all(window_);
+  for (auto& [rank, backlog] : dirty_) {
+    if (!at_once) MPI_Win_flush_local(rank, window_);
+    backlog.EndFragment();
+  }
 }
 
 void Network::ForgetIfClean() {

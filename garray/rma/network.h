@@ -29,6 +29,9 @@ class Network final : public Pending {
 
   // Collective. A failure may be this rank's alone, and Close follows either way.
   absl::Status Open(std::byte* block, int64_t bytes);
+  // Collective, once all know of a `failure`. Ends the job if only some ranks have a window, which
+  // they could not free.
+  void RequireAllOrNone(const absl::Status& failure) const;
   void Close();
 
   // Starts a transfer. The buffers stay borrowed unless `copy_values`.

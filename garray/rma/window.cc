@@ -55,6 +55,7 @@ void OrderMemory() { std::atomic_thread_fence(std::memory_order_acq_rel); }
 absl::StatusOr<std::shared_ptr<Window>> Window::Create(TeamState& team, const Spec& spec) {
   const auto window = std::make_shared<Window>(team, spec.type);
   if (absl::Status status = window->Allocate(spec); !status.ok()) {
+    if (window->network_) window->network_->RequireAllOrNone(status);
     window->Free();
     // So that the memory is back on every rank before any asks for it again.
     status.Update(team.Agree("the end of a failed allocation", {}, {}));
@@ -196,7 +197,7 @@ void Window::Fence() {
 void Window::Free() {
   if (network_) network_->Close();
   flat_size_ = 0;
-  direct_.clear();
+  direct_ = std::vector<std::byte*>();
   segment_.Unmap();
 }
 

@@ -66,6 +66,17 @@ std::string MpiErrorText(int code) {
   return text.data();
 }
 
+std::string MpiVersion() {
+  const MpiLock lock;
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text = {};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  std::string line = text.data();
+  line.resize(std::min(line.size(), line.find_first_of(",\n")));
+  std::ranges::replace(line, '\t', ' ');
+  return line;
+}
+
 Datatype Datatype::Bytes(int64_t count) {
   MPI_Datatype type = MPI_DATATYPE_NULL;
   MPI_Type_contiguous(static_cast<int>(count), MPI_BYTE, &type);

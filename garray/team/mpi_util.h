@@ -24,6 +24,9 @@ absl::Status BroadcastStatus(const absl::Status& status, int root, MPI_Comm comm
 
 std::string MpiErrorText(int code);
 
+// The MPI library that is linked, in one line. MPI need not have started.
+std::string MpiVersion();
+
 // The most that one MPI call carries: counts are int, and Open MPI aborts on huge accumulates.
 // Tests shrink it.
 inline int64_t max_message_bytes = int64_t{16} << 20;

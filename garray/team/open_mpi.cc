@@ -14,6 +14,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/string_view.h"
+#include "garray/team/mpi_util.h"
 
 namespace garray::internal {
 namespace {
@@ -24,6 +25,12 @@ constexpr int kMajorVersion = OMPI_MAJOR_VERSION;
 constexpr int kMajorVersion = 0;
 #endif
 constexpr bool kHasPt2pt = kMajorVersion > 0 && kMajorVersion < 5;
+
+// With the network's own atomics, Open MPI 5 gets short bitwise operations wrong. This runs before
+// main, since the program may start MPI itself.
+[[gnu::constructor]] void AvoidNetworkAtomics() {
+  if (kMajorVersion >= 5) setenv("OMPI_MCA_osc_rdma_acc_use_amo", "0", /*replace=*/0);
+}
 
 std::string ReadInstalledSetting() {
   std::string value;
@@ -61,6 +68,13 @@ bool LaunchedOnOneHost() {
 
 }  // namespace
 
+absl::Status CheckLinkedMpi() {
+  if (kMajorVersion > 0 || !absl::StartsWith(MpiVersion(), "Open MPI")) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "this program is linked with Open MPI, but garray was built for another MPI: compile with "
+      "that one's wrapper");
+}
+
 std::optional<std::string> AmendOneSidedSetting(absl::string_view installed, bool pretend_nodes) {
   if (!installed.empty() && !absl::StartsWith(installed, "^")) return std::nullopt;
   const std::vector<std::string> before =
@@ -73,7 +87,6 @@ std::optional<std::string> AmendOneSidedSetting(absl::string_view installed, boo
 }
 
 void ChooseOneSidedComponents(bool pretend_nodes) {
-  if (kMajorVersion >= 5) setenv("OMPI_MCA_osc_rdma_acc_use_amo", "0", /*replace=*/0);
   if (!kHasPt2pt || std::getenv("OMPI_MCA_osc") != nullptr) return;
   // Reading the setting takes 0.2 s, and a job on one node makes no MPI window.
   if (!pretend_nodes && LaunchedOnOneHost()) return;

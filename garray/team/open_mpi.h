@@ -12,9 +12,12 @@
 
 namespace garray::internal {
 
+// Returns FailedPrecondition if garray was built for another MPI and is linked with Open MPI, which
+// would take its handles for pointers. The other way round does not link.
+absl::Status CheckLinkedMpi();
+
 // Before MPI_Init: lets windows work over TCP, which Debian's settings forbid. A choice that the
-// user made stays, and so does every other exclusion of the installation's. On Open MPI 5 it turns
-// off the network's own atomics, with which short bitwise operations go wrong.
+// user made stays, and so does every other exclusion of the installation's.
 void ChooseOneSidedComponents(bool pretend_nodes);
 
 // The `osc` setting to use in place of the `installed` one, if it must change.

@@ -20,6 +20,7 @@
 #include "garray/team/ballot.h"
 #include "garray/team/mpi_lock.h"
 #include "garray/team/mpi_util.h"
+#include "garray/team/open_mpi.h"
 #include "garray/team/team.h"
 #include "garray/team/team_options.h"
 #include "garray/team/team_state.h"
@@ -63,6 +64,7 @@ absl::Status FreeDestroyedTeams(const Team& team) {
 }
 
 absl::Status CheckCommunicator(MPI_Comm comm) {
+  GARRAY_RETURN_IF_ERROR(CheckLinkedMpi());
   int started = 0;
   int ended = 0;
   MPI_Initialized(&started);

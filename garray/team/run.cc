@@ -102,9 +102,13 @@ int Run(int argc, char** argv, const std::function<absl::Status(Team&)>& body,
         const TeamOptions& options) {
   int started = 0;
   MPI_Initialized(&started);
+  absl::Status ready = internal::CheckLinkedMpi();
   if (started != 0) {
-    internal::PrintFailure(
+    ready = absl::FailedPreconditionError(
         "garray::Run starts MPI, which has been started: use TeamFromCommunicator");
+  }
+  if (!ready.ok()) {
+    internal::PrintFailure(ready.message());
     return EXIT_FAILURE;
   }
   internal::ChooseOneSidedComponents(

@@ -3,11 +3,9 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
@@ -24,12 +22,6 @@ namespace {
 
 constexpr int64_t kHugePage = int64_t{2} << 20;
 constexpr int kCollapse = 25;  // MADV_COLLAPSE, from Linux 6.1; older C libraries lack the name.
-
-std::string HostName() {
-  std::array<char, 256> name = {};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
 
 absl::Status NoRoom(const char* what, int64_t needed, int64_t free, const char* remedy) {
   return absl::ResourceExhaustedError(absl::StrCat("needs ", FormatBytes(needed), " of ", what,
@@ -62,12 +54,8 @@ absl::Status Segment::CheckRoom(int64_t ram_bytes, int64_t shared_bytes) {
   if (const int64_t free = AvailableRam(); ram_bytes > free) {
     return NoRoom("RAM", ram_bytes, free, "use more nodes");
   }
-  // A file system with no limit reports no blocks.
-  if (struct statvfs space = {}; statvfs("/dev/shm", &space) == 0 && space.f_blocks > 0) {
-    const auto free = static_cast<int64_t>(space.f_bavail * space.f_frsize);
-    if (shared_bytes > free) {
-      return NoRoom("shared memory", shared_bytes, free, "use more nodes or enlarge /dev/shm");
-    }
+  if (const int64_t free = AvailableSharedMemory(); shared_bytes > free) {
+    return NoRoom("shared memory", shared_bytes, free, "use more nodes or enlarge /dev/shm");
   }
   return absl::OkStatus();
 }

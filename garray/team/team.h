@@ -51,6 +51,7 @@ template <class Values>
 Elements ToRead(const Values& values) {
   using T = ValueOf<const Values>;
   static_assert(std::is_trivially_copyable_v<T>, "elements must be trivially copyable");
+  static_assert(!std::is_pointer_v<T>, "a pointer means nothing on other ranks: pass a span");
   const std::span<const T> span = AsSpan(values);
   return {kElementType<T>, const_cast<T*>(span.data()), std::ssize(span)};
 }
@@ -119,6 +120,8 @@ class Team {
   // Collective. Copies the `values` of `root` into those of the others, which have the same size.
   template <class Values>
   absl::Status Broadcast(Values&& values, int root) const {
+    static_assert(std::is_lvalue_reference_v<Values> || std::ranges::borrowed_range<Values>,
+                  "a broadcast into a temporary would be lost");
     return internal::Broadcast(*state_, internal::ToWrite<internal::ValueOf<Values>>(values), root);
   }
 

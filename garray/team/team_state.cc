@@ -142,9 +142,8 @@ void TeamState::Progress() const {
   constexpr int kUnusedTag = 0;  // A probe that finds a message need not make progress.
   const MpiLock lock;
   int found = 0;
-  if (comm_ != MPI_COMM_NULL) {
-    MPI_Iprobe(MPI_ANY_SOURCE, kUnusedTag, comm_, &found, MPI_STATUS_IGNORE);
-  }
+  // Not for any source, for which Open MPI would search a list of each rank's.
+  if (comm_ != MPI_COMM_NULL) MPI_Iprobe(rank_, kUnusedTag, comm_, &found, MPI_STATUS_IGNORE);
 }
 
 void TeamState::StartProgressThread() {

@@ -27,9 +27,9 @@ TEST_P(Growth, FromEmptyToTenMillionEntriesIn48BytesEach) {
     ASSERT_OK(map.CollectiveInsert(keys, keys));
     // Each rank's count takes in what it has touched of the others' shared memory.
     const int64_t bytes = team().AllReduce(ResidentBytes() - before, Op::kSum).value();
-    if (step >= 10) EXPECT_LE(bytes, 48 * map.Size().value());
+    if (step >= 10) EXPECT_LE(bytes, 48 * map.CollectiveSize().value());
   }
-  EXPECT_EQ(map.Size().value(), kEntries);
+  EXPECT_EQ(map.CollectiveSize().value(), kEntries);
   for (int64_t step = 0; step < 20; ++step) {
     keys_of(step, next());
     ASSERT_OK(step % 2 == 0 ? map.Find(keys, results) : map.CollectiveFind(keys, results));

@@ -118,7 +118,7 @@ class Twin {
   }
 
   void Compare() {
-    EXPECT_EQ(map_.Size().value(), model_.size());
+    EXPECT_EQ(map_.CollectiveSize().value(), model_.size());
     Model own = model_;
     std::erase_if(own, [&](const auto& entry) {
       return map_.Owner(Sample<K>(entry.first)) != team().rank();
@@ -260,7 +260,7 @@ TEST_P(Maps, EntriesMayBeAsLongAsTheLimit) {
                                         [&](auto, auto) -> const std::string& { return too_long; }),
                kInvalidArgument, "over the limit");
   ASSERT_OK(map.CollectiveErase({too_long}));
-  EXPECT_EQ(map.Size().value(), 1);
+  EXPECT_EQ(map.CollectiveSize().value(), 1);
 }
 
 TEST_P(Maps, CountersCombine) {
@@ -326,7 +326,7 @@ TEST_P(Maps, MistakesFailOnEveryRankAndChangeNothing) {
   EXPECT_ERROR(map.CollectiveEraseIf(fail), kInternal, "no sum");
   EXPECT_THROW(map.Accumulate(1, 1, fail).IgnoreError(), std::runtime_error);
   EXPECT_EQ(map.Find(1), 10);
-  EXPECT_EQ(map.Size().value(), 1);
+  EXPECT_EQ(map.CollectiveSize().value(), 1);
 
   ASSERT_OK_AND_ASSIGN(Strings strings, Strings::Create(team()));
   ASSERT_OK(strings.CollectiveInsert({"a"}, {"b"}));
@@ -336,7 +336,7 @@ TEST_P(Maps, MistakesFailOnEveryRankAndChangeNothing) {
 
   ASSERT_OK(map.Free());
   EXPECT_ERROR(map.Insert(1, 1), kFailedPrecondition, "freed");
-  EXPECT_ERROR(map.Size(), kFailedPrecondition, "freed");
+  EXPECT_ERROR(map.CollectiveSize(), kFailedPrecondition, "freed");
   if (ranks() == 1) return;
   EXPECT_ERROR(strings.Reserve(rank() == 0 ? 1 : 2), kInvalidArgument, "capacity 1");
   HashOfTheProcess::seed = rank();

@@ -93,7 +93,7 @@ TEST(EdgeListTest, ReadsWeights) {
        }) {
     Check("g.csv", "", {{text, "1>2:0.5 3>4:-12 5>6"}});
   }
-  Check("g.csv", "", {{"1,2,friend\n3,4,nan\n", "1>2 3>4"}}, {.unweighted = true});
+  Check("g.csv", "", {{"1,2,friend\n3,4,nan\n", "1>2 3>4"}}, {.weighted = false});
   Check("g.csv", "", {{"1,2,0\n3,4,-1\n", ":2: a weight is negative"}},
         {.refuse_negative_weights = true});
 }
@@ -189,7 +189,7 @@ TEST(MatrixMarketTest, ReadsAndChecks) {
   Check("g.mtx", "%MatrixMarket matrix coordinate ",
         {{"complex hermitian\n2 2 1\n2 1 3 4\n", "[2] 2-1"},
          {"real general\n2 2 1\n2 1", ":3: a weight is missing"}},
-        {.unweighted = true});
+        {.weighted = false});
   Check("g.mtx", "%%MatrixMarket matrix coordinate real skew-symmetric\n",
         {{"2 2 1\n2 1 3\n", ":3: the skew-symmetric entry's mirror is negative"}},
         {.refuse_negative_weights = true});
@@ -217,7 +217,7 @@ TEST(MetisTest, ReadsAndChecks) {
             {"2 1 10 2\n1\n", ":3: a vertex size or weight is missing"},
             {"", " has no METIS header"},
         });
-  Check("g.graph", "", {{"2 1 1\n2 7\n1 8\n", "[2] 1-2"}}, {.unweighted = true});
+  Check("g.graph", "", {{"2 1 1\n2 7\n1 8\n", "[2] 1-2"}}, {.weighted = false});
 }
 
 TEST(MetisTest, AHubMayHaveAVeryLongLine) {

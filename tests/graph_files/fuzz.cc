@@ -14,7 +14,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (size == 0) return 0;
   const int choice = data[0];
-  garray::ReadGraphOptions options = {.unweighted = (choice & 4) != 0,
+  garray::ReadGraphOptions options = {.weighted = (choice & 4) == 0,
                                       .refuse_negative_weights = (choice & 8) != 0};
   if ((choice & 3) != 0) options.format = static_cast<garray::GraphFormat>(choice & 3);
   const std::string path =

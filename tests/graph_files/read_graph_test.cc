@@ -59,9 +59,9 @@ TEST_P(ReadGraphTest, EveryFormatGivesTheSameGraph) {
   EXPECT_EQ(
       Read(Write("g.mtx", "%%MatrixMarket matrix coordinate real symmetric\n5 5 2\n2 1 5\n4 2 1")),
       expected);
-  EXPECT_EQ(Read(Write("g.gr", "p sp 5 2\na 1 2 5\na 2 4 1\n"), {.undirected = true}), expected);
+  EXPECT_EQ(Read(Write("g.gr", "p sp 5 2\na 1 2 5\na 2 4 1\n"), {.directed = false}), expected);
   Write("g.v.gz", Gzip("1\n2\n3\n4\n5\n"));
-  EXPECT_EQ(Read(Write("g.e", "1 2 5\n2 4\n1 2 6\n"), {.undirected = true}), expected);
+  EXPECT_EQ(Read(Write("g.e", "1 2 5\n2 4\n1 2 6\n"), {.directed = false}), expected);
 }
 
 TEST_P(ReadGraphTest, DiscardedWeightsAreCheckedButNotKept) {
@@ -119,8 +119,7 @@ TEST_P(ReadGraphTest, RanksMustAgree) {
   const std::string first = Write("first.txt", "1 2\n");
   const std::string second = Write("second.txt", "1 2\n");
   EXPECT_ERROR(ReadGraph(team(), rank() == 0 ? first : second), kInvalidArgument, "second.txt");
-  EXPECT_ERROR(ReadGraph(team(), first, {.unweighted = rank() == 0}), kInvalidArgument,
-               "unweighted");
+  EXPECT_ERROR(ReadGraph(team(), first, {.weighted = rank() != 0}), kInvalidArgument, "unweighted");
 }
 
 TEST_P(ReadGraphTest, RanksShareTheArcs) {

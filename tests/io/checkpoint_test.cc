@@ -65,6 +65,8 @@ TEST_P(CheckpointTest, LoadsOnOtherRanks) {
   EXPECT_EQ(reader.names().front(), "counts");
   EXPECT_EQ(reader.names().size(), 9);
   EXPECT_EQ(reader.Shape("heat").value(), (std::vector<int64_t>{3, 5}));
+  EXPECT_EQ(reader.Shape<2>("heat").value(), (Index<2>{3, 5}));
+  EXPECT_ERROR(reader.Shape<1>("heat"), kInvalidArgument, "2 dimensions and not 1");
 }
 
 TEST_P(CheckpointTest, TheFileDoesNotDependOnTheDistribution) {
@@ -104,7 +106,7 @@ TEST_P(CheckpointTest, MapsOfManyTiles) {
   std::vector<std::optional<std::string>> found(keys.size());
   ASSERT_OK(loaded.CollectiveFind(keys, found));
   EXPECT_TRUE(std::ranges::equal(found, values));
-  EXPECT_EQ(loaded.Size().value(), 40'000);
+  EXPECT_EQ(loaded.CollectiveSize().value(), 40'000);
 }
 
 TEST_P(CheckpointTest, NamesWhatIsWrongWithARequest) {
@@ -158,7 +160,7 @@ TEST_P(CheckpointTest, ARefusedSaveLeavesTheEarlierFile) {
   }
   int other_job = -1;
   OnFirstRank([&] {
-    other_job = open((path_ + ".lock").c_str(), O_CREAT | O_RDWR, 0600);
+    other_job = open((path_ + ".lock").c_str(), O_CREAT | O_RDWR, 0400);
     EXPECT_EQ(flock(other_job, LOCK_EX), 0);
   });
   EXPECT_ERROR(save({"a"}, path_), kUnavailable, "another job");
@@ -186,7 +188,7 @@ TEST_P(CheckpointTest, KeepsLinksAndPermissionsAndTakesAnyPath) {
   EXPECT_EQ(fs::status(path_).permissions(), permissions);
   ASSERT_OK(CheckSample(team(), path_));
   for (const std::string& path :
-       {folder_ + "/12:30 ü %d.h5", absl::StrCat(deep, "/", std::string(240, 'f'))}) {
+       {folder_ + "/12:30 ü %d.h5", absl::StrCat(deep, "/", std::string(255, 'f'))}) {
     ASSERT_OK(SaveSample(team(), path));
     ASSERT_OK(CheckSample(team(), path));
   }

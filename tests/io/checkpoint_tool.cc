@@ -2,10 +2,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <complex>
 #include <csignal>
 #include <cstdint>
+#include <cstring>
 #include <iostream>
 #include <string>
 #include <thread>
@@ -59,10 +61,13 @@ absl::Status CheckForeign(const Team& team, const std::string& path) {
     GARRAY_RETURN_IF_ERROR(CheckCounting<std::complex<double>>(reader, how + "c16"));
   }
   GARRAY_ASSIGN_OR_RETURN(const auto sparse, reader.LoadArray<int64_t>("sparse"));
-  const bool right = sparse.Get(5) == 1 && sparse.Get(999'999) == -7 &&
-                     reader.Attribute<std::string>("title").value() == "Wärme" &&
-                     reader.Attribute<int>("step").value() == 3 &&
-                     reader.Attribute<bool>("done").value();
+  GARRAY_ASSIGN_OR_RETURN(const auto mask, reader.LoadArray<bool>("mask"));
+  std::array<bool, 4> flags = {};
+  GARRAY_RETURN_IF_ERROR(mask.Get(mask.bounds(), flags));
+  const bool right =
+      std::memcmp(flags.data(), "\0\1\1\1", flags.size()) == 0 && sparse.Get(5) == 1 &&
+      sparse.Get(999'999) == -7 && reader.Attribute<std::string>("title").value() == "Wärme" &&
+      reader.Attribute<int>("step").value() == 3 && reader.Attribute<bool>("done").value();
   return right ? absl::OkStatus() : absl::InternalError("something has a wrong value");
 }
 

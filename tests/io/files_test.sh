@@ -59,5 +59,6 @@ case $1 in
     succeeds test ! -e "$disk/run.h5.partial"
     succeeds tool 2 check-steps "$disk/run.h5"
     ;;
+  *) exit 2 ;;
 esac
 exit "$failures"

@@ -53,6 +53,7 @@ def write_foreign(path: str) -> None:
         file.create_dataset("sparse", (10**6,), "i8", chunks=(10,), fillvalue=-7)[5] = 1
         file.create_dataset("huge", (2**50,), "i8", chunks=(10,))
         file.create_dataset("lzf", data=np.arange(99), compression="lzf")
+        file["mask"] = np.array([0, 1, 2, 255], "u1").view(bool)
         file["scalar"] = 1
         file.attrs.update(title="Wärme", step=np.array(3, ">i2"), done=True)
 

@@ -64,7 +64,7 @@ template <class K, class V>
 absl::Status CheckMap(const CheckpointReader& reader, const std::string& name,
                       const std::map<K, V>& entries) {
   GARRAY_ASSIGN_OR_RETURN(const auto map, reader.LoadMap<K, V>(name));
-  GARRAY_ASSIGN_OR_RETURN(const int64_t size, map.Size());
+  GARRAY_ASSIGN_OR_RETURN(const int64_t size, map.CollectiveSize());
   bool same = size == std::ssize(entries);
   for (const auto& [key, value] : entries) same &= map.Find(key) == value;
   return Expect(map.team(), same, name);

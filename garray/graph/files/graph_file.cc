@@ -54,7 +54,7 @@ void GraphFile::ChooseFormat(GraphFormat format) {
                     : format == GraphFormat::kMetis      ? MetisParser
                     : format == GraphFormat::kDimacs     ? DimacsParser
                                                          : EdgeListParser;
-  parser_ = make(!options_.unweighted);
+  parser_ = make(options_.weighted);
 }
 
 absl::Status GraphFile::ReadHeader(ByteSource& source, Role role) {

@@ -12,10 +12,13 @@ enum class GraphFormat : uint8_t { kEdgeList, kMatrixMarket, kMetis, kDimacs };
 // The same on every rank.
 struct ReadGraphOptions {
   std::optional<GraphFormat> format = {};  // By default, from the file's banner or name.
-  bool undirected = false;                 // Even if the file does not say so.
-  bool unweighted = false;                 // Ignores weights, and an edge list's third column.
-  bool discard_weights = false;            // Checks them, unlike `unweighted`, but keeps none.
-  bool refuse_negative_weights = false;    // So that the error names the line.
+  // True leaves each to the file. False makes the graph undirected; or ignores weights, and an edge
+  // list's third column.
+  bool directed = true;
+  bool weighted = true;
+
+  bool discard_weights = false;          // Checks them, but keeps none.
+  bool refuse_negative_weights = false;  // So that the error names the line.
   // Called now and then with the fraction of this rank's share that has been read.
   std::function<void(double fraction)> progress = {};
 };

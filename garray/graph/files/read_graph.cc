@@ -43,11 +43,11 @@ absl::StatusOr<Input> OpenHere(const std::string& path, const ReadGraphOptions& 
 absl::StatusOr<Input> Open(const Team& team, const char* operation, const std::string& path,
                            const ReadGraphOptions& options) {
   absl::StatusOr<Input> input = OpenHere(path, options);
-  const std::string arguments = absl::StrCat(
-      path, options.format ? absl::StrCat(", format ", *options.format) : "",
-      options.undirected ? ", undirected" : "", options.unweighted ? ", unweighted" : "",
-      options.discard_weights ? ", discarding weights" : "",
-      options.refuse_negative_weights ? ", refusing negative weights" : "");
+  const std::string arguments =
+      absl::StrCat(path, options.format ? absl::StrCat(", format ", *options.format) : "",
+                   options.directed ? "" : ", undirected", options.weighted ? "" : ", unweighted",
+                   options.discard_weights ? ", discarding weights" : "",
+                   options.refuse_negative_weights ? ", refusing negative weights" : "");
   GARRAY_RETURN_IF_ERROR(team.Agree(operation, arguments, input.status()));
   const std::optional<GraphFile>& vertices = input->vertices;
   // Hosts may have different files under one name.
@@ -80,7 +80,8 @@ absl::Status CheckHeader(const Team& team, const GraphFile& file, const ReadGrap
   if (header.bipartite && !options.format) {
     fault = {0,
              "a bipartite KONECT graph numbers each side from 1, so its ids clash; renumber one "
-             "side, or name the format (--format) to take the ids as they are"};
+             "side, or name the format (--format, or ReadGraphOptions::format) to take the ids as "
+             "they are"};
   }
   GARRAY_RETURN_IF_ERROR(FirstFault(team, file, fault));
   absl::Status room = GraphBuilder::CheckMemory(team, header.last_id, header.edges,
@@ -145,7 +146,7 @@ absl::StatusOr<Graph> Build(const Team& team, const Input& input, const ReadGrap
   }
 
   GARRAY_ASSIGN_OR_RETURN(
-      Graph graph, builder.Build(team, {.directed = !options.undirected && !header.undirected}));
+      Graph graph, builder.Build(team, {.directed = options.directed && !header.undirected}));
   if (input.vertices)
     GARRAY_RETURN_IF_ERROR(CheckVertices(graph, input, *input.vertices, checksum));
   return graph;
@@ -164,7 +165,7 @@ absl::Status ReadArcs(
     const Team& team, const std::string& path, const ReadGraphOptions& options,
     absl::FunctionRef<void(int64_t source_id, int64_t target_id, double weight)> visit) {
   GARRAY_ASSIGN_OR_RETURN(const auto input, graph_internal::Open(team, "ReadArcs", path, options));
-  const bool undirected = options.undirected || input.edges.header().undirected;
+  const bool undirected = !options.directed || input.edges.header().undirected;
   const auto visit_arcs = [&](std::span<const graph_internal::FileEdge> edges) {
     for (const auto& [source, target, given] : edges) {
       const double weight = options.discard_weights || std::isnan(given) ? 1 : given;
