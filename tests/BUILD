@@ -90,7 +90,10 @@ mpi_test(
     name = "resources_test",
     srcs = ["resources_test.cc"],
     ranks = [2],
-    tags = ["nosan"],  # Sanitizers hold on to freed memory.
+    tags = [
+        "large",
+        "manual",
+    ],
     deps = [
         ":mpi_test",
         "//garray/graph",

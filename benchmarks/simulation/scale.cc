@@ -90,7 +90,10 @@ absl::Status SimulateArrays(const Team& team) {
   GARRAY_RETURN_IF_ERROR(alone("gather_1_owner", [&] { return array.Gather(few, few); }));
   GARRAY_RETURN_IF_ERROR(alone("lock_unlock", [&] { return locks.Guard(1).status(); }));
   GARRAY_RETURN_IF_ERROR(alone("map_insert", [&] { return map.Insert(key, 1).status(); }));
-  if (few != std::array<int64_t, 4>{}) return absl::DataLossError("a gather is wrong");
+  GARRAY_RETURN_IF_ERROR(
+      team.Agree(team.rank() > 0 || (few == std::array<int64_t, 4>{} && map.Find(key) == 1)
+                     ? absl::OkStatus()
+                     : absl::DataLossError("a small call is wrong")));
 
   std::mt19937_64 random(team.rank());
   std::vector<int64_t> indices(kUpdates);

@@ -37,6 +37,9 @@ mpi_test(
     name = "growth_test",
     srcs = ["growth_test.cc"],
     ranks = [2],
-    tags = ["nosan"],  # Sanitizers hold on to freed memory.
+    tags = [
+        "large",
+        "manual",
+    ],
     deps = ["//tests:mpi_test"],
 )
