@@ -68,7 +68,7 @@ def garray_library(name, srcs = [], copts = [], **kwargs):
 
 def garray_c_binary(name, copts = [], **kwargs):
     """A program in strict C11."""
-    cc_binary(name = name, copts = ["-std=c11", "-Wpedantic"] + _WARNINGS + copts, **kwargs)
+    cc_binary(name = name, copts = ["-std=c11", "-Wpedantic", "-Wno-unknown-warning-option"] + _WARNINGS + copts, **kwargs)
 
 def garray_binary(name, srcs, deps = [], copts = [], **kwargs):
     """A cc_binary with garray's warnings, whose sources are compiled as one unit."""
