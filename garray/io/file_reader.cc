@@ -114,10 +114,13 @@ absl::Status FileReader::OpenHere() {
     static_cast<std::vector<std::string>*>(names)->emplace_back(name);
     return herr_t{0};
   };
+  // In any other order HDF5 makes a table, and frees its unset entries if the file is damaged
+  // (HDFGroup/hdf5 5936).
   if (!file_->valid() ||
-      H5Literate(**file_, H5_INDEX_NAME, H5_ITER_INC, nullptr, add_name, &names_) < 0) {
+      H5Literate(**file_, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, add_name, &names_) < 0) {
     return Hdf5Error(absl::StatusCode::kDataLoss, "it is truncated or damaged");
   }
+  std::ranges::sort(names_);
   return CheckVersion(**file_);
 }
 

@@ -6,6 +6,7 @@ mpi_test(
     name = "checkpoint_test",
     srcs = ["checkpoint_test.cc"],
     data = ["version1.h5"],
+    env = {"MALLOC_PERTURB_": "165"},  # So that HDF5 crashes where it uses memory that is not set.
     ranks = [
         1,
         2,
