@@ -26,10 +26,13 @@ constexpr int kMajorVersion = 0;
 #endif
 constexpr bool kHasPt2pt = kMajorVersion > 0 && kMajorVersion < 5;
 
-// With the network's own atomics, Open MPI 5 gets short bitwise operations wrong. This runs before
-// main, since the program may start MPI itself.
+// With the network's own atomics, Open MPI 5 gets short bitwise operations wrong. Without them it
+// makes short operations of compare-and-swaps, whose answer may never come within a host. So all
+// take the path of long ones. This runs before main, since the program may start MPI itself.
 [[gnu::constructor]] void AvoidNetworkAtomics() {
-  if (kMajorVersion >= 5) setenv("OMPI_MCA_osc_rdma_acc_use_amo", "0", /*replace=*/0);
+  if (kMajorVersion < 5) return;
+  setenv("OMPI_MCA_osc_rdma_acc_use_amo", "0", /*replace=*/0);
+  setenv("OMPI_MCA_osc_rdma_network_max_amo", "0", /*replace=*/0);
 }
 
 std::string ReadInstalledSetting() {
