@@ -31,7 +31,9 @@ for nodes in 0 2; do
   expect fails + "used after it was freed" job tests/faults use-after-free
   expect fails + "signal 9" job tests/faults killed
 done
-expect 1 1 "unsafe between pretend nodes" job --mca osc sm,rdma tests/faults succeed
+if [[ $("${MPIRUN:-mpirun}" --version) == *") 4."* ]]; then # Open MPI 4.
+  expect 1 1 "unsafe between pretend nodes" job --mca osc sm,rdma tests/faults succeed
+fi
 unset GARRAY_RANKS_PER_NODE
 expect 1 + "uncaught exception: out of ideas" job tests/faults throw
 expect fails 1 "no such input; ending the job" job tests/faults fail-while-others-wait
