@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "garray/base/memory.h"
 #include "garray/check/watch.h"
 #include "garray/containers/block.h"
 #include "garray/containers/change.h"
@@ -100,7 +101,13 @@ template <class Format>
                                   void* value) {
   const Probe probe = Probe::Of(format, key);
   const UnlockedBlock block(map.window().Direct(probe.Owner(map.team().size())));
-  const bool found = Table(format, map.geometry(), block).Read(probe, value);
+  // Groups fill from the front, so the slot is likely on its way while the group is read.
+  const Geometry& geometry = map.geometry();
+  const uint64_t* front =
+      block.Words(geometry.KeyAt(format, geometry.Home(probe.hash) * Group::kSlots), 0);
+  PrefetchToRead(front);
+  PrefetchToRead(front + (kCacheLine / 8));
+  const bool found = Table(format, geometry, block).Read(probe, value);
   return block.Valid() ? found : ReadSlowly(map, key, value);
 }
 
