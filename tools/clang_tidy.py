@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Runs clang-tidy on the given files, from the project's root, several to a translation unit.
 
-Nearly all of clang-tidy's time goes into system headers, and a unit pays for those once. Files
-that define the same name go into different units. A unit that still does not compile is split, so
-grouping affects only the time taken.
+Much of clang-tidy's time goes into reading system headers, and a unit pays for those once.
+Files that define the same name go into different units. A unit that still does not compile is
+split, so grouping affects only the time taken.
 """
 
 import os
