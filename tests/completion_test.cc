@@ -115,10 +115,11 @@ TEST_P(MpiCalls, FlushesFollowTheDirtyTargets) {
 
   dirty_both_ends();
   array.FlushLocalAll();
-  const std::string local = TakeCalls();  // Open MPI 4 cannot flush one of two targets locally.
-  EXPECT_TRUE(local == OffNode("local-all") ||
-              local == OffNode("local0 local" + std::to_string(last())))
-      << local;
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5  // Its pt2pt cannot flush one of two locally.
+  EXPECT_EQ(TakeCalls(), OffNode("local-all"));
+#else
+  EXPECT_EQ(TakeCalls(), OffNode("local0 local" + std::to_string(last())));
+#endif
   array.FlushAll();
   EXPECT_EQ(TakeCalls(), OffNode("flush0 " + Flush(last())));
 
