@@ -106,8 +106,10 @@ absl::string_view WindowAdvice() {
 
 absl::string_view AtomicsAdvice() {
   if (kHasPt2pt) return "pass mpirun `--mca osc sm,pt2pt`, or use another MPI";
-  if (kMajorVersion >= 5)
-    return "pass mpirun `--mca osc sm,rdma --mca osc_rdma_acc_use_amo 0`, or use another MPI";
+  if (kMajorVersion >= 5) {
+    return "pass mpirun `--mca osc sm,rdma --mca osc_rdma_acc_use_amo 0 "
+           "--mca osc_rdma_network_max_amo 0`, or use another MPI";
+  }
   return "use another version or transport of this MPI, or another MPI";
 }
 
