@@ -12,6 +12,7 @@
 #include <type_traits>
 
 #include "garray/base/element.h"
+#include "garray/base/memory.h"
 
 namespace garray::internal {
 
@@ -86,6 +87,7 @@ class FieldList {
     const char* item = items_ + (i * stride_);
     return type.is_string ? view_(item) : Field(item, static_cast<size_t>(type.element.size));
   }
+  void Prefetch(int64_t i) const { PrefetchToRead(items_ + (i * stride_)); }
 
  private:
   const char* items_ = nullptr;

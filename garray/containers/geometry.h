@@ -34,7 +34,9 @@ struct Geometry {
   Room room() const { return {group_count * Group::kCapacity, end - heap}; }
   int64_t slot_count() const { return group_count * Group::kSlots; }
 
-  int64_t Home(uint64_t hash) const { return Scale(hash * salt, group_count); }
+  // Which of so many equal parts of the table holds the home of `hash`.
+  int64_t PartOf(uint64_t hash, int64_t parts) const { return Scale(hash * salt, parts); }
+  int64_t Home(uint64_t hash) const { return PartOf(hash, group_count); }
   int64_t Next(int64_t group) const { return group + 1 == group_count ? 0 : group + 1; }
   int64_t GroupAt(int64_t group) const { return groups + (group * Group::kWords); }
   template <class Format>

@@ -1,8 +1,10 @@
 #include "garray/containers/map_lookup.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -104,21 +106,47 @@ void FindLocked(const MapCore& map, int rank, std::span<const Lookup> lookups, A
       });
 }
 
-void FindAcrossNodes(const MapCore& map, const FieldList& keys, Answer answer) {
+// Returns the positions of `count` keys, counted from `first`, roughly in the order of their places
+// in the tables. If they are many, a chunk's keys then lie close enough for a plain get.
+std::vector<uint32_t> InTableOrder(const MapCore& map, const FieldList& keys, int64_t first,
+                                   int64_t count) {
+  constexpr int64_t kParts = 256;
+  std::vector<uint8_t> parts(count);
+  std::array<uint32_t, kParts> starts = {};
+  WithFormat(map.format(), [&](const auto& format) {
+    for (int64_t i = 0; i < count; ++i) {
+      const uint64_t hash = Probe::Of(format, keys.Get(first + i, format.key)).hash;
+      parts[i] = static_cast<uint8_t>(map.geometry().PartOf(hash, kParts));
+      ++starts[parts[i]];
+    }
+  });
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), uint32_t{0});
+  std::vector<uint32_t> order(count);
+  for (uint32_t i = 0; i < count; ++i) order[starts[parts[i]]++] = i;
+  return order;
+}
+
+void FindAcrossNodes(const MapCore& map, const FieldList& keys, int64_t first,
+                     std::span<const uint32_t> order, Answer answer) {
+  constexpr int64_t kAhead = 16;
   // Writers wait while a chunk is searched.
   const int64_t chunk = std::min<int64_t>(
       65536, map.team().options().buffer_bytes / 4 / RemoteSearches::kBytesPerPiece);
+  const int64_t count = std::ssize(order);
   RemoteSearches remote(map, answer);
   absl::flat_hash_map<int, std::vector<Lookup>> by_owner;
   std::vector<int> owners;
-  for (int64_t first = 0; first < keys.size(); first += chunk) {
-    for (int64_t i = first; i < std::min(first + chunk, keys.size()); ++i) {
-      const Probe probe = Probe::Of(map.format(), keys.Get(i, map.format().key));
-      const int owner = probe.Owner(map.team().size());
-      std::vector<Lookup>& lookups = by_owner[owner];
-      if (lookups.empty()) owners.push_back(owner);
-      lookups.push_back({probe, i});
-    }
+  for (int64_t done = 0; done < count; done += chunk) {
+    WithFormat(map.format(), [&](const auto& format) {
+      for (int64_t i = done; i < std::min(done + chunk, count); ++i) {
+        if (i + kAhead < count) keys.Prefetch(first + order[i + kAhead]);
+        const Probe probe = Probe::Of(format, keys.Get(first + order[i], format.key));
+        const int owner = probe.Owner(map.team().size());
+        std::vector<Lookup>& lookups = by_owner[owner];
+        if (lookups.empty()) owners.push_back(owner);
+        lookups.push_back({probe, first + order[i]});
+      }
+    });
     WithOwnerLocks(map.team(), map.window(), owners, LockMode::kShared,
                    [&](std::span<const int> granted) {
                      for (const int rank : granted) {
@@ -255,7 +283,12 @@ absl::Status FindAll(const MapCore& map, const FieldList& keys, int64_t results,
   if (map.window().one_node()) {
     WithFormat(map.format(), [&](const auto& format) { FindOnNode(map, format, keys, answer); });
   } else {
-    FindAcrossNodes(map, keys, answer);
+    // Ordering takes five bytes a key.
+    const int64_t most = std::min<int64_t>(map.team().options().buffer_bytes / 4 / 5, 1 << 30);
+    for (int64_t first = 0; first < keys.size(); first += most) {
+      FindAcrossNodes(map, keys, first,
+                      InTableOrder(map, keys, first, std::min(most, keys.size() - first)), answer);
+    }
   }
   if (const Watch* watch = map.watch()) {
     for (const int owner : CountKeys(map, keys, nullptr)) watch->Acquire(owner, kManyKeys);

@@ -36,58 +36,51 @@ int64_t WordsToRead(const StringCell& cell) {
 
 void RemoteSearches::Add(int rank, std::span<Lookup> lookups) {
   const Geometry& geometry = map_.geometry();
-  for (Lookup& lookup : lookups) lookup.group = geometry.Home(lookup.probe.hash);
-  if (const int64_t words = geometry.group_count * Group::kWords;
-      8 * words <= kBytesPerPiece * std::ssize(lookups)) {
-    groups_.push_back({rank, lookups, std::make_unique_for_overwrite<uint64_t[]>(words)});
-    map_.window().Start({.kind = Access::Kind::kGet, .results = groups_.back().words.get()},
-                        Patch::Run(rank, geometry.groups, words));
-    return;
-  }
   for (Lookup& lookup : lookups) {
+    lookup.group = geometry.Home(lookup.probe.hash);
     Want(rank, lookup, Step::kGroup, geometry.GroupAt(lookup.group), Group::kWords);
   }
 }
 
-void RemoteSearches::LandGroups() {
-  constexpr size_t kAhead = 16;
-  map_.window().FlushAll();
-  for (const auto& [rank, lookups, words] : std::exchange(groups_, {})) {
-    for (size_t i = 0; i < lookups.size(); ++i) {
-      if (i + kAhead < lookups.size())
-        PrefetchToRead(&words[lookups[i + kAhead].group * Group::kWords]);
-      Advance(rank, lookups[i], &words[lookups[i].group * Group::kWords]);
-    }
-  }
-}
-
 void RemoteSearches::Run() {
-  const int64_t most_words = map_.team().options().buffer_bytes / 32;
-  if (!groups_.empty()) LandGroups();
   while (!wanted_.empty()) {
-    const auto wave = std::exchange(wanted_, {});
+    auto wave = std::exchange(wanted_, {});
     last_wanted_ = nullptr;
     int64_t in_flight = 0;
-    for (const auto& [kind, reads] : wave) {
-      const auto [rank, words] = kind;
-      const auto most = static_cast<size_t>(std::max<int64_t>(most_words / words, 1));
+    for (auto& [kind, reads] : wave) {
+      const auto most = static_cast<size_t>(std::max<int64_t>(most_words_ / std::get<2>(kind), 1));
       for (size_t first = 0; first < reads.offsets.size(); first += most) {
         const size_t count = std::min(most, reads.offsets.size() - first);
-        flights_.push_back({kind, std::span(reads.lookups).subspan(first, count),
-                            std::make_unique_for_overwrite<uint64_t[]>(count * words)});
-        map_.window().StartIndexed(
-            {.kind = Access::Kind::kGet, .results = flights_.back().words.get()}, rank,
-            std::span(reads.offsets).subspan(first, count), words);
-        in_flight += static_cast<int64_t>(count) * words;
-        if (in_flight >= most_words) Land(), in_flight = 0;
+        in_flight += Launch(kind, std::span(reads.offsets).subspan(first, count),
+                            std::span(reads.lookups).subspan(first, count));
+        if (in_flight >= most_words_) Land(), in_flight = 0;
       }
     }
     Land();
   }
 }
 
+int64_t RemoteSearches::Launch(Kind kind, std::span<int64_t> offsets,
+                               std::span<Lookup* const> lookups) {
+  const auto [rank, step, length] = kind;
+  const int64_t count = std::ssize(offsets);
+  const auto [least, greatest] = std::ranges::minmax(offsets);
+  const int64_t stretch = greatest + length - least;
+  const bool close = stretch <= std::min(count * (length + (kBytesPerPiece / 8)), most_words_);
+  const int64_t words = close ? stretch : count * length;
+  flights_.push_back({rank, lookups, offsets, std::make_unique_for_overwrite<uint64_t[]>(words)});
+  const Access get = {.kind = Access::Kind::kGet, .results = flights_.back().words.get()};
+  if (close) {
+    map_.window().Start(get, Patch::Run(rank, least, words));
+  } else {
+    map_.window().StartIndexed(get, rank, offsets, length);
+  }
+  for (int64_t i = 0; i < count; ++i) offsets[i] = close ? offsets[i] - least : i * length;
+  return words;
+}
+
 void RemoteSearches::Want(int rank, Lookup& lookup, Step step, int64_t at, int64_t words) {
-  const Kind kind = {rank, words};
+  const Kind kind = {rank, step, words};
   if (last_wanted_ == nullptr || last_wanted_->first != kind) {
     last_wanted_ = &*wanted_.try_emplace(kind).first;
   }
@@ -97,12 +90,15 @@ void RemoteSearches::Want(int rank, Lookup& lookup, Step step, int64_t at, int64
 }
 
 void RemoteSearches::Land() {
+  constexpr size_t kAhead = 16;
   map_.window().FlushAll();
-  for (const Flight& flight : std::exchange(flights_, {})) {
-    const uint64_t* words = flight.words.get();
-    for (Lookup* lookup : flight.lookups) {
-      Advance(flight.kind.first, *lookup, words);
-      words += flight.kind.second;
+  for (const auto& [rank, lookups, places, words] : std::exchange(flights_, {})) {
+    for (size_t i = 0; i < lookups.size(); ++i) {
+      if (i + kAhead < lookups.size()) {
+        PrefetchToRead(&words[places[i + kAhead]]);
+        PrefetchToRead(lookups[i + kAhead]->probe.key.data());
+      }
+      Advance(rank, *lookups[i], &words[places[i]]);
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -33,38 +34,37 @@ struct Lookup {
 };
 
 // Table::Find for many keys at once, in tables on other nodes whose locks the caller holds. Each
-// wave takes every search one read further, with one indexed get for all that are alike.
+// wave takes every search one read further, with one get for all that are alike: an indexed one, or
+// a plain one from the first to the last if they lie close together.
 class RemoteSearches {
  public:
   // One more piece of an indexed get costs more than this many bytes of a plain one.
   static constexpr int64_t kBytesPerPiece = 256;
 
-  RemoteSearches(const MapCore& map, Answer answer) : map_(map), answer_(answer) {}
+  RemoteSearches(const MapCore& map, Answer answer)
+      : map_(map), answer_(answer), most_words_(map.team().options().buffer_bytes / 32) {}
 
   // Borrows `lookups` until Run returns.
   void Add(int rank, std::span<Lookup> lookups);
   void Run();
 
  private:
-  using Kind = std::pair<int, int64_t>;  // A rank, and a number of words.
+  // A rank, a step, and a number of words. The steps read parts of a table that lie far apart.
+  using Kind = std::tuple<int, Lookup::Step, int64_t>;
   struct Reads {
     std::vector<int64_t> offsets;
     std::vector<Lookup*> lookups;
   };
   struct Flight {
-    Kind kind;
-    std::span<Lookup* const> lookups;
-    std::unique_ptr<uint64_t[]> words;
-  };
-  // All the groups of a table, which many searches begin with.
-  struct Groups {
     int rank;
-    std::span<Lookup> lookups;
+    std::span<Lookup* const> lookups;
+    std::span<const int64_t> places;  // Of each one's words, in `words`.
     std::unique_ptr<uint64_t[]> words;
   };
 
-  void LandGroups();
   void Want(int rank, Lookup& lookup, Lookup::Step step, int64_t at, int64_t words);
+  // Turns `offsets` into places. Returns how many words it fetches.
+  int64_t Launch(Kind kind, std::span<int64_t> offsets, std::span<Lookup* const> lookups);
   void Land();
 
   void Advance(int rank, Lookup& lookup, const uint64_t* words);
@@ -75,10 +75,10 @@ class RemoteSearches {
 
   const MapCore& map_;
   Answer answer_;
+  int64_t most_words_;  // For one get. All in flight take under twice as many.
   absl::node_hash_map<Kind, Reads> wanted_;
   std::pair<const Kind, Reads>* last_wanted_ = nullptr;
   std::vector<Flight> flights_;
-  std::vector<Groups> groups_;
 };
 
 }  // namespace garray::internal

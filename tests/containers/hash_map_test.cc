@@ -1,5 +1,7 @@
 #include "garray/containers/hash_map.h"
 
+#include <mpi.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -8,6 +10,7 @@
 #include <map>
 #include <numeric>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -17,6 +20,17 @@
 #include "tests/containers/samples.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
+
+namespace {
+int64_t indexed_pieces = 0;
+}  // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+int MPI_Type_create_hindexed_block(int count, int length, const MPI_Aint displacements[],
+                                   MPI_Datatype unit, MPI_Datatype* type) {
+  indexed_pieces += count;
+  return PMPI_Type_create_hindexed_block(count, length, displacements, unit, type);
+}
 
 namespace garray::test {
 namespace {
@@ -159,6 +173,40 @@ ON_ALL_NODE_LAYOUTS(MapsWithSmallBuffers);
 TEST_P(Maps, WordsMatchTheModel) { Twin<Words>(team(), 3000).Run(); }
 TEST_P(Maps, StringsMatchTheModel) { Twin<Strings>(team(), 200).Run(); }
 TEST_P(MapsWithSmallBuffers, StringsMatchTheModel) { Twin<Strings>(team(), 700).Run(); }
+
+// Across nodes, a long list reads stretches of the tables, and a short one single slots.
+TEST_P(MapsWithSmallBuffers, ListsOfAnyLengthAreFound) {
+  ASSERT_OK_AND_ASSIGN(Words map, Words::Create(team()));
+  const std::vector<int64_t> own = Range(int64_t{2000} * rank(), 1000);
+  ASSERT_OK(map.CollectiveInsert(own, Range(own[0] + 7, 1000)));
+  for (const int count : {1, 30, 8000}) {
+    const auto keys = Random(rank()).Values(count, 0, (int64_t{2000} * ranks()) - 1);
+    std::vector<std::optional<int64_t>> expected(count);
+    for (int i = 0; i < count; ++i) {
+      if (keys[i] % 2000 < 1000) expected[i] = keys[i] + 7;
+    }
+    std::vector<std::optional<int64_t>> results(count, -1);
+    ASSERT_OK(map.Find(keys, results));
+    EXPECT_EQ(results, expected);
+  }
+}
+
+TEST_P(Maps, ADenseListIsReadInStretches) {
+  const int64_t count = int64_t{10'000} * ranks();
+  ASSERT_OK_AND_ASSIGN(Words map, Words::Create(team(), {.capacity = count}));
+  const std::vector<int64_t> own = Range(int64_t{10'000} * rank(), 10'000);
+  ASSERT_OK(map.CollectiveAccumulate(own, 7));
+  std::vector<std::optional<int64_t>> results(count);
+  indexed_pieces = 0;
+  ASSERT_OK(map.Find(Range(0, count), results));
+  EXPECT_EQ(std::ranges::count(results, 7), count);
+  EXPECT_LT(indexed_pieces, count / 10);
+  if (one_node()) return;
+  indexed_pieces = 0;
+  ASSERT_OK(
+      map.Find(Range(0, 30 * int64_t{ranks()}), std::span(results).first(size_t{30} * ranks())));
+  EXPECT_GT(indexed_pieces, 0);
+}
 
 // Enough for the counts of passing entries to saturate.
 TEST_P(Maps, CollidingKeysMatchTheModel) {
