@@ -187,6 +187,17 @@ absl::Status MeetPeers(const Team& team, Part& part) {
   return absl::OkStatus();
 }
 
+void FindHubs(Part& part) {
+  part.hubs.resize(part.own);
+  for (Slot offset = 0; offset < part.own; ++offset) {
+    uint64_t best = part.first_slot + offset;  // The degree, and below it the slot.
+    for (const Slot slot : part.in().Row(offset)) {
+      best = std::max(best, (uint64_t{part.degrees[slot]} << 32) | slot);
+    }
+    part.hubs[offset] = static_cast<Slot>(best);
+  }
+}
+
 }  // namespace
 
 absl::Status Assemble(const Team& team, EdgeStore& store, Placement placement, Part& part) {
@@ -219,7 +230,9 @@ absl::Status Assemble(const Team& team, EdgeStore& store, Placement placement, P
   GARRAY_RETURN_IF_ERROR(team.AllReduce(most_either_way, most_either_way, Op::kMax));
   part.least_weight = -most_either_way[0];
   part.greatest_weight = most_either_way[1];
-  return MeetPeers(team, part);
+  GARRAY_RETURN_IF_ERROR(MeetPeers(team, part));
+  FindHubs(part);
+  return absl::OkStatus();
 }
 
 }  // namespace garray::graph_internal

@@ -1,6 +1,7 @@
 // Direction-optimising breadth-first search (Beamer, Asanović and Patterson, SC 2012). A small
 // frontier follows its arcs, top-down. When it has a large part of the arcs that are left, each
-// unreached vertex looks for a reached neighbour instead, bottom-up, and stops at the first.
+// unreached vertex looks for a reached neighbour instead, bottom-up, and stops at the first. It
+// tries its hub before its row, which spares most vertices the cache miss of reading that.
 //
 // A level is one round. Top-down, ranks send claims on their ghosts; bottom-up, they send one bit
 // for each vertex that a peer has as a ghost.
@@ -73,9 +74,12 @@ class Search {
   }
 
  private:
-  void Settle(Slot offset, int64_t parent) {
+  void Record(Slot offset, int64_t parent) {
     depths_[offset] = depth_;
     parents_[offset] = parent;
+  }
+  void Settle(Slot offset, int64_t parent) {
+    Record(offset, parent);
     next_.push_back(offset);
   }
 
@@ -127,26 +131,43 @@ class Search {
   // Any reached neighbour of an unreached vertex is in the frontier, so one set serves for both.
   Level BottomUp() {
     Descend();
-    frontier_.clear();  // Now the unreached vertices.
+    const Slot* const hubs = part_.hubs.data();
+    next_.resize(part_.own + 1);
+    frontier_.resize(part_.own + 1);  // Now the unreached vertices whose hubs are unreached too.
+    Slot* found = next_.data();
+    Slot* left = frontier_.data();
     for (Slot first = 0; first < part_.own; first += 64) {
       uint64_t unreached = ~reached_.WordAt(part_.first_slot + first);
       if (part_.own - first < 64) unreached &= (uint64_t{1} << (part_.own - first)) - 1;
-      ForEachBit(unreached, first, [&](Slot offset) { frontier_.push_back(offset); });
+      ForEachBit(unreached, first, [&](Slot offset) {
+        const int hit = reached_.Has(hubs[offset]) ? 1 : 0;  // Too random for a branch.
+        *found = *left = offset;
+        found += hit;
+        left += 1 - hit;
+      });
     }
-    const Rows& rows = part_.in();
+    next_.resize(found - next_.data());
+    frontier_.resize(left - frontier_.data());
+    for (const Slot offset : next_) Record(offset, part_.numbers[hubs[offset]]);
+    SearchRows();
     Level level;
+    for (const Slot offset : next_) {
+      reached_.Add(part_.first_slot + offset);
+      level = Join(level, {1, part_.degrees[part_.first_slot + offset]});
+    }
+    return level;
+  }
+
+  void SearchRows() {
+    const Rows& rows = part_.in();
     for (size_t i = 0; i < frontier_.size(); ++i) {
       __builtin_prefetch(rows.Row(frontier_[std::min(i + 16, frontier_.size() - 1)]).data());
-      const Slot offset = frontier_[i];
-      for (const Slot slot : rows.Row(offset)) {
+      for (const Slot slot : rows.Row(frontier_[i])) {
         if (!reached_.Has(slot)) continue;
-        Settle(offset, part_.numbers[slot]);
-        level = Join(level, {1, part_.degrees[part_.first_slot + offset]});
+        Settle(frontier_[i], part_.numbers[slot]);
         break;
       }
     }
-    for (const Slot offset : next_) reached_.Add(part_.first_slot + offset);
-    return level;
   }
 
   absl::StatusOr<Level> ShareReached(Level level) {

@@ -74,6 +74,8 @@ struct Part {
   Slot first_slot = 0;
   LargeVector<int64_t> numbers;  // By slot.
   LargeVector<Slot> degrees;     // By slot: the number of arcs out.
+  // By offset: the in-neighbour with the most arcs out, or the vertex itself if it has none.
+  LargeVector<Slot> hubs;
 
   Rows out;
   LargeVector<double> weights;  // Of `out`, if weighted.
