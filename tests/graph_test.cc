@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -172,6 +173,27 @@ TEST_P(Graphs, PageRankMatchesTheModel) {
       EXPECT_NEAR(scores[v++], score, 1e-14);
     }
   });
+}
+
+// It has several tiles each way, with long rows, empty ones, and arcs at the tiles' edges.
+TEST_P(Graphs, PageRankIsRightOnAGraphBeyondTheCache) {
+  const int64_t vertices = (int64_t{1} << 16) * (ranks() + 1);
+  GraphBuilder builder;
+  for (int64_t vertex = rank(); vertex < vertices; vertex += ranks()) {
+    builder.AddEdge(vertex, vertex * vertex % vertices);
+    if (vertex % 3 == 0) builder.AddEdge(vertex, vertices - 1 - (vertex % 7));
+  }
+  ASSERT_OK_AND_ASSIGN(const Graph graph, builder.Build(team()));
+  const PageRankOptions options = {.iterations = 2};
+  ASSERT_OK_AND_ASSIGN(const PageRanks second, PageRank(graph, options));
+  ASSERT_OK(VerifyPageRank(graph, options, second));
+  ASSERT_OK_AND_ASSIGN(const PageRanks first, PageRank(graph, {.iterations = 1}));
+  const auto before = first.scores.Local().span();
+  double change = 0;
+  for (size_t i = 0; const double score : second.scores.Local().span()) {
+    change += std::abs(score - before[i++]);
+  }
+  EXPECT_NEAR(second.change, team().AllReduce(change, Op::kSum).value(), 1e-9);
 }
 
 TEST_P(Graphs, PageRankStopsAtTheFirstIterationWithinTheTolerance) {

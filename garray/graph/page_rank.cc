@@ -4,9 +4,7 @@
 #include "garray/graph/page_rank.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -19,6 +17,7 @@
 #include "garray/graph/graph.h"
 #include "garray/graph/large_vector.h"
 #include "garray/graph/part.h"
+#include "garray/graph/tiles.h"
 
 namespace garray {
 namespace graph_internal {
@@ -50,29 +49,18 @@ absl::Status Check(const PageRankOptions& options) {
   return absl::OkStatus();
 }
 
-// Four running sums, so that an addition need not wait for the one before.
-double SumOver(std::span<const Slot> row, const double* shares) {
-  std::array<double, 4> sums = {};
-  size_t i = 0;
-  for (; i + 4 <= row.size(); i += 4) {
-    __builtin_prefetch(row.data() + i + 256, 0, 0);  // Read once: the cache is for the shares.
-    sums[0] += shares[row[i]];
-    sums[1] += shares[row[i + 1]];
-    sums[2] += shares[row[i + 2]];
-    sums[3] += shares[row[i + 3]];
-  }
-  for (; i < row.size(); ++i) sums[0] += shares[row[i]];
-  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
-
 // Returns the change in the own scores.
-double Pull(const Rows& rows, const double* shares, double base, double damping,
+double Pull(const Tiles& in, std::span<const double> shares, double base, double damping,
             std::span<double> scores) {
   double change = 0;
-  for (Slot offset = 0; offset < scores.size(); ++offset) {
-    const double score = base + (damping * SumOver(rows.Row(offset), shares));
-    change += std::abs(score - std::exchange(scores[offset], score));
-  }
+  in.Sum(shares, [&](Slot offset, std::span<const double> sums) {
+    double band_change = 0;
+    for (const double sum : sums) {
+      const double score = base + (damping * sum);
+      band_change += std::abs(score - std::exchange(scores[offset++], score));
+    }
+    change += band_change;
+  });
   return change;
 }
 
@@ -95,7 +83,10 @@ absl::Status Iterate(const Graph& graph, const PageRankOptions& options, PageRan
   const auto vertices = static_cast<double>(graph.vertex_count());
   const std::span<double> scores = ranks.scores.Local().span();
   std::ranges::fill(scores, 1 / vertices);
+  GARRAY_RETURN_IF_ERROR(graph.team().CheckMemory(
+      "PageRank", Tiles::MostBytes(part.in()) + (int64_t{8} * part.slot_count())));
   LargeVector<double> shares(part.slot_count());
+  const Tiles in(part.in(), part.slot_count());
   for (double change = 0;; ++ranks.iterations) {
     const double dangling = Divide(part, scores, shares);
     if (ranks.iterations < most) PackShown<double>(part, shares, exchange);
@@ -106,7 +97,7 @@ absl::Status Iterate(const Graph& graph, const PageRankOptions& options, PageRan
     if (settled || ranks.iterations == most) return absl::OkStatus();
     UnpackGhosts<double>(part, exchange, shares);
     const double base = (1 - options.damping + (options.damping * sums.dangling)) / vertices;
-    change = Pull(part.in(), shares.data(), base, options.damping, scores);
+    change = Pull(in, shares, base, options.damping, scores);
   }
 }
 

@@ -25,7 +25,8 @@ struct PageRanks {
 };
 
 // Collective. Ignores weights. A vertex with no arc out shares its score among all vertices.
-// Returns InvalidArgument for an option outside its range.
+// Returns InvalidArgument for an option outside its range, and ResourceExhausted without room for a
+// copy of the arcs, at up to 4 bytes each.
 absl::StatusOr<PageRanks> PageRank(const Graph& graph, const PageRankOptions& options = {});
 
 // Collective. Repeats the iterations by a slower, plainer method. Returns DataLoss, naming a
