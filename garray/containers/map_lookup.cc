@@ -108,15 +108,19 @@ void FindLocked(const MapCore& map, int rank, std::span<const Lookup> lookups, A
 
 // Returns the positions of `count` keys, counted from `first`, roughly in the order of their places
 // in the tables. If they are many, a chunk's keys then lie close enough for a plain get.
+// Keys on this node come first, and keep their order.
 std::vector<uint32_t> InTableOrder(const MapCore& map, const FieldList& keys, int64_t first,
                                    int64_t count) {
   constexpr int64_t kParts = 256;
+  const Geometry geometry = map.geometry();
+  const int ranks = map.team().size();
   std::vector<uint8_t> parts(count);
   std::array<uint32_t, kParts> starts = {};
   WithFormat(map.format(), [&](const auto& format) {
     for (int64_t i = 0; i < count; ++i) {
-      const uint64_t hash = Probe::Of(format, keys.Get(first + i, format.key)).hash;
-      parts[i] = static_cast<uint8_t>(map.geometry().PartOf(hash, kParts));
+      const Probe probe = Probe::Of(format, keys.Get(first + i, format.key));
+      const int far = map.window().Direct(probe.Owner(ranks)) == nullptr ? 1 : 0;
+      parts[i] = static_cast<uint8_t>(far * (1 + geometry.PartOf(probe.hash, kParts - 1)));
       ++starts[parts[i]];
     }
   });
