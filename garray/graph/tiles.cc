@@ -35,14 +35,23 @@ void ForEachPiece(const Rows& rows, Slot first_row, Slot count, Visit visit) {
   }
 }
 
+// By halves, so that few additions wait for one another.
+template <size_t kLength>
+[[gnu::always_inline]] inline double SumOf(const uint16_t* slots, const double* values) {
+  if constexpr (kLength == 1) {
+    return values[*slots];
+  } else {
+    constexpr size_t kHalf = kLength / 2;
+    return SumOf<kHalf>(slots, values) + SumOf<kLength - kHalf>(slots + kHalf, values);
+  }
+}
+
 template <size_t kLength>
 const uint16_t* AddPieces(const uint16_t* words, size_t pieces, const double* values,
                           double* sums) {
   for (; pieces > 0; --pieces, words += 1 + kLength) {
     __builtin_prefetch(words + 512);
-    sums[words[0]] += [&]<size_t... kArc>(std::index_sequence<kArc...>) {
-      return (values[words[1 + kArc]] + ...);
-    }(std::make_index_sequence<kLength>());
+    sums[words[0]] += SumOf<kLength>(words + 1, values);
   }
   return words;
 }
