@@ -23,10 +23,11 @@ namespace {
 // One chunk of a batch on its way to other ranks.
 class Buckets {
  public:
-  Buckets(const ArrayCore& array, const Batch& batch)
+  Buckets(const ArrayCore& array, const Batch& batch, int64_t chunk)
       : array_(array),
         batch_(batch),
         size_(array.window().type().size),
+        even_share_(std::min(chunk, batch.size) / array.team().size()),
         merge_(array.window().type(), batch.access.op) {}
 
   void Add(int64_t position) {
@@ -35,6 +36,7 @@ class Buckets {
     if (batch_.access.results != nullptr) {
       bucket.positions.push_back(position);
     } else {
+      if (bucket.offsets.empty()) bucket.slots.reserve(even_share_);
       // MPI forbids a write whose target type names an element twice.
       const auto [entry, is_new] = bucket.slots.try_emplace(location.offset, bucket.data.size());
       const std::byte* value = batch_.value(position);
@@ -95,6 +97,7 @@ class Buckets {
   const ArrayCore& array_;
   const Batch& batch_;
   int64_t size_;
+  int64_t even_share_;  // Of a chunk, for one rank.
   Combiner merge_;
   absl::flat_hash_map<int, Bucket> buckets_;
 };
@@ -106,7 +109,7 @@ void RunOverNetwork(const ArrayCore& array, const Batch& batch) {
   const int64_t bytes_each = 2 * (array.window().type().size + 32);
   const int64_t chunk =
       std::clamp<int64_t>(array.team().options().buffer_bytes / 2 / bytes_each, 1, 1 << 15);
-  Buckets buckets(array, batch);
+  Buckets buckets(array, batch, chunk);
   for (int64_t first = 0; first < batch.size; first += chunk) {
     const int64_t count = std::min(chunk, batch.size - first);
     if (batch.access.atomic()) {
