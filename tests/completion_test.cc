@@ -5,13 +5,16 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/strings/str_join.h"
 #include "garray/array/array.h"
+#include "garray/sync/wait.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
 
@@ -185,11 +188,19 @@ TEST_P(Completion, LongTransfersToOtherTargetsHoldUpNoForm) {
 }
 
 TEST_P(Completion, FailedTransferGivesBackBorrowedBuffers) {
-  const Array<int> array = NewArray();
-  std::vector<int> got(ranks());
-  ASSERT_OK(array.GetAsync(array.bounds(), got));
-  EXPECT_ERROR(array.GetAsync({1, got.size() + 1}, got), kOutOfRange, "outside");
-  EXPECT_EQ(got, std::vector(ranks(), 7));
+  Array<int> array = NewArray();
+  std::vector<int> one(1);
+  const std::vector<int64_t> outside = {ranks()};
+  const std::vector<std::function<absl::Status()>> failures = {
+      [&] { return array.GetAsync({ranks(), ranks() + 1}, one); },
+      [&] { return array.Gather(outside, one); },
+      [&] { return PutWithSignal(array, {0, 1}, one, array, ranks(), 1); }};
+  for (const auto& fail : failures) {
+    std::vector<int> got(ranks());
+    ASSERT_OK(array.GetAsync(array.bounds(), got));
+    EXPECT_ERROR(fail(), kOutOfRange, "outside");
+    EXPECT_EQ(got, std::vector(ranks(), 7));
+  }
 }
 
 template <class Values>

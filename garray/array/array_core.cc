@@ -173,11 +173,13 @@ absl::Status ArrayCore::Check(const Transfer& transfer) const {
   return CheckBuffer(transfer);
 }
 
+absl::Status ArrayCore::Refuse(const absl::Status& error) const {
+  FlushProcess();
+  return Blame(error);
+}
+
 absl::Status ArrayCore::Run(const Transfer& transfer) const {
-  if (const absl::Status status = Check(transfer); !status.ok()) {
-    FlushProcess();
-    return Blame(status);
-  }
+  if (const absl::Status status = Check(transfer); !status.ok()) return Refuse(status);
   if (transfer.box.size() == 0) return absl::OkStatus();
   const Coords dense = DenseStrides(transfer.box);
   const int64_t* strides = transfer.buffer_strides ? transfer.buffer_strides : dense.data();

@@ -109,6 +109,8 @@ class ArrayCore {
 
   // `status` with the array's name and this rank in its message.
   absl::Status Blame(const absl::Status& status) const { return label_.Blame(status); }
+  // Blames the error of a transfer, after completing all earlier ones, which may borrow buffers.
+  absl::Status Refuse(const absl::Status& error) const;
   // Ends the job unless `status` is OK.
   void Require(const absl::Status& status) const { label_.Require(status); }
   // Returns FailedPrecondition if the array has been freed.

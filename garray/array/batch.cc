@@ -75,7 +75,7 @@ absl::Status RunBatch(const ArrayCore& array, const Batch& batch, Caller caller)
   const Window& window = array.window();
   absl::Status status = window.CheckOp(batch.access.op);
   status.Update(CheckBatch(array, batch));
-  if (!status.ok()) return array.Blame(status);
+  if (!status.ok()) return array.Refuse(status);
   const auto perform = [&] {
     if (!window.one_node()) {
       RunOverNetwork(array, batch);

@@ -40,8 +40,12 @@ absl::Status PutWithSignal(Array<T, N>& array, const std::type_identity_t<Box<N>
                            std::type_identity_t<Buffer<const T, N>> values, Array<S, M>& signals,
                            const Index<M>& index, const std::type_identity_t<S>& signal,
                            Op op = Op::kReplace, internal::Caller caller = {}) {
-  GARRAY_RETURN_IF_ERROR(internal::ArrayAccess::CoreOf(signals)->CheckElement(
-      internal::Coordinates(index).data(), op));
+  if (absl::Status status = internal::ArrayAccess::CoreOf(signals)->CheckElement(
+          internal::Coordinates(index).data(), op);
+      !status.ok()) {
+    internal::FlushProcess();
+    return status;
+  }
   GARRAY_RETURN_IF_ERROR(array.Put(box, values, caller));
   signals.Accumulate(index, signal, op, caller);
   return absl::OkStatus();
