@@ -58,6 +58,11 @@ static void test_teams(void) {
       GARRAY_NOT_FOUND, "mine"));
   EXPECT(garray_team_agree(team, GARRAY_DATA_LOSS) == GARRAY_DATA_LOSS &&
          strstr(garray_error_message(), "mine") == NULL);
+  EXPECT(garray_team_agree(team, rank == last ? -1 : GARRAY_OK) == GARRAY_UNKNOWN);
+  EXPECT(garray_team_agree(team, 6) == GARRAY_UNKNOWN);
+  EXPECT(fails(garray_fail(99, "odd"), GARRAY_UNKNOWN, "odd"));
+  EXPECT(
+      fails(garray_team_broadcast(team, &last, sizeof(last), ranks), GARRAY_OUT_OF_RANGE, "root"));
   OK(garray_team_progress(team));
 }
 

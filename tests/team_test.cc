@@ -98,7 +98,7 @@ TEST_P(Teams, OneRanksBadArgumentFailsAllAndChangesNothing) {
                kInvalidArgument, "(rank " + std::to_string(last()) + ")");
   EXPECT_ERROR(team().AllReduce(1.0, Op::kXor), kInvalidArgument, "no operation \"xor\"");
   EXPECT_ERROR(team().AllReduce(1, Op::kReplace), kInvalidArgument, "not a reduction");
-  EXPECT_ERROR(team().Broadcast(data, ranks()), kInvalidArgument, "root");
+  EXPECT_ERROR(team().Broadcast(data, ranks()), kOutOfRange, "root");
   EXPECT_ERROR(team().Split(rank() == last() ? -1 : 0), kInvalidArgument, "color -1");
   EXPECT_ERROR(team().Agree(rank() == last() ? absl::NotFoundError("gone") : absl::OkStatus()),
                kNotFound, "gone");

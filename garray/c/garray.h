@@ -2,7 +2,9 @@
 //
 // Calls are one-sided unless they say that they are collective. All that can fail return a code,
 // and set their outputs only with GARRAY_OK. A pointer may be NULL only where that is said, or if
-// its count is 0. No bad argument ends the job, and no exception leaves.
+// its count is 0. A bad argument is an error, on every rank of a collective, and no exception
+// leaves. Two mistakes are beyond that: using a destroyed handle is undefined, and a rank that
+// passes a NULL handle or communicator to a collective cannot reach the others, which wait.
 
 #ifndef GARRAY_C_GARRAY_H_
 #define GARRAY_C_GARRAY_H_
@@ -19,8 +21,9 @@ extern "C" {
 
 // ---- Errors. ----
 
-// The values of absl::StatusCode.
-typedef enum garray_code {
+// The values of absl::StatusCode. Any other number that you pass in counts as GARRAY_UNKNOWN.
+typedef int garray_code;
+enum {
   GARRAY_OK = 0,
   GARRAY_UNKNOWN = 2,
   GARRAY_INVALID_ARGUMENT = 3,
@@ -33,7 +36,7 @@ typedef enum garray_code {
   GARRAY_INTERNAL = 13,
   GARRAY_UNAVAILABLE = 14,
   GARRAY_DATA_LOSS = 15,
-} garray_code;
+};
 
 // The message of this thread's last error, or "". It lasts until the next one.
 const char* garray_error_message(void);
@@ -94,8 +97,8 @@ typedef struct garray_team_options {
   bool stats;
 } garray_team_options;
 
-// Starts MPI, calls `body` with the team of all ranks, which stays garray's, and ends MPI. Returns
-// the exit code for main, and prints the message of any error that `body` returns.
+// Starts MPI, calls `body` with the team of all ranks, destroys that, and ends MPI. Returns the
+// exit code for main, and prints the message of any error that `body` returns.
 int garray_run(int argc, char** argv, garray_code (*body)(garray_team* team, void* context),
                void* context, const garray_team_options* options);
 

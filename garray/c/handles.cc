@@ -25,6 +25,13 @@ thread_local garray_code last_code = GARRAY_OK;
 thread_local std::string last_message;
 thread_local Caller noted = kUnknownLine;
 
+garray_code Listed(int code) {
+  const bool listed = code == GARRAY_OK || code == GARRAY_INVALID_ARGUMENT ||
+                      code == GARRAY_NOT_FOUND ||
+                      (code >= GARRAY_RESOURCE_EXHAUSTED && code <= GARRAY_DATA_LOSS);
+  return listed ? code : GARRAY_UNKNOWN;
+}
+
 }  // namespace
 
 absl::Status Check(const char* function, std::initializer_list<Argument> arguments) {
@@ -48,14 +55,11 @@ garray_code Call(const char* function, std::initializer_list<Argument> arguments
     return body();
   });
   if (status.ok()) return GARRAY_OK;
-  return garray_fail(status.raw_code() > GARRAY_DATA_LOSS
-                         ? GARRAY_UNKNOWN
-                         : static_cast<garray_code>(status.raw_code()),
-                     std::string(status.message()).c_str());
+  return garray_fail(status.raw_code(), std::string(status.message()).c_str());
 }
 
 absl::Status ToStatus(garray_code code) {
-  return {static_cast<absl::StatusCode>(code), code == last_code ? last_message : ""};
+  return {static_cast<absl::StatusCode>(Listed(code)), code == last_code ? last_message : ""};
 }
 
 absl::StatusOr<Op> ToOp(garray_op op) {
@@ -88,14 +92,14 @@ const char* garray_error_message() { return garray::internal::c::last_message.c_
 
 garray_code garray_fail(garray_code code, const char* message) {
   namespace c = garray::internal::c;
-  c::last_code = code;
+  c::last_code = c::Listed(code);
   const absl::Status kept = garray::internal::Catch([&] {
     c::last_message = c::NameOrNone(message);
     garray::internal::FlushProcess();
     return absl::OkStatus();
   });
   if (!kept.ok()) c::last_message.clear();
-  return code;
+  return c::last_code;
 }
 
 void garray_internal_note_line(const char* file, int line) {

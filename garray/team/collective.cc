@@ -75,7 +75,7 @@ std::string Describe(Elements values) {
 
 absl::Status CheckRoot(const TeamState& team, int root) {
   if (root >= 0 && root < team.size()) return absl::OkStatus();
-  return absl::InvalidArgumentError(
+  return absl::OutOfRangeError(
       absl::StrCat("root ", root, " is outside a team of ", team.size(), " ranks"));
 }
 
