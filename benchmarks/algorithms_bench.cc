@@ -124,7 +124,7 @@ absl::Status MeasureSort(const Job& job) {
                          int64_t) { return std::equal(own.begin(), own.end(), &sorted[first]); }};
   };
   Measure(job, {.name = "sort", .operations = kKeys, .consumes_input = true},
-          {by("garray", array.Local().span(), array.Local().Global(0),
+          {by("garray", array.Local().span(), array.Local().GlobalIndex(0),
               [&](int64_t) { Require(Sort(array)); }),
            by("serial", serial, 0, [&](int64_t) { std::sort(serial.begin(), serial.end()); })});
   return absl::OkStatus();

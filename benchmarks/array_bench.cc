@@ -302,9 +302,9 @@ class ArrayGroup {
 
   Target<double> Patch() {
     const auto block = square_.Local();
-    double* const corner = job_.rank() == kOwner
-                               ? &block(kCorner - block.Global(0, 0), kCorner - block.Global(1, 0))
-                               : nullptr;
+    double* const corner = job_.rank() == kOwner ? &block(kCorner - block.GlobalIndex(0, 0),
+                                                          kCorner - block.GlobalIndex(1, 0))
+                                                 : nullptr;
     return {"garray", [this] { SyncTeam(); }, corner, kPatch, block.stride(0)};
   }
   Target<double> GaPatch() const {

@@ -39,7 +39,7 @@ absl::Status PrintLargest(const Counters& degrees, int64_t top) {
   const auto block = degrees.Local();
   std::set<Vertex> own;
   for (int64_t i = 0; i < block.size(); ++i) {
-    if (block(i) > 0) own.insert({.id = block.Global(0, i), .degree = block(i)});
+    if (block(i) > 0) own.insert({.id = block.GlobalIndex(0, i), .degree = block(i)});
     if (std::ssize(own) > top) own.erase(std::prev(own.end()));
   }
   GARRAY_ASSIGN_OR_RETURN(std::vector<Vertex> all,

@@ -80,7 +80,7 @@ absl::Status Update(Table& table, const Options& options) {
 // updates of its own block. Returns how many elements then differ from their first value.
 absl::StatusOr<int64_t> CountErrors(Table& table) {
   const auto block = table.Local();
-  const int64_t first = block.empty() ? 0 : block.Global(0, 0);
+  const int64_t first = block.empty() ? 0 : block.GlobalIndex(0, 0);
   const uint64_t mask = table.size() - 1;
   uint64_t ran = 1;
   for (int64_t left = kUpdatesPerElement * table.size(); left > 0; --left) {
@@ -99,7 +99,7 @@ absl::Status RandomAccess(const garray::Team& team, const Options& options) {
   const int64_t size = int64_t{1} << options.log_size;
   GARRAY_ASSIGN_OR_RETURN(Table table, Table::Create(team, size, {.name = "table"}));
   const auto block = table.Local();
-  for (int64_t i = 0; i < block.size(); ++i) block(i) = block.Global(0, i);
+  for (int64_t i = 0; i < block.size(); ++i) block(i) = block.GlobalIndex(0, i);
   GARRAY_RETURN_IF_ERROR(team.Sync());
 
   const auto start = std::chrono::steady_clock::now();

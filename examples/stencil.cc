@@ -75,7 +75,7 @@ absl::StatusOr<int64_t> CountErrors(const Field& field, int64_t steps) {
   const auto block = field.Local();
   int64_t errors = 0;
   block.bounds().ForEach([&](const garray::Index<2>& local) {
-    const double exact = Exact(block.Global(local), field.extent(0), steps);
+    const double exact = Exact(block.GlobalIndex(local), field.extent(0), steps);
     if (!(std::abs(block[local] - exact) <= tolerance)) ++errors;
   });
   return field.team().AllReduce(errors, garray::Op::kSum);

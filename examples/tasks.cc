@@ -34,7 +34,7 @@ int64_t ElementOfC(int64_t i, int64_t j, int64_t n) {
 void Fill(Matrix& matrix, int64_t (*element)(int64_t, int64_t)) {
   const auto block = matrix.Local();
   block.bounds().ForEach([&](const garray::Index<2>& local) {
-    const auto [i, j] = block.Global(local);
+    const auto [i, j] = block.GlobalIndex(local);
     block[local] = static_cast<double>(element(i, j));
   });
 }
@@ -89,7 +89,7 @@ absl::StatusOr<int64_t> CountErrors(const Matrix& c) {
   const auto block = c.Local();
   int64_t errors = 0;
   block.bounds().ForEach([&](const garray::Index<2>& local) {
-    const auto [i, j] = block.Global(local);
+    const auto [i, j] = block.GlobalIndex(local);
     if (block[local] != static_cast<double>(ElementOfC(i, j, c.extent(0)))) ++errors;
   });
   return c.team().AllReduce(errors, garray::Op::kSum);

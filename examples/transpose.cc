@@ -69,7 +69,7 @@ absl::Status PutTiles(Matrix& a, Matrix& inbox, std::span<double> staging,
           unused = unused.subspan(values.size());
           TakeTile(block, Box({i, j}, {i + rows, j + columns}), values);
 
-          const int64_t row = block.Global(0, i);
+          const int64_t row = block.GlobalIndex(0, i);
           GARRAY_RETURN_IF_ERROR(inbox.PutAsync(Box({j, row}, {j + columns, row + rows}), values));
           if (settings.completion == "flush-all" && ++puts % settings.puts == 0) {
             inbox.FlushAll();
@@ -94,7 +94,7 @@ absl::StatusOr<int64_t> CountErrors(const Matrix& b, int64_t iterations) {
   const auto block = b.Local();
   int64_t errors = 0;
   block.bounds().ForEach([&](const garray::Index<2>& local) {
-    const auto [i, j] = block.Global(local);
+    const auto [i, j] = block.GlobalIndex(local);
     const int64_t sum =
         (((j * b.extent(0)) + i) * iterations) + (iterations * (iterations - 1) / 2);
     if (block[local] != static_cast<double>(sum)) ++errors;
@@ -111,7 +111,7 @@ absl::Status RunKernel(const garray::Team& team, const Settings& settings) {
   GARRAY_ASSIGN_OR_RETURN(Matrix inbox, Matrix::Create(team, rows, {.name = "inbox"}));
   const auto block = a.Local();
   block.bounds().ForEach([&](const garray::Index<2>& local) {
-    const auto [i, j] = block.Global(local);
+    const auto [i, j] = block.GlobalIndex(local);
     block[local] = static_cast<double>((i * order) + j);
   });
   std::vector<double> staging(block.size());

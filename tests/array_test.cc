@@ -139,7 +139,7 @@ void CheckAgainstModel(const Team& team, const Index<N>& shape, int rounds) {
     const auto local = array.Local();
     EXPECT_EQ(local.size(), distribution.LocalSize(team.rank()));
     local.bounds().ForEach([&](const Index<N>& index) {
-      ASSERT_EQ(local[index], model[Flatten<N>(shape, local.Global(index))]);
+      ASSERT_EQ(local[index], model[Flatten<N>(shape, local.GlobalIndex(index))]);
     });
   }
 }
@@ -168,7 +168,7 @@ TEST_P(Arrays, LocalStoresAreVisibleAfterSync) {
   EXPECT_EQ(reinterpret_cast<uintptr_t>(block.data()) % 64, 0U);
   for (int64_t i = 0; i < block.extent(0); ++i) {
     for (int64_t j = 0; j < block.extent(1); ++j) {
-      block(i, j) = static_cast<double>((block.Global(0, i) * 7) + block.Global(1, j));
+      block(i, j) = static_cast<double>((block.GlobalIndex(0, i) * 7) + block.GlobalIndex(1, j));
     }
   }
   std::vector<double> expected(35);

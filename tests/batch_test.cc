@@ -147,7 +147,7 @@ TEST_P(Batches, RaceWithOtherAtomicsAndLoseNothing) {
 TEST_P(Batches, GatherMayReplaceItsIndices) {
   ASSERT_OK_AND_ASSIGN(auto doubled, Array<int64_t>::Create(team(), 5000));
   const auto block = doubled.Local();
-  for (int64_t i = 0; i < block.size(); ++i) block(i) = (2 * block.Global(i)) % 5000;
+  for (int64_t i = 0; i < block.size(); ++i) block(i) = (2 * block.GlobalIndex(i)) % 5000;
   std::vector<int64_t> list(5000);
   std::iota(list.begin(), list.end(), 0);
   ASSERT_OK(doubled.CollectiveGather(list, list));

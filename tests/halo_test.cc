@@ -50,7 +50,7 @@ size_t CheckHalo(const Team& team, const Distribution<N>& distribution, const In
   int wrong = 0;
   for (int64_t round = 1; round <= 3; ++round) {
     block.bounds().ForEach(
-        [&](const Index<N>& i) { block[i] = round * Flatten<N>(shape, block.Global(i)); });
+        [&](const Index<N>& i) { block[i] = round * Flatten<N>(shape, block.GlobalIndex(i)); });
     EXPECT_TRUE(halo.Start().ok());
     block.bounds().ForEach([&](const Index<N>& i) { block[i] = -7; });
     EXPECT_TRUE(halo.Wait().ok());
@@ -62,7 +62,7 @@ size_t CheckHalo(const Team& team, const Distribution<N>& distribution, const In
         outside += direction[d] != 0;
       }
       const int64_t mirror =
-          corners || outside == 1 ? Mirror<N>(block.Global(i), shape, periodic) : kFill;
+          corners || outside == 1 ? Mirror<N>(block.GlobalIndex(i), shape, periodic) : kFill;
       wrong += block[i] != (outside == 0 ? -7 : mirror == kFill ? kFill : round * mirror);
       if (outside > 0 && block[i] != kFill) filled.insert(direction);
     });

@@ -28,7 +28,8 @@ struct Modelled {
                   .value()),
         model(std::move(values)) {
     const auto local = array.Local();
-    local.bounds().ForEach([&](const Index<N>& index) { local[index] = at(local.Global(index)); });
+    local.bounds().ForEach(
+        [&](const Index<N>& index) { local[index] = at(local.GlobalIndex(index)); });
   }
 
   T& at(const Index<N>& index) { return model[Flatten<N>(array.shape(), index)]; }

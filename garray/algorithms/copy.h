@@ -1,4 +1,5 @@
-// Copies between any two distributions. elementwise.h has the rules of all the algorithms.
+// Collective copies between any two distributions. elementwise.h has the rules of all the
+// algorithms.
 #ifndef GARRAY_ALGORITHMS_COPY_H_
 #define GARRAY_ALGORITHMS_COPY_H_
 

@@ -1,5 +1,5 @@
-// Reductions of an array or a slice. Every rank gets the result. elementwise.h has the rules of all
-// the algorithms; here operands may overlap freely.
+// Collective reductions of an array or a slice. Every rank gets the result. elementwise.h has the
+// rules of all the algorithms; here operands may overlap freely.
 #ifndef GARRAY_ALGORITHMS_REDUCE_H_
 #define GARRAY_ALGORITHMS_REDUCE_H_
 

@@ -1,5 +1,5 @@
-// Running combinations, in row-major order. elementwise.h has the rules of all the algorithms, so
-// `destination` may be `source`. A function is associative, and need not be commutative.
+// Collective running combinations, in row-major order. elementwise.h has the rules of all the
+// algorithms, so `destination` may be `source`. A function is associative, and need not commute.
 #ifndef GARRAY_ALGORITHMS_SCAN_H_
 #define GARRAY_ALGORITHMS_SCAN_H_
 

@@ -1,4 +1,4 @@
-// Sorts of one-dimensional operands. elementwise.h has the rules of all the algorithms.
+// Collective sorts of one-dimensional operands. elementwise.h has the rules of all the algorithms.
 #ifndef GARRAY_ALGORITHMS_SORT_H_
 #define GARRAY_ALGORITHMS_SORT_H_
 

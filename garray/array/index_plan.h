@@ -26,8 +26,8 @@ namespace garray {
 // that use it again and again. Only values then travel, one for each distinct index.
 //
 // It serves any array, of any type, with the team and the distribution of the one it was made for.
-// All calls are collective, and mean the same as Array's collective forms. A rank keeps up to 24
-// bytes for each index of its list, and 16 for each element of its own that a rank lists.
+// All calls but `size` are collective, and mean the same as Array's collective forms. A rank keeps
+// up to 24 bytes for each index of its list, and 16 for each element of its own that a rank lists.
 template <int N = 1>
 class IndexPlan {
  public:

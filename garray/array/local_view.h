@@ -23,7 +23,7 @@ class Array;
 //   auto block = grid.Local();
 //   for (int64_t i = 0; i < block.extent(0); ++i)
 //     for (int64_t j = 0; j < block.extent(1); ++j)
-//       block(i, j) = f(block.Global(0, i), block.Global(1, j));
+//       block(i, j) = f(block.GlobalIndex(0, i), block.GlobalIndex(1, j));
 template <class T, int N>
 class LocalView {
  public:
@@ -42,10 +42,12 @@ class LocalView {
   Box<N> bounds() const { return {Index<N>{}, internal::ToIndex<N>(extents_)}; }
 
   // The global index of a local one, along dimension `d` or whole. A ghost cell's is not wrapped.
-  int64_t Global(int d, int64_t local) const { return layout_->axis(d).Global(parts_[d], local); }
-  Index<N> Global(Index<N> local) const {
+  int64_t GlobalIndex(int d, int64_t local) const {
+    return layout_->axis(d).Global(parts_[d], local);
+  }
+  Index<N> GlobalIndex(Index<N> local) const {
     const auto coordinates = internal::Coordinates(local);
-    for (int d = 0; d < N; ++d) coordinates[d] = Global(d, coordinates[d]);
+    for (int d = 0; d < N; ++d) coordinates[d] = GlobalIndex(d, coordinates[d]);
     return local;
   }
 

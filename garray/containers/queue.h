@@ -55,7 +55,7 @@ class Queue {
   int64_t capacity_per_rank() const { return core_->capacity(); }
 
   // The number of elements in the queue of `rank`.
-  int64_t SizeAt(int rank) const { return core_->Size(rank); }
+  int64_t LocalSize(int rank) const { return core_->Size(rank); }
 
   // Returns false if the queue is full.
   [[nodiscard]] bool Push(int rank, const T& value) {

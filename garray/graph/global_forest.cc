@@ -60,7 +60,7 @@ absl::Status GlobalForest::Hook(std::span<const int64_t> pairs) {
     int64_t onto;
   };
   const auto own = parents_.Local();
-  const int64_t first = own.empty() ? 0 : own.Global(0, 0);
+  const int64_t first = own.empty() ? 0 : own.GlobalIndex(0, 0);
   std::vector<int64_t> hooked;  // Offsets.
   GARRAY_RETURN_IF_ERROR(Exchange<Link>(
       parents_.team(),

@@ -12,7 +12,8 @@
 namespace garray {
 
 // A graph whose vertices, each with its arcs, are spread over the ranks of a team. It does not
-// change. GraphBuilder, ReadGraph and KroneckerGraph make one.
+// change. GraphBuilder, ReadGraph and KroneckerGraph make one. Its calls are local, except where
+// they say that they are collective.
 //
 // A vertex has an *id*, which is the user's, and a *number*: its position among the ids in
 // ascending order. An argument named `vertex` is a number. It is also the vertex's index in every
@@ -37,7 +38,7 @@ class Graph {
   // The id of each vertex.
   const Array<int64_t>& ids() const { return ids_; }
 
-  // Collective. Returns the number of the vertex with `id`, or NotFound.
+  // Collective, with the same `id` on every rank. Returns the number of that vertex, or NotFound.
   absl::StatusOr<int64_t> CollectiveFindVertex(int64_t id) const;
 
   // ---- This rank's part. To ask about another rank's vertex is a bug, and ends the job. ----

@@ -399,7 +399,7 @@ TEST_P(Maps, QueuesFillWrapAndEmpty) {
   EXPECT_EQ(queue.Pop(next()), 0);
   EXPECT_EQ(queue.Push(next(), Range(3, 9)).value(), 3);
   EXPECT_FALSE(queue.Push(next(), 6));
-  EXPECT_EQ(queue.SizeAt(next()), 5);
+  EXPECT_EQ(queue.LocalSize(next()), 5);
   ASSERT_OK(team().Sync());
   std::vector<int64_t> results(7, -1);
   EXPECT_EQ(queue.Pop(rank(), results).value(), 5);

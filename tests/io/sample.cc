@@ -38,7 +38,8 @@ template <class T, int N>
 absl::StatusOr<Array<T, N>> MakeArray(const Team& team, const Index<N>& shape, auto value) {
   GARRAY_ASSIGN_OR_RETURN(auto array, Array<T, N>::Create(team, shape));
   const auto block = array.Local();
-  block.bounds().ForEach([&](const Index<N>& local) { block[local] = value(block.Global(local)); });
+  block.bounds().ForEach(
+      [&](const Index<N>& local) { block[local] = value(block.GlobalIndex(local)); });
   return array;
 }
 
@@ -49,7 +50,7 @@ absl::Status CheckArray(const CheckpointReader& reader, const std::string& name,
   bool same = array.shape() == shape;
   const auto block = array.Local();
   block.bounds().ForEach(
-      [&](const Index<N>& local) { same &= block[local] == value(block.Global(local)); });
+      [&](const Index<N>& local) { same &= block[local] == value(block.GlobalIndex(local)); });
   return Expect(array.team(), same, name);
 }
 
