@@ -2,12 +2,12 @@
 #define GARRAY_GRAPH_NUMBERING_H_
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <iterator>
 #include <limits>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/hash/hash.h"
 #include "garray/graph/large_vector.h"
 #include "garray/graph/part.h"
@@ -17,7 +17,9 @@ namespace garray::graph_internal {
 // The most vertices that one rank deals with, its own and others'.
 inline constexpr int64_t kMostSlots = std::numeric_limits<Slot>::max() - 64;
 
-// Gives keys the numbers 0, 1, 2 ... as they first appear. The caller stops at kMostSlots.
+// Gives non-negative keys the numbers 0, 1, 2 ... as they first appear. The caller stops at
+// kMostSlots. It probes linearly, so that a prefetch brings all that a search needs: in Abseil's
+// table, where the entry lies is known only once its control bytes have arrived.
 class Numbering {
  public:
   struct Entry {
@@ -26,24 +28,49 @@ class Numbering {
   };
 
   Slot NumberOf(int64_t key) {
-    return numbers_.try_emplace(key, static_cast<Slot>(numbers_.size())).first->second;
+    Entry& entry = Find(key);
+    if (entry.key == key) return entry.number;
+    entry = {key, size_};
+    if (++size_ > table_.size() / 4 * 3) Grow();
+    return size_ - 1;
   }
-  void Prefetch(int64_t key) const { numbers_.prefetch(key); }
-  int64_t size() const { return static_cast<int64_t>(numbers_.size()); }
+  void Prefetch(int64_t key) const {
+    const size_t home = Home(key);
+    __builtin_prefetch(&table_[home]);
+    __builtin_prefetch(&table_[(home + 2) & (table_.size() - 1)]);
+  }
+  int64_t size() const { return size_; }
 
   // Returns all, by ascending key, and forgets them.
   LargeVector<Entry> TakeSorted() {
     LargeVector<Entry> entries;
-    entries.reserve(numbers_.size());
-    for (const auto& [key, number] : std::exchange(numbers_, {})) entries.push_back({key, number});
+    entries.reserve(size_);
+    std::ranges::copy_if(std::exchange(*this, {}).table_, std::back_inserter(entries), InUse);
     std::ranges::sort(entries, {}, &Entry::key);
     return entries;
   }
 
  private:
-  absl::flat_hash_map<int64_t, Slot, absl::Hash<int64_t>, std::equal_to<>,
-                      LargeAllocator<std::pair<const int64_t, Slot>>>
-      numbers_;
+  static constexpr Entry kFree = {-1, 0};
+  static bool InUse(Entry entry) { return entry.key >= 0; }
+
+  size_t Home(int64_t key) const { return absl::Hash<int64_t>()(key) & (table_.size() - 1); }
+
+  // The entry of `key`, or the free one where it belongs.
+  Entry& Find(int64_t key) {
+    size_t at = Home(key);
+    while (table_[at].key != key && InUse(table_[at])) at = (at + 1) & (table_.size() - 1);
+    return table_[at];
+  }
+
+  [[gnu::noinline]] void Grow() {
+    for (const Entry entry : std::exchange(table_, LargeVector<Entry>(2 * table_.size(), kFree))) {
+      if (InUse(entry)) Find(entry.key) = entry;
+    }
+  }
+
+  LargeVector<Entry> table_ = LargeVector<Entry>(16, kFree);  // A power of two long.
+  Slot size_ = 0;
 };
 
 }  // namespace garray::graph_internal
