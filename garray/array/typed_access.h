@@ -65,6 +65,12 @@ struct TypedAccess {
     return before;
   }
 
+  [[gnu::always_inline]] T CombineLocked(T* element, const T& value, Op op) const {
+    return Locked(element, [&](const T& before) __attribute__((always_inline)) {
+      Assign(element, Combine(op, before, value));
+    });
+  }
+
   [[gnu::always_inline]] T Get(const Index<N>& index) const {
     KeepOrder();
     if (const T* element = Find(index)) [[likely]]
@@ -91,7 +97,7 @@ struct TypedAccess {
   [[gnu::always_inline]] void Accumulate(const Index<N>& index, const T& value, Op op,
                                          bool blocking) const {
     if (T* element = FindLocked(index, op)) [[likely]] {
-      Locked(element, [&](const T& before) { Assign(element, Combine(op, before, value)); });
+      CombineLocked(element, value, op);
     } else {
       Send(core, caller, Kind::kAccumulate, index, value, op, blocking);
     }
@@ -99,7 +105,7 @@ struct TypedAccess {
 
   [[gnu::always_inline]] T FetchOp(const Index<N>& index, const T& value, Op op) const {
     if (T* element = FindLocked(index, op)) [[likely]] {
-      return Locked(element, [&](const T& before) { Assign(element, Combine(op, before, value)); });
+      return CombineLocked(element, value, op);
     }
     const T copy = value;
     return Fetch(core, caller, Kind::kGetAccumulate, index, &copy, op);

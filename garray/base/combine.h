@@ -37,11 +37,12 @@ template <Op kOp, class T>
 // Calls `body` with `op` as a compile-time constant. Does nothing if T lacks `op`.
 template <class T, class Body>
 [[gnu::always_inline]] inline void WithOp(Op op, Body body) {
-  const auto attempt = [&]<Op kOp>(std::integral_constant<Op, kOp> constant) {
-    if constexpr (kElementType<T>.Has(kOp)) {
-      if (op == kOp) body(constant);
-    }
-  };
+  const auto attempt = [&]<Op kOp>(std::integral_constant<Op, kOp> constant)
+                           __attribute__((always_inline)) {
+                             if constexpr (kElementType<T>.Has(kOp)) {
+                               if (op == kOp) body(constant);
+                             }
+                           };
   attempt(std::integral_constant<Op, Op::kSum>());
   attempt(std::integral_constant<Op, Op::kProduct>());
   attempt(std::integral_constant<Op, Op::kMin>());
@@ -52,10 +53,13 @@ template <class T, class Body>
   attempt(std::integral_constant<Op, Op::kReplace>());
 }
 
+// Inlined whole, so that a constant `op` leaves one instruction.
 template <class T>
 [[gnu::always_inline]] inline T Combine(Op op, const T& element, const T& value) {
   T result = element;
-  WithOp<T>(op, [&](auto constant) { Assign(&result, Combine<constant()>(element, value)); });
+  WithOp<T>(op, [&](auto constant) __attribute__((always_inline)) {
+    Assign(&result, Combine<constant()>(element, value));
+  });
   return result;
 }
 
