@@ -11,6 +11,7 @@
 #include <iostream>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -79,7 +80,8 @@ absl::Status DescribeNodes(const Team& team) {
   }
   GARRAY_ASSIGN_OR_RETURN(std::vector<Node> nodes, team.AllGather(own));
   Say(team, "nodes", absl::StrCat(nodes.size(), ", with ", team.size(), " ranks"));
-  std::ranges::stable_sort(nodes, {}, &Node::shared_bytes);
+  std::ranges::sort(nodes, {},
+                    [](const Node& node) { return std::tie(node.shared_bytes, node.host); });
   for (const Node& node : std::span(nodes).first(std::min(nodes.size(), kMostListed))) {
     Say(team, "",
         absl::StrCat(node.host.data(), ": ", node.ranks,
