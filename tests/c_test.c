@@ -61,6 +61,7 @@ static void test_teams(void) {
   EXPECT(garray_team_agree(team, rank == last ? -1 : GARRAY_OK) == GARRAY_UNKNOWN);
   EXPECT(garray_team_agree(team, 6) == GARRAY_UNKNOWN);
   EXPECT(fails(garray_fail(99, "odd"), GARRAY_UNKNOWN, "odd"));
+  EXPECT(fails(garray_team_agree(team, 99), GARRAY_UNKNOWN, "odd"));
   EXPECT(
       fails(garray_team_broadcast(team, &last, sizeof(last), ranks), GARRAY_OUT_OF_RANGE, "root"));
   OK(garray_team_progress(team));

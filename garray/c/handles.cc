@@ -59,7 +59,8 @@ garray_code Call(const char* function, std::initializer_list<Argument> arguments
 }
 
 absl::Status ToStatus(garray_code code) {
-  return {static_cast<absl::StatusCode>(Listed(code)), code == last_code ? last_message : ""};
+  code = Listed(code);
+  return {static_cast<absl::StatusCode>(code), code == last_code ? last_message : ""};
 }
 
 absl::StatusOr<Op> ToOp(garray_op op) {
