@@ -62,7 +62,7 @@ constexpr auto kAddPieces = []<size_t... kLess>(std::index_sequence<kLess...>) {
 
 }  // namespace
 
-Tiles::Tiles(const Rows& rows, Slot slot_count) : words_(2 * rows.slots.size()) {
+Tiles::Tiles(const Rows& rows, Slot slot_count) : words_(MostBytes(rows) / sizeof(uint16_t)) {
   const auto row_count = static_cast<Slot>(rows.starts.size() - 1);
   std::vector<size_t> pieces(size_t{(slot_count / kTileSlots) + 1} * kLongestPiece);
   std::vector<uint16_t*> cursors(pieces.size());
