@@ -190,9 +190,10 @@ TEST_P(Completion, LongTransfersToOtherTargetsHoldUpNoForm) {
 TEST_P(Completion, FailedTransferGivesBackBorrowedBuffers) {
   Array<int> array = NewArray();
   std::vector<int> one(1);
+  std::vector<int> all(ranks());
   const std::vector<int64_t> outside = {ranks()};
   const std::vector<std::function<absl::Status()>> failures = {
-      [&] { return array.GetAsync({ranks(), ranks() + 1}, one); },
+      [&] { return array.GetAsync({1, all.size() + 1}, all); },
       [&] { return array.Gather(outside, one); },
       [&] { return PutWithSignal(array, {0, 1}, one, array, ranks(), 1); }};
   for (const auto& fail : failures) {
