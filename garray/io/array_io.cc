@@ -16,6 +16,7 @@
 #include "garray/base/status_macros.h"
 #include "garray/io/format.h"
 #include "garray/io/hdf5.h"
+#include "garray/io/process_limits.h"
 #include "garray/io/share.h"
 #include "garray/layout/box.h"
 #include "garray/layout/layout.h"
@@ -32,6 +33,13 @@ void Move(const ArrayCore& array, Access::Kind kind, const BoxRef& box, std::byt
   const Coords strides = DenseStrides(box);
   array.RunUnchecked(
       {.access = Access::Copy(kind, buffer), .box = box, .buffer_strides = strides.data()});
+}
+
+absl::Status Resize(std::vector<std::byte>& buffer, int64_t bytes) {
+  return CatchOutOfMemory([&] {
+    buffer.resize(bytes);
+    return absl::OkStatus();
+  });
 }
 
 // The elements from `first` up to `end` in row-major order.
@@ -95,7 +103,8 @@ absl::StatusOr<uint64_t> Stream(const ArrayCore& array, const Dataset* file, boo
   for (int64_t at = first * segment; at < last && status.ok(); at += tile) {
     const Stretch stretch = {array, at, std::min(at + tile, last)};
     std::byte* const in_place = stretch.InPlace();
-    if (in_place == nullptr) buffer.resize((stretch.end - at) * size);
+    if (in_place == nullptr) status = Resize(buffer, (stretch.end - at) * size);
+    if (!status.ok()) break;
     std::byte* const bytes = in_place != nullptr ? in_place : buffer.data();
     stretch.ForEachBox([&](const BoxRef& box, int64_t skip) {
       if (load) status.Update(file->Read(box, bytes + skip));
@@ -114,7 +123,8 @@ absl::StatusOr<uint64_t> Stream(const ArrayCore& array, const Dataset* file, boo
   return array.team().AllReduce(checksum, Op::kSum);
 }
 
-// Reads tiles of whole chunks, so that each is decompressed once.
+// Collective, but the status is this rank's alone. Reads tiles of whole chunks, so that each is
+// decompressed once.
 absl::Status ReadChunks(const Dataset& dataset, const std::vector<int64_t>& chunk,
                         const ArrayCore& array) {
   const CoordSpan shape = array.layout().shape();
@@ -134,7 +144,11 @@ absl::Status ReadChunks(const Dataset& dataset, const std::vector<int64_t>& chun
     tiles *= DivideUp(shape[d], tile[d]);
   }
   const auto [first, end] = ShareOf(array.team(), tiles);
-  std::vector<std::byte> buffer(first < end ? bytes : 0);
+  if (first == end) bytes = 0;
+  // The file sets the size of a chunk, up to 4 GiB, and HDF5 may hold a copy of it.
+  GARRAY_RETURN_IF_ERROR(array.team().CheckMemory("its chunks", 2 * bytes));
+  std::vector<std::byte> buffer;
+  GARRAY_RETURN_IF_ERROR(Resize(buffer, bytes));
   for (int64_t number = first; number < end; ++number) {
     Coords lo = {};
     Coords hi = {};

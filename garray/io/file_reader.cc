@@ -30,6 +30,7 @@
 #include "garray/io/format.h"
 #include "garray/io/hdf5.h"
 #include "garray/io/map_io.h"
+#include "garray/io/process_limits.h"
 #include "garray/layout/box.h"
 #include "garray/layout/layout.h"
 #include "garray/team/team.h"
@@ -100,6 +101,8 @@ absl::Status FileReader::OpenHere() {
     return absl::ErrnoToStatus(error, absl::StrCat("rank ", team_.rank(), " cannot open it"));
   }
   if (!S_ISREG(facts.st_mode)) return absl::InvalidArgumentError("it is not a regular file");
+  GARRAY_RETURN_IF_ERROR(CheckSpareDescriptors(team_, 1));
+  GARRAY_RETURN_IF_ERROR(CheckSpareMemory(team_));
   const Hdf5Scope scope;
   if (H5Fis_hdf5(path_.c_str()) == 0) {
     return absl::InvalidArgumentError(facts.st_size == 0 ? "it is empty"
@@ -129,8 +132,9 @@ absl::Status FileReader::Blame(absl::string_view kind, const std::string& name,
   return About("checkpoint", path_, About(kind, name, status));
 }
 
-absl::Status FileReader::CheckExists(const std::string& name) const {
+absl::Status FileReader::BeginReading(const std::string& name) const {
   constexpr size_t kMostListed = 20;
+  GARRAY_RETURN_IF_ERROR(CheckSpareMemory(team_));
   const Hdf5Scope scope;
   // A step at a time, since HDF5 fails alike for a missing group and for a damaged one.
   htri_t exists = name.empty() || absl::StrContains(name, '\0') ? 0 : 1;
@@ -149,7 +153,7 @@ absl::Status FileReader::CheckExists(const std::string& name) const {
 
 absl::StatusOr<std::vector<int64_t>> FileReader::Shape(const std::string& name,
                                                        std::optional<int> dims) const {
-  GARRAY_RETURN_IF_ERROR(Blame("array", name, CheckExists(name)));
+  GARRAY_RETURN_IF_ERROR(Blame("array", name, BeginReading(name)));
   const absl::StatusOr<Dataset> dataset = Dataset::Open(**file_, name, std::nullopt);
   GARRAY_RETURN_IF_ERROR(Blame("array", name, dataset.status()));
   if (dims)
@@ -158,6 +162,7 @@ absl::StatusOr<std::vector<int64_t>> FileReader::Shape(const std::string& name,
 }
 
 absl::StatusOr<AttributeValue> FileReader::Attribute(const std::string& name) const {
+  GARRAY_RETURN_IF_ERROR(Blame("attribute", name, CheckSpareMemory(team_)));
   absl::StatusOr<AttributeValue> value = ReadAttribute(**file_, name);
   GARRAY_RETURN_IF_ERROR(Blame("attribute", name, value.status()));
   return value;
@@ -166,7 +171,7 @@ absl::StatusOr<AttributeValue> FileReader::Attribute(const std::string& name) co
 absl::StatusOr<std::vector<int64_t>> FileReader::BeginArray(const std::string& name,
                                                             StoredType type, int dims,
                                                             const Layout* layout) const {
-  const absl::Status exists = CheckExists(name);
+  const absl::Status exists = BeginReading(name);
   const absl::StatusOr<Dataset> dataset = exists.ok() ? Dataset::Open(**file_, name, type) : exists;
   const absl::Status own =
       dataset.ok() ? CheckShape(dataset->shape(), dims, layout) : dataset.status();
@@ -177,7 +182,8 @@ absl::StatusOr<std::vector<int64_t>> FileReader::BeginArray(const std::string& n
 
 absl::Status FileReader::FillArray(const std::string& name, StoredType type,
                                    const ArrayCore& array) const {
-  const absl::StatusOr<Dataset> dataset = Dataset::Open(**file_, name, type);
+  const absl::Status room = CheckSpareMemory(team_);  // The array may have taken the last of it.
+  const absl::StatusOr<Dataset> dataset = room.ok() ? Dataset::Open(**file_, name, type) : room;
   GARRAY_RETURN_IF_ERROR(team_.Agree(Blame("array", name, dataset.status())));
   return Blame("array", name, ReadArray(*dataset, array));
 }
@@ -185,7 +191,7 @@ absl::Status FileReader::FillArray(const std::string& name, StoredType type,
 absl::Status FileReader::FillMap(const std::string& name, StoredType key, StoredType value,
                                  MapCore& map) const {
   GARRAY_RETURN_IF_ERROR(team_.Agree("CheckpointReader::LoadMap", absl::StrCat(name, " of ", path_),
-                                     Blame("map", name, CheckExists(name))));
+                                     Blame("map", name, BeginReading(name))));
   return Blame("map", name, ReadMap(**file_, name, key, value, map));
 }
 

@@ -51,7 +51,8 @@ class FileReader {
 
  private:
   absl::Status OpenHere();
-  absl::Status CheckExists(const std::string& name) const;
+  // Checks that this rank has the memory to call HDF5, and that the file holds `name`.
+  absl::Status BeginReading(const std::string& name) const;
 
   Team team_;
   std::string path_;

@@ -15,12 +15,14 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "garray/base/element.h"
+#include "garray/base/log.h"
 #include "garray/base/status_macros.h"
 #include "garray/io/array_io.h"
 #include "garray/io/contents.h"
 #include "garray/io/format.h"
 #include "garray/io/hdf5.h"
 #include "garray/io/map_io.h"
+#include "garray/io/process_limits.h"
 #include "garray/io/staged_file.h"
 #include "garray/team/collective.h"
 #include "garray/team/team.h"
@@ -76,7 +78,7 @@ absl::Status CheckAttribute(const std::string& name, const AttributeValue& value
 
 // Collective. Syncs, and agrees that the ranks mean the same, and that it can be saved.
 absl::Status Begin(const Team& team, const std::string& path, const Contents& contents) {
-  absl::Status own;
+  absl::Status own = CheckSpareMemory(team);
   std::string arguments = path;
   std::set<std::string> names;
   const auto check_once = [&](const std::string& name, const absl::Status& checked) {
@@ -84,6 +86,9 @@ absl::Status Begin(const Team& team, const std::string& path, const Contents& co
                                      : absl::InvalidArgumentError("the name is used twice");
   };
   for (const Contents::Object& object : contents.objects) {
+    if (!object.array && object.map == nullptr) {
+      Fatal("SaveCheckpoint was given an item, an array or a map that was moved from");
+    }
     own.Update(
         About(KindOf(object), object.name, check_once(object.name, CheckObject(team, object))));
     absl::StrAppend(&arguments, ", ", object.name, " = ",
@@ -107,7 +112,7 @@ int64_t MostFileBytes(const Contents& contents, const MapPlans& plans) {
   int64_t bytes = kMostMetadataEach * (4 + std::ssize(contents.objects));
   for (const Contents::Object& object : contents.objects) {
     bytes += object.array ? object.array->layout().size() * object.value.element.size
-                          : plans.at(object.name).MostFileBytes();
+                          : plans.at(object.name).DataBytes(object);
   }
   for (const auto& [name, value] : contents.attributes) {
     const auto* text = std::get_if<std::string>(&value);

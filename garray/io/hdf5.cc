@@ -139,13 +139,21 @@ Handle::~Handle() {
 }
 
 absl::Status Hdf5Error(absl::StatusCode code, absl::string_view action) {
-  std::string cause;
-  const auto take_first = [](unsigned position, const H5E_error2_t* error, void* text) -> herr_t {
-    if (position == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+  struct Cause {
+    std::string text;
+    bool out_of_memory = false;
+  } cause;
+  const auto take_first = [](unsigned position, const H5E_error2_t* error, void* out) -> herr_t {
+    if (position > 0) return 0;
+    *static_cast<Cause*>(out) = {
+        .text = error->desc == nullptr ? "" : error->desc,
+        .out_of_memory = error->min_num == H5E_NOSPACE || error->min_num == H5E_CANTALLOC};
     return 0;
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take_first, &cause);
-  return {code, absl::StrCat(action, cause.empty() ? "" : ": ", cause)};
+  if (cause.out_of_memory)
+    return absl::ResourceExhaustedError("out of memory in HDF5: " + cause.text);
+  return {code, absl::StrCat(action, cause.text.empty() ? "" : ": ", cause.text)};
 }
 
 absl::Status About(absl::string_view kind, absl::string_view name, const absl::Status& status) {

@@ -54,7 +54,8 @@ class Handle {
   hid_t id_;
 };
 
-// "`action`: " and the root cause of the call that has just failed.
+// "`action`: " and the root cause of the call that has just failed. If that is a lack of memory, it
+// returns ResourceExhausted instead, so that a sound file is not called damaged.
 absl::Status Hdf5Error(absl::StatusCode code, absl::string_view action);
 
 // "`kind` "`name`": " before the message of `status`.

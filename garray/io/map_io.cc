@@ -25,6 +25,7 @@
 #include "garray/io/contents.h"
 #include "garray/io/format.h"
 #include "garray/io/hdf5.h"
+#include "garray/io/process_limits.h"
 #include "garray/io/share.h"
 #include "garray/team/team.h"
 
@@ -70,8 +71,8 @@ absl::StatusOr<StoredMap> OpenMap(hid_t file, const std::string& name, StoredTyp
 absl::StatusOr<int64_t> ReadSome(StoredMap& group, int64_t first, int64_t end, int64_t longest) {
   GARRAY_ASSIGN_OR_RETURN(int64_t count, group.keys.Measure(first, end - first, longest));
   GARRAY_ASSIGN_OR_RETURN(count, group.values.Measure(first, count, longest));
-  GARRAY_RETURN_IF_ERROR(group.keys.Read(first, count));
-  GARRAY_RETURN_IF_ERROR(group.values.Read(first, count));
+  GARRAY_RETURN_IF_ERROR(CatchOutOfMemory([&] { return group.keys.Read(first, count); }));
+  GARRAY_RETURN_IF_ERROR(CatchOutOfMemory([&] { return group.values.Read(first, count); }));
   return count;
 }
 
@@ -88,6 +89,11 @@ absl::StatusOr<MapPlan> MapPlan::Make(const MapCore& map) {
   GARRAY_RETURN_IF_ERROR(map.team().ExclusiveScan(own, plan.before, Op::kSum));
   GARRAY_RETURN_IF_ERROR(map.team().AllReduce(own, plan.all, Op::kSum));
   return plan;
+}
+
+int64_t MapPlan::DataBytes(const Contents::Object& object) const {
+  const int64_t lists_of_ends = (object.key.is_string ? 1 : 0) + (object.value.is_string ? 1 : 0);
+  return all[kKeyBytes] + all[kValueBytes] + (lists_of_ends * 8 * all[kEntries]);
 }
 
 absl::Status WriteMap(const Contents::Object& object, const MapPlan& plan, hid_t file) {
@@ -110,13 +116,15 @@ absl::Status WriteMap(const Contents::Object& object, const MapPlan& plan, hid_t
   GARRAY_RETURN_IF_ERROR(team.Agree(values.status()));
 
   uint64_t checksum = 0;
-  ForEachOwnEntry(*object.map, [&](Field key, Field value) {
-    keys->Append(key);
-    values->Append(value);
-    checksum += EntryChecksum(key, value);
+  const absl::Status own = CatchOutOfMemory([&] {
+    ForEachOwnEntry(*object.map, [&](Field key, Field value) {
+      keys->Append(key);
+      values->Append(value);
+      checksum += EntryChecksum(key, value);
+    });
+    GARRAY_RETURN_IF_ERROR(keys->Flush());
+    return values->Flush();
   });
-  absl::Status own = keys->Flush();
-  own.Update(values->Flush());
   GARRAY_RETURN_IF_ERROR(team.Agree(own));
   GARRAY_ASSIGN_OR_RETURN(checksum, team.AllReduce(checksum, Op::kSum));
   return team.Agree(WriteAttribute(*group, kChecksumAttribute, checksum));
@@ -134,6 +142,7 @@ absl::Status ReadMap(hid_t file, const std::string& name, StoredType key, Stored
   GARRAY_RETURN_IF_ERROR(map.Reserve(entries, DivideUp(group->keys.string_bytes(), divisor) +
                                                   DivideUp(group->values.string_bytes(), divisor)));
   GARRAY_RETURN_IF_ERROR(map.Reserve(0, std::max(string_bytes, map.string_bytes())));
+  GARRAY_RETURN_IF_ERROR(team.Agree(CheckSpareMemory(team)));
   auto [next, end] = ShareOf(team, entries);
   uint64_t checksum = 0;
   for (bool more = true; more;) {

@@ -22,7 +22,8 @@ struct MapPlan {
   // Collective, on a synced map.
   static absl::StatusOr<MapPlan> Make(const MapCore& map);
 
-  int64_t MostFileBytes() const { return (16 * all[kEntries]) + all[kKeyBytes] + all[kValueBytes]; }
+  // The size in a file of the datasets of `object`, the map that this was made for.
+  int64_t DataBytes(const Contents::Object& object) const;
 
   std::array<int64_t, kCounts> before;
   std::array<int64_t, kCounts> all;

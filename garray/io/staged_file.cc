@@ -1,7 +1,6 @@
 #include "garray/io/staged_file.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -18,9 +17,9 @@
 #include "absl/status/status.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "garray/base/hash.h"
 #include "garray/base/memory.h"
 #include "garray/base/status_macros.h"
+#include "garray/io/process_limits.h"
 #include "garray/team/team.h"
 
 namespace garray::internal {
@@ -29,19 +28,6 @@ namespace {
 namespace fs = std::filesystem;
 
 absl::Status SystemError(const char* action) { return absl::ErrnoToStatus(errno, action); }
-
-// Open MPI 4 overflows a buffer of 256 bytes with a file's name (sharedfp_lockedfile.c), and MPICH
-// takes what precedes a colon for the kind of file system.
-bool SuitsMpi(const std::string& path) {
-  return path.size() < 200 && !absl::StrContains(path, ':');
-}
-
-std::string PathBeside(const fs::path& target, const char* ending) {
-  const std::string name = target.filename();
-  const std::string stem =
-      SuitsMpi(name) ? name : absl::StrCat(absl::Hex(StableHash(name.data(), name.size())));
-  return target.parent_path() / (stem + ending);
-}
 
 // Follows a link even if what it names does not exist yet.
 fs::path FollowLinks(fs::path path) {
@@ -58,29 +44,6 @@ StagedFile::~StagedFile() {
   if (owned_) unlink(path_.c_str());
   if (file_ >= 0) close(file_);
   if (folder_ >= 0) close(folder_);
-  if (lock_ < 0) return;
-  unlink(lock_path_.c_str());
-  close(lock_);
-}
-
-// The lock tells a save in progress from one that crashed. It is on a file of its own, since on NFS
-// it would hold up MPI's locks. Not every file system has locks.
-absl::Status StagedFile::Lock() {
-  lock_path_ = PathBeside(target_, ".lock");
-  int file = open(lock_path_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-  // Another user's job may have left it.
-  if (file < 0 && errno == EACCES)
-    file = open(lock_path_.c_str(), O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-  if (file < 0) return SystemError("cannot create a file in its folder");
-  struct stat opened = {};
-  struct stat named = {};
-  if ((flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || fstat(file, &opened) != 0 ||
-      stat(lock_path_.c_str(), &named) != 0 || named.st_ino != opened.st_ino) {
-    close(file);
-    return absl::UnavailableError("another job is saving to it");
-  }
-  lock_ = file;
-  return absl::OkStatus();
 }
 
 // Parallel HDF5 does not recover from a write that fails. Some file systems can only be asked.
@@ -100,7 +63,6 @@ absl::Status StagedFile::CreateOnFirstRank(const std::string& target, int64_t by
     return absl::InvalidArgumentError("that is no file name");
   }
   target_ = FollowLinks(target);
-  path_ = PathBeside(target_, ".partial");
   struct stat earlier = {};
   const bool replaces = lstat(target_.c_str(), &earlier) == 0;
   if (replaces && !S_ISREG(earlier.st_mode)) {
@@ -109,9 +71,8 @@ absl::Status StagedFile::CreateOnFirstRank(const std::string& target, int64_t by
   if (replaces && access(target_.c_str(), W_OK) != 0) {
     return SystemError("cannot replace it");
   }
-  GARRAY_RETURN_IF_ERROR(Lock());
-  // A new file, since ranks of a crashed job may still be writing to an old one.
-  unlink(path_.c_str());
+  GARRAY_RETURN_IF_ERROR(lock_.Acquire(target_));
+  GARRAY_ASSIGN_OR_RETURN(path_, lock_.NewPartialPath());
   file_ = open(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (file_ < 0) return SystemError("cannot create a file in its folder");
   owned_ = true;
@@ -124,6 +85,10 @@ absl::Status StagedFile::CreateOnFirstRank(const std::string& target, int64_t by
 }
 
 absl::Status StagedFile::Create(const std::string& target, int64_t bytes) {
+  constexpr int kDescriptors = 8;  // Three here, and those that MPI opens.
+  absl::Status allowed = CheckFileSizeLimit(team_, bytes);
+  allowed.Update(CheckSpareDescriptors(team_, kDescriptors));
+  GARRAY_RETURN_IF_ERROR(team_.Agree(allowed));
   const bool first = team_.rank() == 0;
   GARRAY_RETURN_IF_ERROR(team_.Agree(first ? CreateOnFirstRank(target, bytes) : absl::OkStatus()));
   GARRAY_ASSIGN_OR_RETURN(const std::vector<char> path, team_.AllGather(path_));
@@ -137,12 +102,22 @@ absl::Status StagedFile::Create(const std::string& target, int64_t bytes) {
                                               team_.rank(), " cannot open ", path_)));
 }
 
+// Open MPI 4 overflows a buffer of 256 bytes with a file's name (sharedfp_lockedfile.c), and MPICH
+// takes what precedes a colon for the kind of file system.
 std::string StagedFile::PathForMpi() const {
-  if (SuitsMpi(path_)) return path_;
+  if (path_.size() < 200 && !absl::StrContains(path_, ':')) return path_;
   return absl::StrCat("/proc/self/fd/", folder_, "/", fs::path(path_).filename().string());
 }
 
 absl::Status StagedFile::Rename() {
+  // Where there are no locks, another job takes this file for a killed save's.
+  struct stat opened = {};
+  struct stat named = {};
+  if (fstat(file_, &opened) != 0 || stat(path_.c_str(), &named) != 0 ||
+      named.st_ino != opened.st_ino) {
+    return absl::UnavailableError(
+        absl::StrCat(path_, " was removed during the save, perhaps by another job saving to it"));
+  }
   if (std::rename(path_.c_str(), target_.c_str()) != 0) {
     return SystemError("cannot put the new file in its place");
   }

@@ -6,12 +6,13 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "garray/io/save_lock.h"
 #include "garray/team/team.h"
 
 namespace garray::internal {
 
-// A file that is written beside its target, as TARGET.partial, and takes its place by a rename. One
-// that a crash left behind is replaced. Destroying it uncommitted removes it.
+// A file that is written beside its target, and takes its place by a rename. Destroying it
+// uncommitted removes it.
 class StagedFile {
  public:
   explicit StagedFile(const Team& team) : team_(team) {}
@@ -19,7 +20,7 @@ class StagedFile {
   StagedFile& operator=(const StagedFile&) = delete;
   ~StagedFile();
 
-  // Collective. Makes it empty, with room on the disk for `bytes`.
+  // Collective. Makes it empty, with room on the disk for `bytes`, which every rank may write.
   absl::Status Create(const std::string& target, int64_t bytes);
   // A name for it that MPI takes.
   std::string PathForMpi() const;
@@ -29,17 +30,15 @@ class StagedFile {
 
  private:
   absl::Status CreateOnFirstRank(const std::string& target, int64_t bytes);
-  absl::Status Lock();
   absl::Status SetAside(int64_t bytes) const;
   absl::Status Rename();
 
   const Team& team_;
   std::string target_;  // With symbolic links followed.
   std::string path_;
-  std::string lock_path_;
+  SaveLock lock_;  // Held by the first rank.
   int file_ = -1;
   int folder_ = -1;
-  int lock_ = -1;       // If this rank holds it.
   bool owned_ = false;  // Whether this rank is to remove it.
 };
 

@@ -1,10 +1,14 @@
-load("//tools:rules.bzl", "garray_binary", "garray_library", "mpi_test")
+load("//tools:rules.bzl", "garray_binary", "garray_c_binary", "garray_library", "mpi_test")
 
 package(default_testonly = True)
 
 mpi_test(
     name = "checkpoint_test",
-    srcs = ["checkpoint_test.cc"],
+    srcs = [
+        "checkpoint_test.cc",
+        "fixture.h",
+        "limits_test.cc",
+    ],
     data = ["version1.h5"],
     env = {"MALLOC_PERTURB_": "165"},  # So that HDF5 crashes where it uses memory that is not set.
     ranks = [
@@ -42,6 +46,13 @@ garray_binary(
     ],
 )
 
+garray_c_binary(
+    name = "interrupt.so",
+    srcs = ["interrupt.c"],
+    copts = ["-fPIC"],
+    linkshared = True,
+)
+
 [sh_test(
     name = part + "_test",
     srcs = ["files_test.sh"],
@@ -49,6 +60,7 @@ garray_binary(
     data = [
         "h5py_files.py",
         ":checkpoint_tool",
+        ":interrupt.so",
         "//examples:kvstore",
         "//examples:stencil",
         "//tests:expect.sh",
@@ -63,4 +75,8 @@ garray_binary(
     "full_disk": ["manual"],  # It needs root, to mount a file system.
     "h5py": [],
     "kills": [],
+    "kills_in_open": ["manual"],  # It needs root too, and Open MPI 4.
+    "large_chunk": ["nosan"],
+    "moved_from": [],
+    "two_jobs": ["nosan"],  # A sanitizer's runtime must be the first library.
 }.items()]

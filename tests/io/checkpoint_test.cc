@@ -7,14 +7,15 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
-#include <iterator>
 #include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "garray/base/hash.h"
 #include "garray/garray.h"
+#include "tests/io/fixture.h"
 #include "tests/io/sample.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
@@ -24,33 +25,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string FileBytes(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
-
-class CheckpointTest : public TeamTest {
+class CheckpointTest : public FolderTest {
  protected:
-  void SetUp() override {
-    TeamTest::SetUp();
-    OnFirstRank([&] {
-      fs::remove_all(folder_);
-      fs::create_directory(folder_);
-    });
-  }
-
-  void OnFirstRank(auto action) {
-    ASSERT_OK(team().Sync());
-    if (rank() == 0) action();
-    ASSERT_OK(team().Sync());
-  }
-  void Overwrite(const std::string& bytes) {
-    OnFirstRank([&] { std::ofstream(path_, std::ios::binary) << bytes; });
-  }
-  int64_t FileCount() const { return std::distance(fs::directory_iterator(folder_), {}); }
-
-  std::string folder_ = testing::TempDir() + "checkpoints";
-  std::string path_ = folder_ + "/run.h5";
+  // How the names of a save's own files begin. Jobs of different releases must agree on it.
+  const std::string prefix_ = absl::StrCat(
+      path_, ".garray-",
+      absl::Hex(static_cast<uint32_t>(internal::StableHash("run.h5", 6)), absl::kZeroPad8));
 };
 ON_ALL_NODE_LAYOUTS(CheckpointTest);
 
@@ -160,7 +140,7 @@ TEST_P(CheckpointTest, ARefusedSaveLeavesTheEarlierFile) {
   }
   int other_job = -1;
   OnFirstRank([&] {
-    other_job = open((path_ + ".lock").c_str(), O_CREAT | O_RDWR, 0400);
+    other_job = open((prefix_ + ".lock").c_str(), O_CREAT | O_RDWR, 0400);
     EXPECT_EQ(flock(other_job, LOCK_EX), 0);
   });
   EXPECT_ERROR(save({"a"}, path_), kUnavailable, "another job");
@@ -170,6 +150,46 @@ TEST_P(CheckpointTest, ARefusedSaveLeavesTheEarlierFile) {
   ASSERT_OK(CheckSample(team(), path_));
   ASSERT_OK(save({}, path_, "a", std::string(32 << 10, 'x')));
   EXPECT_EQ(FileCount(), 1);
+}
+
+TEST_P(CheckpointTest, RemovesOnlyWhatAKilledSaveLeft) {
+  const std::string partial = prefix_ + "-0123456789abcdef.partial";
+  const std::vector<std::string> users = {
+      path_ + ".lock",
+      path_ + ".partial",
+      path_ + ".partial.locktest.0",  // Open MPI would take this one, beside the last.
+      path_ + ".garray-notes.lock",
+      path_ + ".garray-00000000-0123456789abcdef.partial",
+      prefix_ + "-rescued.partial",
+      partial + ".copy",
+      partial + ".locktest.",
+      partial + "-1-2.lock~",
+  };
+  const auto expect_only_the_users = [&](int others) {
+    for (const std::string& file : users) EXPECT_EQ(FileBytes(file), "mine") << file;
+    EXPECT_EQ(FileCount(), std::ssize(users) + others);
+  };
+  int users_lock = -1;
+  OnFirstRank([&] {
+    for (const std::string& file : users) std::ofstream(file) << "mine";
+    for (const std::string& file : {prefix_ + ".lock", partial, partial + ".locktest.12",
+                                    partial + "-345-67.lock", partial + ".metadata.0"}) {
+      std::ofstream(file).close();
+    }
+    // As `flock run.h5.lock mpirun ...` would.
+    users_lock = open(users[0].c_str(), O_RDONLY);
+    EXPECT_EQ(flock(users_lock, LOCK_EX), 0);
+  });
+  ASSERT_OK(SaveCheckpoint(team(), path_, {}));
+  expect_only_the_users(1);
+  // Not even a file with the lock's own name is lost.
+  OnFirstRank([&] {
+    close(users_lock);
+    std::ofstream(prefix_ + ".lock") << "mine";
+  });
+  ASSERT_OK(SaveCheckpoint(team(), path_, {}));
+  expect_only_the_users(2);
+  EXPECT_EQ(FileBytes(prefix_ + ".lock"), "mine");
 }
 
 TEST_P(CheckpointTest, KeepsLinksAndPermissionsAndTakesAnyPath) {

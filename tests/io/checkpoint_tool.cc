@@ -1,4 +1,5 @@
 // The garray side of files_test.sh: checkpoint_tool COMMAND FILE [ARGUMENT...]
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,9 +9,11 @@
 #include <csignal>
 #include <cstdint>
 #include <cstring>
-#include <iostream>
+#include <fstream>
 #include <string>
 #include <thread>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "garray/garray.h"
@@ -71,6 +74,30 @@ absl::Status CheckForeign(const Team& team, const std::string& path) {
   return right ? absl::OkStatus() : absl::InternalError("something has a wrong value");
 }
 
+// Loads an array with only so many MiB of address space to spare.
+absl::Status LoadWithin(const Team& team, const std::string& path, const std::string& name,
+                        rlim_t spare_mib) {
+  GARRAY_ASSIGN_OR_RETURN(const auto reader, CheckpointReader::Open(team, path));
+  rlim_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  const rlimit limit = {(pages * sysconf(_SC_PAGESIZE)) + (spare_mib << 20), RLIM_INFINITY};
+  if (setrlimit(RLIMIT_AS, &limit) != 0) return absl::InternalError("cannot set the limit");
+  return reader.LoadArray<int64_t>(name).status();
+}
+
+// NOLINTBEGIN(bugprone-use-after-move)
+absl::Status UseAfterMove(const Team& team, const std::string& path, const std::string& what) {
+  GARRAY_ASSIGN_OR_RETURN(auto array, Array<int64_t>::Create(team, 1));
+  std::vector<CheckpointItem> items = {{"array", array}};
+  GARRAY_RETURN_IF_ERROR(SaveCheckpoint(team, path, items));
+  GARRAY_ASSIGN_OR_RETURN(auto reader, CheckpointReader::Open(team, path));
+  const auto taken = std::tuple(std::move(array), std::move(items[0]), std::move(reader));
+  if (what == "array") return SaveCheckpoint(team, path, {{"array", array}});
+  if (what == "item") return SaveCheckpoint(team, path, items);
+  return reader.LoadMap<int64_t, std::string>("map").status();
+}
+// NOLINTEND(bugprone-use-after-move)
+
 absl::Status Main(const Team& team, const std::vector<std::string>& arguments) {
   const std::string& command = arguments.at(1);
   const std::string& path = arguments.at(2);
@@ -83,6 +110,10 @@ absl::Status Main(const Team& team, const std::vector<std::string>& arguments) {
     GARRAY_ASSIGN_OR_RETURN(const auto reader, CheckpointReader::Open(team, path));
     return reader.LoadArray<int64_t>(arguments.at(3)).status();
   }
+  if (command == "load-within") {
+    return LoadWithin(team, path, arguments.at(3), std::stoi(arguments.at(4)));
+  }
+  if (command == "use-after-move") return UseAfterMove(team, path, arguments.at(3));
   // save-until-killed FILE RANK MICROSECONDS
   return SaveSteps(team, path, 500'000, INT64_MAX, [&] {
     if (team.rank() != std::stoi(arguments.at(3))) return;

@@ -4,11 +4,20 @@
 set -uo pipefail
 # shellcheck source=tests/expect.sh
 source tests/expect.sh
-file=$TEST_TMPDIR/run.h5
+folder=$TEST_TMPDIR/checkpoints
+file=$folder/run.h5
+mkdir -p "$folder"
 
 tool() { tools/mpi-test "$1" 90 tests/io/checkpoint_tool "${@:2}"; }
 h5py() { /usr/bin/python3 tests/io/h5py_files.py "$@"; }
 succeeds() { expect 0 0 "error" "$@"; }
+# holds FOLDER NAME...: the folder has these files and no others.
+holds() { succeeds diff <(ls -A "$1") <(printf '%s\n' "${@:2}" | grep .); }
+# interrupted RANKS SETTING...: a save under interrupt.c.
+interrupted() {
+  tools/mpi-test "$1" 90 env "LD_PRELOAD=$PWD/tests/io/interrupt.so" "${@:2}" \
+    tests/io/checkpoint_tool save "$file" 10
+}
 
 case $1 in
   h5py)
@@ -45,7 +54,60 @@ case $1 in
       succeeds tool 1 check-steps "$file"
     done
     succeeds tool 2 save "$file" 10
-    succeeds test ! -e "$file.partial"
+    holds "$folder" run.h5
+    ;;
+  kills_in_open)
+    # With a /dev/shm of its own, where the kills leave semaphores.
+    [[ ${2:-} == inside ]] || exec unshare --mount "$0" "$1" inside
+    mount -t tmpfs tmpfs /dev/shm || exit
+    semaphores() { find /dev/shm -name 'sem.*'; }
+    # Taken for good, as a kill of release 0.1 could leave it.
+    head -c 32 /dev/zero >/dev/shm/sem.OMPIO_run.h5.partial
+    succeeds tool 2 save "$file" 10
+    rm /dev/shm/sem.OMPIO_run.h5.partial
+    expect fails + "signal 9" interrupted 2 INTERRUPT=semaphore
+    expect 0 1 OMPIO_run.h5 semaphores
+    succeeds tool 2 check-steps "$file"
+    succeeds tool 2 save "$TEST_TMPDIR/run.h5" 10
+    succeeds tool 2 save "$file" 10
+    expect 0 0 OMPIO semaphores
+    holds "$folder" run.h5
+    # Open MPI makes files beside the open one: the second kind in a job on several hosts.
+    for ending in .locktest.1 .lock; do
+      OMPI_MCA_sharedfp=lockedfile expect fails + "signal 9" interrupted 2 INTERRUPT=unlink ENDING=$ending
+      expect 0 1 "$ending" find "$folder" -name "*.partial*$ending"
+      succeeds tool 2 save "$file" 10
+      holds "$folder" run.h5
+    done
+    ;;
+  two_jobs)
+    paused=$TEST_TMPDIR/paused
+    # beside_a_paused_save STATUS COMMAND...: STATUS is that of the save, once it has gone on.
+    beside_a_paused_save() {
+      interrupted 1 INTERRUPT=pause "PAUSED=$paused" </dev/null &>"$paused.log" &
+      while [[ ! -e $paused ]] && kill -0 $!; do sleep 0.05; done
+      "${@:2}"
+      rm "$paused"
+      wait $!
+      succeeds test $? = "$1"
+      succeeds tool 1 check-steps "$file"
+      holds "$folder" run.h5
+    }
+    beside_a_paused_save 0 expect 1 1 "another job is saving to it" tool 2 save "$file" 20
+    NO_LOCKS=1 beside_a_paused_save 1 succeeds interrupted 2
+    expect 0 1 "was removed during the save" cat "$paused.log"
+    ;;
+  large_chunk)
+    # The array takes 40 MiB, and so do garray's buffer and HDF5's.
+    succeeds h5py write_large_chunk "$file"
+    expect 1 1 "out of memory for a buffer" tool 1 load-within "$file" zeros 70
+    expect 1 1 "out of memory in HDF5" tool 1 load-within "$file" zeros 100
+    succeeds tool 1 load-within "$file" zeros 200
+    ;;
+  moved_from)
+    for handle in array item reader; do
+      expect fails 1 "moved from" tool 1 use-after-move "$file" $handle
+    done
     ;;
   full_disk)
     # In a mount namespace of its own, so that the small file system ends with the test.
@@ -56,7 +118,7 @@ case $1 in
     expect 1 1 "beside any earlier file: No space left" tool 2 save "$disk/run.h5" 300000
     cat /dev/zero >"$disk/filler" 2>/dev/null
     expect 1 1 "No space left" tool 2 save "$disk/run.h5" 1
-    succeeds test ! -e "$disk/run.h5.partial"
+    holds "$disk" filler run.h5
     succeeds tool 2 check-steps "$disk/run.h5"
     ;;
   *) exit 2 ;;

@@ -58,6 +58,11 @@ def write_foreign(path: str) -> None:
         file.attrs.update(title="Wärme", step=np.array(3, ">i2"), done=True)
 
 
+def write_large_chunk(path: str) -> None:
+    with h5py.File(path, "w") as file:
+        file.create_dataset("zeros", data=np.zeros(5 << 20, "i8"), chunks=(5 << 20,), compression=1)
+
+
 def recompress(path: str) -> None:
     with h5py.File(path, "r+") as file:
         data, attributes = file["counts"][...], dict(file["counts"].attrs)
