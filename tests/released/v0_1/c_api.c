@@ -106,7 +106,7 @@ static void use_distributions(const garray_team* team) {
   REQUIRE(size < 16);
   cuts[size] = shape[0];
   const int64_t* const boundaries[] = {cuts};
-  const garray_array_options irregular = {.grid = grid, .boundaries = boundaries};
+  const struct garray_array_options irregular = {.grid = grid, .boundaries = boundaries};
   OK(garray_array_create(team, GARRAY_INT64, 1, shape, &irregular, &array));
   garray_box box;
   OK(garray_array_owned(array, (int)size - 1, &box, 1, &count));
@@ -183,7 +183,8 @@ static void use_transfers(const garray_team* team) {
 }
 
 static void use_locks(const garray_team* team) {
-  const garray_locks_options options = {.name = "locks"};
+  const struct garray_locks_options named = {.name = "locks"};
+  const garray_locks_options options = named;
   const int64_t one = 1, index = 0;
   garray_locks* locks = NULL;
   garray_array* array = NULL;
@@ -211,7 +212,8 @@ static void add_sizes(garray_bytes key, garray_bytes value, void* sum) {
 }
 
 static void use_maps(const garray_team* team) {
-  const garray_map_options options = {"map", 100, 16};
+  const struct garray_map_options in_order = {"map", 100, 16};
+  const garray_map_options options = in_order;
   REQUIRE(strcmp(options.name, "map") == 0 && options.capacity == 100 &&
           options.string_bytes == 16);
   const int32_t rank = garray_team_rank(team);
@@ -266,7 +268,7 @@ static garray_code body(garray_team* team, void* finished) {
   REQUIRE(in_order.buffer_bytes == 1 << 20 && in_order.check && !in_order.stats);
 
   // Again, on ranks that share no memory.
-  const garray_team_options options = {.ranks_per_node = 1};
+  const struct garray_team_options options = {.ranks_per_node = 1};
   garray_team* apart = NULL;
   GARRAY_TRY(garray_team_from_communicator(MPI_COMM_WORLD, &options, &apart));
   use_all(apart);
