@@ -65,7 +65,7 @@ absl::Status CatchOutOfMemory(absl::FunctionRef<absl::Status()> body) {
   try {
     return body();
   } catch (const std::bad_alloc&) {
-    return absl::ResourceExhaustedError("out of memory for a buffer");
+    return absl::ResourceExhaustedError("out of memory");
   }
 }
 

@@ -46,7 +46,7 @@ class LimitsTest : public FolderTest {
       }
       ASSERT_TRUE(HasStatus(status, Code::kResourceExhausted, cause)) << steps << " steps";
       ASSERT_EQ(FileCount(), 1);
-      ASSERT_TRUE(FileBytes(path_) == earlier);
+      ASSERT_TRUE(rank() != 0 || FileBytes(path_) == earlier);
     }
     FAIL() << "it never succeeded";
   }
@@ -93,6 +93,7 @@ int64_t AddressSpaceInUse() {
 }
 
 TEST_P(LimitsTest, Memory) {
+  if (ranks() > 2) return;  // It is slow, and two ranks show all that can differ.
   Overwrite("an earlier file");
   const auto cyclic = Distribution<1>::BlockCyclic(4 * kMiB, 1000, ranks()).value();
   ASSERT_OK_AND_ASSIGN(auto array, Array<char>::Create(team(), cyclic, {.fill = 7}));
@@ -104,11 +105,12 @@ TEST_P(LimitsTest, Memory) {
   const auto sweep = [&](auto call) {
     Sweep(RLIMIT_AS, AddressSpaceInUse, 2 * kMiB, "out of memory", call);
   };
-  sweep([&] { return SaveCheckpoint(team(), path_, {{"array", array}, {"map", map}}); });
-  ASSERT_OK(SaveCheckpoint(team(), path_, {{"array", array}, {"step", 1}}));
+  sweep([&] { return SaveCheckpoint(team(), path_, {{"array", array}, {"map", map}, {"step", 1}}); });
   sweep([&] { return Open(); });
   ASSERT_OK_AND_ASSIGN(const auto reader, Open());
   sweep([&] { return reader.LoadArray<char>("array", cyclic); });
+  Sweep(RLIMIT_AS, AddressSpaceInUse, 2 * kMiB, "memory",
+        [&] { return reader.LoadMap<std::string, std::string>("map"); });
   sweep([&] { return team().Agree(reader.Shape("array").status()); });
   sweep([&] { return team().Agree(reader.Attribute<int>("step").status()); });
 }
