@@ -23,12 +23,14 @@
 #include "garray/array/typed_access.h"
 #include "garray/base/caller.h"
 #include "garray/base/element.h"
+#include "garray/base/handle.h"
 #include "garray/base/memory.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
 #include "garray/layout/box.h"
 #include "garray/layout/distribution.h"
 #include "garray/rma/request.h"
+#include "garray/rma/window.h"
 #include "garray/team/team.h"
 
 namespace garray {
@@ -78,6 +80,16 @@ class Array {
   static absl::StatusOr<Array> Create(const Team& team, const Distribution<N>& distribution,
                                       const Options& options = {}) {
     return Make(team, internal::DistributionAccess::LayoutOf(distribution), options);
+  }
+
+  Array(Array&& other) noexcept { Swap(other); }
+  Array& operator=(Array&& other) noexcept {
+    Array taken(std::move(other));
+    Swap(taken);
+    return *this;
+  }
+  ~Array() {
+    if (core_) core_->Drop();
   }
 
   // Collective. Frees the memory now. Afterwards, reaching for an element is an error.
@@ -310,23 +322,30 @@ class Array {
     return Array(std::move(core));
   }
 
-  internal::TypedAccess<T, N> typed(Caller caller) const { return {*core_, *window_, caller}; }
+  internal::TypedAccess<T, N> typed(Caller caller) const { return {core_, *window_, caller}; }
+
+  void Swap(Array& other) noexcept {
+    std::swap(core_, other.core_);
+    std::swap(window_, other.window_);
+    std::swap(distribution_, other.distribution_);
+  }
 
   template <class Element>
   LocalView<Element, N> View() const {
     return {reinterpret_cast<T*>(core_->OwnBlock()), core_->layout(), team().rank()};
   }
 
-  std::shared_ptr<internal::ArrayCore> core_;  // Shared with helpers, such as an UpdateBuffer.
-  const internal::Window* window_;             // The core's, one load closer.
-  std::unique_ptr<const Distribution<N>> distribution_;
+  // Shared with helpers, such as an UpdateBuffer.
+  internal::Handle<std::shared_ptr<internal::ArrayCore>> core_;
+  const internal::Window* window_ = &internal::Window::Closed();  // The core's, one load closer.
+  internal::Handle<std::unique_ptr<const Distribution<N>>> distribution_;
 };
 
 // The way in for the library's other packages.
 struct internal::ArrayAccess {
   template <class T, int N>
   static const std::shared_ptr<ArrayCore>& CoreOf(const Array<T, N>& array) {
-    return array.core_;
+    return array.core_.pointer();
   }
   template <class T, int N>
   static const ArrayCore& CoreOf(const ArraySlice<T, N>& slice) {

@@ -20,6 +20,7 @@
 #include "absl/strings/string_view.h"
 #include "garray/base/caller.h"
 #include "garray/base/element.h"
+#include "garray/base/fork.h"
 #include "garray/base/log.h"
 #include "garray/base/memory.h"
 #include "garray/base/status_macros.h"
@@ -142,7 +143,6 @@ absl::StatusOr<std::unique_ptr<ArrayCore>> ArrayCore::Create(const Team& team,
   if (watch != nullptr) {
     core->monitor_ =
         std::make_unique<Monitor>(core->label_, std::move(watch), *layout, *core->window_);
-    core->detour_ = std::make_unique<const Window>(state, spec.type);
   }
   return core;
 }
@@ -169,7 +169,7 @@ void ArrayCore::Count(int owner, int64_t operations, int64_t elements) const {
 absl::Status ArrayCore::Check(const Transfer& transfer) const {
   GARRAY_RETURN_IF_ERROR(CheckOpen());
   GARRAY_RETURN_IF_ERROR(transfer.wraps ? CheckWrapping(transfer) : layout_.CheckBox(transfer.box));
-  if (transfer.access.atomic()) GARRAY_RETURN_IF_ERROR(window_->CheckOp(transfer.access.op));
+  if (transfer.access.atomic()) GARRAY_RETURN_IF_ERROR(window_->Check(transfer.access));
   return CheckBuffer(transfer);
 }
 
@@ -279,23 +279,24 @@ void ArrayCore::RunThroughCopy(const Transfer& transfer, const int64_t* strides)
   }
 }
 
-absl::Status ArrayCore::CheckElement(const int64_t* index, Op op) const {
+absl::Status ArrayCore::CheckElement(const int64_t* index, const Access& access) const {
   absl::Status status = CheckOpen();
   if (const CoordSpan coordinates(index, layout_.dims()); !layout_.Contains(coordinates)) {
     status.Update(absl::OutOfRangeError(layout_.DescribeOutside(coordinates)));
   }
-  status.Update(window_->CheckOp(op));
+  status.Update(window_->Check(access));
   return Blame(status);
 }
 
-Location ArrayCore::LocateOrDie(const int64_t* index, Op op) const {
-  if (const absl::Status status = CheckElement(index, op); !status.ok()) Fatal(status.message());
+Location ArrayCore::LocateOrDie(const int64_t* index, const Access& access) const {
+  if (const absl::Status status = CheckElement(index, access); !status.ok())
+    Fatal(status.message());
   return layout_.Locate(CoordSpan(index, layout_.dims()));
 }
 
 void ArrayCore::RunOnElement(const Access& access, const int64_t* index, bool blocking,
                              Caller caller) const {
-  const Location location = LocateOrDie(index, access.op);
+  const Location location = LocateOrDie(index, access);
   if (monitor_) {
     const Patch patch(location.rank, location.offset);
     monitor_->Run(access, {&patch, 1},
@@ -309,7 +310,7 @@ void ArrayCore::RunOnElement(const Access& access, const int64_t* index, bool bl
 
 void ArrayCore::CompareExchange(const int64_t* index, const void* expected, const void* desired,
                                 void* result, Caller caller) const {
-  const Location location = LocateOrDie(index, Op::kReplace);
+  const Location location = LocateOrDie(index, {});
   const auto perform = [&] {
     window_->CompareExchange(location.rank, location.offset, expected, desired, result);
   };
@@ -341,6 +342,12 @@ void ArrayCore::Flush(std::optional<int> rank) const {
   BeginFlush(rank);
   if (monitor_) monitor_->Flush(rank);
   rank ? window_->Flush({&*rank, 1}) : window_->FlushAll();
+}
+
+void ArrayCore::Drop() const {
+  if (InForkedChild()) return;
+  if (monitor_) monitor_->Flush(std::nullopt);
+  window_->FlushAll();
 }
 
 void ArrayCore::FlushLocal(std::optional<int> rank) const {

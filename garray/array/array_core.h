@@ -59,6 +59,7 @@ class ArrayCore {
   ~ArrayCore();
 
   const Team& team() const { return label_.team(); }
+  const Label& label() const { return label_; }
   const Layout& layout() const { return layout_; }
   Window& window() const { return *window_; }
   const std::string& name() const { return label_.name(); }
@@ -67,9 +68,9 @@ class ArrayCore {
   // Both are null unless the team checks or counts its traffic.
   const Monitor* monitor() const { return monitor_.get(); }
   const Watch* watch() const;
-  // The window for Array's inline access. With a monitor it is a closed one, so that all comes
-  // here.
-  const Window& inline_window() const { return detour_ ? *detour_ : *window_; }
+  // The window for Array's inlined accesses. In checked mode, or with the traffic report, it is a
+  // closed one, so that each takes the slow path.
+  const Window& inline_window() const { return monitor_ ? Window::Closed() : *window_; }
   // For the library's own arrays, whose atomics promise no order.
   void StopChecking();
   // Adds elements that a collective moves to or from `owner` to the traffic report.
@@ -95,8 +96,8 @@ class ArrayCore {
     return label_.Begin(*window_, operation, arguments, own);
   }
 
-  // Returns why `op` cannot be applied to the element at `index`, if it cannot.
-  absl::Status CheckElement(const int64_t* index, Op op) const;
+  // Returns why the element at `index` cannot take `access`, if it cannot.
+  absl::Status CheckElement(const int64_t* index, const Access& access = {}) const;
 
   // Returns OutOfRange if `rank` is not in the team.
   absl::Status CheckRank(int rank) const { return Blame(internal::CheckRank(team(), rank)); }
@@ -104,6 +105,8 @@ class ArrayCore {
   // On one rank, or on all. They end the job if `rank` is not in the team.
   void Flush(std::optional<int> rank) const;
   void FlushLocal(std::optional<int> rank) const;
+  // Completes this rank's operations as the program's handle goes, which helpers may outlive.
+  void Drop() const;
 
   absl::Status Free() { return label_.Free({window_.get()}, "Array::Free"); }
 
@@ -120,7 +123,7 @@ class ArrayCore {
   ArrayCore(Label label, Layout layout, const Spec& spec, std::shared_ptr<Window> window);
 
   absl::Status Check(const Transfer& transfer) const;
-  Location LocateOrDie(const int64_t* index, Op op) const;
+  Location LocateOrDie(const int64_t* index, const Access& access) const;
   void BeginFlush(std::optional<int> rank) const;
 
   absl::Status CheckWrapping(const Transfer& transfer) const;
@@ -134,7 +137,6 @@ class ArrayCore {
   Label label_;  // Its team outlives `window_`.
   std::shared_ptr<Window> window_;
   std::unique_ptr<Monitor> monitor_;
-  std::unique_ptr<const Window> detour_;
   int64_t own_bytes_;
   std::array<bool, kMaxDimensions> periodic_;
 };

@@ -73,7 +73,7 @@ absl::Status CheckBatch(const ArrayCore& array, const Batch& batch, bool trust_i
 
 absl::Status RunBatch(const ArrayCore& array, const Batch& batch, Caller caller) {
   const Window& window = array.window();
-  absl::Status status = window.CheckOp(batch.access.op);
+  absl::Status status = window.Check(batch.access);
   status.Update(CheckBatch(array, batch));
   if (!status.ok()) return array.Refuse(status);
   const auto perform = [&] {

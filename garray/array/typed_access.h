@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <span>
 
 #include "absl/status/status.h"
@@ -14,6 +15,7 @@
 #include "garray/base/caller.h"
 #include "garray/base/combine.h"
 #include "garray/base/element.h"
+#include "garray/base/handle.h"
 #include "garray/base/memory.h"
 #include "garray/base/op.h"
 #include "garray/layout/box.h"
@@ -33,18 +35,25 @@ template <class T, int N>
 struct TypedAccess {
   using Kind = Access::Kind;
 
-  // The element at `index` if it exists and is on this node, else null.
-  [[gnu::always_inline]] T* Find(const Index<N>& index) const {
+  // The element at `index` if it is among the first `size` of a flat window, else null.
+  [[gnu::always_inline]] T* FindFlat(const Index<N>& index, uint64_t size) const {
     if constexpr (N == 1) {
-      if (static_cast<uint64_t>(index) < window.flat_size()) [[likely]] {
+      if (static_cast<uint64_t>(index) < size) [[likely]] {
         T* element = reinterpret_cast<T*>(window.flat()) + index;
         if (element == nullptr) __builtin_unreachable();
         return element;
       }
     }
-    if (!core.layout().Contains(Coordinates(index))) [[unlikely]]
+    return nullptr;
+  }
+
+  // The element at `index` if it exists and is on this node, else null.
+  [[gnu::always_inline]] T* Find(const Index<N>& index) const {
+    if (T* element = FindFlat(index, window.flat_size())) [[likely]]
+      return element;
+    if (!core->layout().Contains(Coordinates(index))) [[unlikely]]
       return nullptr;
-    const Location location = core.layout().Locate(Coordinates(index));
+    const Location location = core->layout().Locate(Coordinates(index));
     std::byte* block = window.Direct(location.rank);
     return block == nullptr ? nullptr : reinterpret_cast<T*>(block) + location.offset;
   }
@@ -73,9 +82,12 @@ struct TypedAccess {
 
   [[gnu::always_inline]] T Get(const Index<N>& index) const {
     KeepOrder();
+    if (const T* element = FindFlat(index, window.flat_read_size())) [[likely]]
+      return *element;
+    window.NoteRead();
     if (const T* element = Find(index)) [[likely]]
       return *element;
-    return Fetch(core, caller, Kind::kGet, index, nullptr, Op::kReplace);
+    return Fetch(*core, caller, Kind::kGet, index, nullptr, Op::kReplace);
   }
 
   [[gnu::always_inline]] void Put(const Index<N>& index, const T& value, bool blocking) const {
@@ -83,15 +95,16 @@ struct TypedAccess {
       Assign(element, value);
       KeepOrder();
     } else {
-      Send(core, caller, Kind::kPut, index, value, Op::kReplace, blocking);
+      Send(*core, caller, Kind::kPut, index, value, Op::kReplace, blocking);
     }
   }
 
   [[gnu::always_inline]] T Load(const Index<N>& index) const {
+    window.NoteRead();
     if (T* element = FindLocked(index, Op::kReplace)) [[likely]] {
       return Locked(element, [](const T& /*before*/) {});
     }
-    return Fetch(core, caller, Kind::kGetAccumulate, index, nullptr, Op::kReplace);
+    return Fetch(*core, caller, Kind::kGetAccumulate, index, nullptr, Op::kReplace);
   }
 
   [[gnu::always_inline]] void Accumulate(const Index<N>& index, const T& value, Op op,
@@ -99,19 +112,21 @@ struct TypedAccess {
     if (T* element = FindLocked(index, op)) [[likely]] {
       CombineLocked(element, value, op);
     } else {
-      Send(core, caller, Kind::kAccumulate, index, value, op, blocking);
+      Send(*core, caller, Kind::kAccumulate, index, value, op, blocking);
     }
   }
 
   [[gnu::always_inline]] T FetchOp(const Index<N>& index, const T& value, Op op) const {
+    window.NoteRead();
     if (T* element = FindLocked(index, op)) [[likely]] {
       return CombineLocked(element, value, op);
     }
     const T copy = value;
-    return Fetch(core, caller, Kind::kGetAccumulate, index, &copy, op);
+    return Fetch(*core, caller, Kind::kGetAccumulate, index, &copy, op);
   }
 
   [[gnu::always_inline]] T CompareExchange(const Index<N>& index, T expected, T desired) const {
+    window.NoteRead();
     if (T* element = FindLocked(index, Op::kReplace)) [[likely]] {
       return Locked(element, [&](T before) {
         if (before == expected) *element = desired;
@@ -120,13 +135,14 @@ struct TypedAccess {
     const Index<N> copy = index;
     const std::array<T, 2> operands = {expected, desired};
     T before = 0;
-    core.CompareExchange(Coordinates(copy).data(), operands.data(), &operands[1], &before, caller);
+    core->CompareExchange(Coordinates(copy).data(), operands.data(), &operands[1], &before, caller);
     return before;
   }
 
   absl::Status Get(const Box<N>& box, const Buffer<T, N>& results, bool blocking,
                    Request* request) const {
     if (const T* elements = FindRun(box, results)) {
+      window.NoteRead();
       KeepOrder();
       std::memmove(results.data(), elements, results.size() * sizeof(T));
       return absl::OkStatus();
@@ -197,7 +213,7 @@ struct TypedAccess {
 
   absl::Status Run(Transfer transfer) const {
     transfer.caller = caller;
-    return core.Run(transfer);
+    return core->Run(transfer);
   }
 
   // The elements of `box` if they and `buffer` are plain runs of the same length, else null.
@@ -229,7 +245,8 @@ struct TypedAccess {
   // Stops the compiler from merging, dropping or reordering accesses. It emits no instruction.
   static void KeepOrder() { std::atomic_signal_fence(std::memory_order_seq_cst); }
 
-  const ArrayCore& core;
+  // Followed only off the fastest path. An array that was moved from has a closed window.
+  const Handle<std::shared_ptr<ArrayCore>>& core;
   const Window& window;
   Caller caller;
 };

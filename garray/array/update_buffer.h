@@ -15,6 +15,9 @@
 #include "garray/array/array_core.h"
 #include "garray/array/batch.h"
 #include "garray/base/caller.h"
+#include "garray/base/catch.h"
+#include "garray/base/fork.h"
+#include "garray/base/handle.h"
 #include "garray/base/log.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
@@ -40,6 +43,7 @@ class UpdateBuffer {
                                              internal::Caller caller = {}) {
     UpdateBuffer buffer(internal::ArrayAccess::CoreOf(array), op, caller);
     GARRAY_RETURN_IF_ERROR(buffer.Apply());  // An empty batch checks the array and `op`.
+    GARRAY_RETURN_IF_ERROR(buffer.core_->Blame(internal::Catch([&] { return buffer.Reserve(); })));
     return buffer;
   }
 
@@ -53,7 +57,9 @@ class UpdateBuffer {
     values_.swap(taken.values_);
     return *this;
   }
-  ~UpdateBuffer() { Flush(); }
+  ~UpdateBuffer() {
+    if (!internal::InForkedChild()) Flush();
+  }
 
   // An index outside the array is a bug, and ends the job.
   void Push(const Index<N>& index, const T& value) {
@@ -78,12 +84,15 @@ class UpdateBuffer {
 
  private:
   UpdateBuffer(std::shared_ptr<const internal::ArrayCore> core, Op op, internal::Caller caller)
-      : core_(std::move(core)), op_(op), caller_(caller) {
+      : core_(std::move(core)), op_(op), caller_(caller) {}
+
+  absl::Status Reserve() {
     constexpr int64_t kBytesEach = sizeof(Index<N>) + sizeof(T);
     const int64_t capacity =
         std::clamp<int64_t>(core_->team().options().buffer_bytes / 2 / kBytesEach, 1, 1 << 16);
     indices_.reserve(capacity);
     values_.reserve(capacity);
+    return absl::OkStatus();
   }
 
   [[gnu::noinline]] static void Reject(const internal::ArrayCore& core, Index<N> index) {
@@ -104,7 +113,7 @@ class UpdateBuffer {
     T value;
   };
 
-  std::shared_ptr<const internal::ArrayCore> core_;
+  internal::Handle<std::shared_ptr<const internal::ArrayCore>> core_;
   Op op_;
   internal::Caller caller_;
   std::vector<Index<N>> indices_;

@@ -1,5 +1,6 @@
 #include "garray/base/memory.h"
 
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -58,6 +59,13 @@ std::vector<ControlGroup> FindControlGroups() {
   return groups;
 }
 
+int64_t LimitOn(int resource) {
+  rlimit limit = {};
+  getrlimit(resource, &limit);
+  return static_cast<int64_t>(
+      std::min<rlim_t>(limit.rlim_cur, std::numeric_limits<int64_t>::max()));
+}
+
 }  // namespace
 
 std::string FormatBytes(int64_t bytes) {
@@ -80,6 +88,13 @@ int64_t AvailableRam() {
   }
   return available;
 }
+
+int64_t AvailableAddresses() {
+  const int64_t used = ReadNumber("/proc/self/statm").value_or(0) * sysconf(_SC_PAGESIZE);
+  return std::max<int64_t>(LimitOn(RLIMIT_AS) - used, 0);
+}
+
+int64_t FileSizeLimit() { return LimitOn(RLIMIT_FSIZE); }
 
 int64_t AvailableSharedMemory() {
   struct statvfs space = {};

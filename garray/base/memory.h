@@ -56,6 +56,10 @@ std::string FormatBytes(int64_t bytes);
 // The RAM that this process can still take: the least that the machine and its control groups,
 // which batch systems and containers set, allow.
 int64_t AvailableRam();
+// The address space that `ulimit -v` leaves it.
+int64_t AvailableAddresses();
+// The longest file that `ulimit -f` lets it write. Past that it would die of SIGXFSZ.
+int64_t FileSizeLimit();
 // The room in /dev/shm, or that RAM if /dev/shm has no limit.
 int64_t AvailableSharedMemory();
 

@@ -9,7 +9,6 @@
 #include "absl/strings/str_cat.h"
 #include "garray/array/array_core.h"
 #include "garray/base/element.h"
-#include "garray/base/op.h"
 #include "garray/base/status_macros.h"
 #include "garray/c/handles.h"
 #include "garray/layout/box.h"
@@ -99,7 +98,7 @@ garray_code garray_array_locate(const garray_array* array, const int64_t* index,
                                 int64_t* offset) {
   return Call(__func__, {{"array", array}, {"index", index}, {"rank", rank}, {"offset", offset}},
               [&] {
-                GARRAY_RETURN_IF_ERROR(array->core->CheckElement(index, Op::kReplace));
+                GARRAY_RETURN_IF_ERROR(array->core->CheckElement(index));
                 const Layout& layout = array->core->layout();
                 const Location location = layout.Locate(CoordSpan(index, layout.dims()));
                 *rank = location.rank;

@@ -57,7 +57,7 @@ garray_code OnElement(const char* function, const garray_array* array, const int
   return Call(function, {{"array", array}, {"index", index}}, [&] {
     GARRAY_RETURN_IF_ERROR(buffers.Check(function));
     Access access = buffers.access();
-    GARRAY_RETURN_IF_ERROR(array->core->CheckElement(index, access.op));
+    GARRAY_RETURN_IF_ERROR(array->core->CheckElement(index, access));
     const int64_t size = array->core->window().type().size;
     Scratch scratch(2 * size);
     if (access.values != nullptr) access.values = std::memcpy(scratch.data(), access.values, size);
@@ -187,7 +187,7 @@ garray_code garray_array_compare_exchange_element(garray_array* array, const int
               [&] {
                 const ArrayCore& core = *array->core;
                 const ElementType type = core.window().type();
-                GARRAY_RETURN_IF_ERROR(core.CheckElement(index, Op::kReplace));
+                GARRAY_RETURN_IF_ERROR(core.CheckElement(index));
                 if (!type.is_integer()) {
                   return core.Blame(absl::InvalidArgumentError(
                       TypeName(type) + " elements have no compare-exchange"));

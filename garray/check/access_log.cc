@@ -28,6 +28,7 @@ Stamp Stamp::Now(Use use, Caller caller) {
 }
 
 void AccessLog::Add(const Stamp& stamp, int owner, int64_t offset, int64_t count) {
+  NoteChange();
   uses_ |= int64_t{1} << stamp.use.code();
   lanes_.resize(layout_.ranks());
   Lane& lane = lanes_[owner];
@@ -64,6 +65,11 @@ void AccessLog::Add(const Stamp& stamp, int owner, int64_t offset, int64_t count
   budget_.used[owner] += std::ssize(words) - before;
 }
 
+void AccessLog::Close() {
+  NoteChange();
+  closing_ = true;
+}
+
 std::vector<lockstep::Words> AccessLog::Take() {
   std::vector<lockstep::Words> words(layout_.ranks());
   for (size_t owner = 0; owner < lanes_.size(); ++owner) {
@@ -72,7 +78,7 @@ std::vector<lockstep::Words> AccessLog::Take() {
   }
   lanes_.clear();
   uses_ = 0;
-  overflowed_ = false;
+  overflowed_ = closing_ = false;
   return words;
 }
 

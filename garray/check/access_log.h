@@ -56,16 +56,26 @@ struct LogBudget {
 // This rank's accesses to one array since the last sync, by owner. Every call needs the MpiLock.
 class AccessLog {
  public:
-  AccessLog(std::string subject, Layout layout, LogBudget& budget)
-      : subject_(std::move(subject)), layout_(std::move(layout)), budget_(budget) {}
+  // It adds its `number` to `changed` at the first change since it was made or last taken.
+  AccessLog(std::string subject, Layout layout, LogBudget& budget, int64_t number,
+            std::vector<int64_t>& changed)
+      : subject_(std::move(subject)),
+        layout_(std::move(layout)),
+        budget_(budget),
+        number_(number),
+        changed_(changed) {}
 
   const std::string& subject() const { return subject_; }
   const Layout& layout() const { return layout_; }
   // A bit for each Use, also of accesses that found no room.
   int64_t uses() const { return uses_; }
   bool overflowed() const { return overflowed_; }
+  // Whether Close has been called since the last Take.
+  bool closing() const { return closing_; }
 
   void Add(const Stamp& stamp, int owner, int64_t offset, int64_t count);
+  // Nothing more will be added.
+  void Close();
 
   // Empties it, and returns the words for each owner.
   std::vector<lockstep::Words> Take();
@@ -79,12 +89,19 @@ class AccessLog {
     std::shared_ptr<const Clock::Times> others;  // As of that entry.
   };
 
+  void NoteChange() {
+    if (uses_ == 0 && !closing_) changed_.push_back(number_);
+  }
+
   std::string subject_;
   Layout layout_;
   LogBudget& budget_;
+  int64_t number_;
+  std::vector<int64_t>& changed_;
   std::vector<Lane> lanes_;
   int64_t uses_ = 0;
   bool overflowed_ = false;
+  bool closing_ = false;
 };
 
 }  // namespace garray::internal

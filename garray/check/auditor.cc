@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -38,21 +39,17 @@ constexpr size_t kRaceWords = sizeof(Race) / sizeof(int64_t);
 
 // Beside the bits of a log's uses.
 constexpr int64_t kOverflowed = int64_t{1} << Use::kCodes;
-constexpr int64_t kInUse = kOverflowed << 1;
+constexpr int64_t kClosing = kOverflowed << 1;
+
+constexpr int64_t kComplaint = 0;  // In place of the number of a log.
 
 // In lockstep. All ranks' races, with those between the same lines joined.
-std::vector<Race> GatherRaces(const TeamState& team, int ranks, const std::vector<Race>& own) {
-  int64_t most = std::ssize(own);
-  lockstep::Max(team, {&most, 1});
-  if (most == 0) return {};
-  const auto* first = reinterpret_cast<const int64_t*>(own.data());
-  const std::vector outgoing(ranks, lockstep::Words(first, first + (own.size() * kRaceWords)));
+std::vector<Race> GatherRaces(const TeamState& team, const std::vector<Race>& own) {
+  const lockstep::Words words = lockstep::Gather(
+      team, {reinterpret_cast<const int64_t*>(own.data()), own.size() * kRaceWords});
   std::vector<Race> races;
-  for (const lockstep::Words& words : lockstep::Swap(team, outgoing)) {
-    for (size_t at = 0; at < words.size(); at += kRaceWords) {
-      AddRace(races, LoadBytes<Race>(&words[at]));
-    }
-  }
+  for (size_t at = 0; at < words.size(); at += kRaceWords)
+    AddRace(races, LoadBytes<Race>(&words[at]));
   return races;
 }
 
@@ -96,41 +93,53 @@ absl::StatusOr<Auditor*> Auditor::Of(const Team& team) {
 }
 
 std::shared_ptr<AccessLog> Auditor::NewLog(const std::string& subject, const Layout& layout) {
-  return logs_.emplace_back(std::make_shared<AccessLog>(subject, layout, budget_));
+  auto log = std::make_shared<AccessLog>(subject, layout, budget_, ++last_number_, changed_);
+  logs_[last_number_] = {log, ranks_};
+  return log;
 }
 
 void Auditor::Complain(const std::string& mistake) {
   if (complaint_.empty()) complaint_ = mistake;
 }
 
+std::map<int64_t, int64_t> Auditor::GatherChanges() {
+  lockstep::Words own;  // Pairs of a number and a state.
+  if (!complaint_.empty()) own = {kComplaint, 0};
+  for (const int64_t number : std::exchange(changed_, {})) {
+    const AccessLog& log = *logs_.at(number).log;
+    own.push_back(number);
+    own.push_back(log.uses() | (log.overflowed() ? kOverflowed : 0) |
+                  (log.closing() ? kClosing : 0));
+  }
+  const lockstep::Words all = lockstep::Gather(team_, own);
+  std::map<int64_t, int64_t> states;
+  for (size_t at = 0; at < all.size(); at += 2) {
+    states[all[at]] |= all[at + 1];
+    if ((all[at + 1] & kClosing) != 0) --logs_.at(all[at]).open_ranks;
+  }
+  return states;
+}
+
 absl::Status Auditor::Audit() {
   if (!board_) return absl::OkStatus();
   const MpiLock lock;
-  lockstep::Words states;
-  for (const auto& log : logs_) {
-    states.push_back(log->uses() | (log->overflowed() ? kOverflowed : 0) |
-                     (log.use_count() > 1 ? kInUse : 0));
-  }
-  states.push_back(complaint_.empty() ? 0 : 1);
-  lockstep::Or(team_, states);
-
+  std::map<int64_t, int64_t> states = GatherChanges();
   std::vector<std::string> findings;
-  if (states.back() != 0) GatherComplaints(findings);
-  for (size_t i = 0; i < logs_.size(); ++i) {
-    AccessLog& log = *logs_[i];
-    if (Use::AnyConflict(states[i])) {
-      if ((states[i] & kOverflowed) != 0 && rank_ == 0 && warned_.insert(log.subject()).second) {
+  if (states.erase(kComplaint) > 0) GatherComplaints(findings);
+  for (const auto& [number, state] : states) {
+    AccessLog& log = *logs_.at(number).log;
+    if (Use::AnyConflict(state)) {
+      if ((state & kOverflowed) != 0 && rank_ == 0 && warned_.insert(log.subject()).second) {
         LogWarning(absl::StrCat(log.subject(), ": the log of checked mode overflowed, so later ",
                                 "accesses before this sync went unchecked: sync more often, or ",
                                 "raise TeamOptions::buffer_bytes"));
       }
       AuditLog(log, findings);
-    } else if (log.uses() != 0) {
+    } else {
       log.Take();
     }
-    if ((states[i] & kInUse) == 0) logs_[i] = nullptr;
+    if (logs_.at(number).open_ranks == 0) logs_.erase(number);
   }
-  std::erase(logs_, nullptr);
   if (findings.empty()) return absl::OkStatus();
   if (findings.size() > kMostFindings) {
     findings.resize(kMostFindings);
@@ -142,7 +151,7 @@ absl::Status Auditor::Audit() {
 void Auditor::AuditLog(AccessLog& log, std::vector<std::string>& findings) const {
   const std::vector<lockstep::Words> words = lockstep::Swap(team_, log.Take());
   const std::vector<Race> own = FindRaces(log.layout(), rank_, AccessLog::Read(words));
-  for (const Race& race : GatherRaces(team_, ranks_, own)) {
+  for (const Race& race : GatherRaces(team_, own)) {
     const std::string first = DescribeSide(team_, rank_, race.sides[0]);
     const std::string second = DescribeSide(team_, rank_, race.sides[1]);
     findings.push_back(absl::StrCat(log.subject(), ": race ",

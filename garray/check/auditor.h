@@ -41,7 +41,15 @@ class Auditor final : public Observer {
   void Finish() override;
 
  private:
+  struct NumberedLog {
+    std::shared_ptr<AccessLog> log;
+    int open_ranks;
+  };
+
   explicit Auditor(const Team& team);
+
+  // In lockstep. What all ranks together have done to each log that any has changed, by its number.
+  std::map<int64_t, int64_t> GatherChanges();
 
   // In lockstep. Add a line to `findings` for each mistake.
   void AuditLog(AccessLog& log, std::vector<std::string>& findings) const;
@@ -53,8 +61,10 @@ class Auditor final : public Observer {
   bool stats_;
   std::optional<ClockBoard> board_;
   LogBudget budget_;
-  // Each stays until every rank has destroyed its array, and it has been audited.
-  std::vector<std::shared_ptr<AccessLog>> logs_;
+  // Each stays until every rank has closed it. An audit looks only at those that have changed.
+  std::map<int64_t, NumberedLog> logs_;
+  int64_t last_number_ = 0;
+  std::vector<int64_t> changed_;
   std::string complaint_;         // The first since the last audit.
   std::set<std::string> warned_;  // The arrays whose overflow has been logged.
   std::map<std::string, Traffic> traffic_;

@@ -11,6 +11,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "garray/base/caller.h"
+#include "garray/base/fork.h"
 #include "garray/check/access_log.h"
 #include "garray/check/auditor.h"
 #include "garray/check/held_transfers.h"
@@ -36,7 +37,16 @@ Monitor::Monitor(const Label& label, std::shared_ptr<const Watch> watch, const L
   held_ = std::make_shared<HeldTransfers>(label.team(), window, *watch_, *log_);
 }
 
+Monitor::~Monitor() {
+  if (InForkedChild()) return;
+  Flush(std::nullopt);
+  StopChecking();
+}
+
 void Monitor::StopChecking() {
+  if (log_ == nullptr) return;
+  const MpiLock lock;
+  log_->Close();
   held_ = nullptr;
   log_ = nullptr;
 }

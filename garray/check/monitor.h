@@ -31,7 +31,7 @@ class Monitor {
           Window& window);
   Monitor(const Monitor&) = delete;
   Monitor& operator=(const Monitor&) = delete;
-  ~Monitor() { Flush(std::nullopt); }
+  ~Monitor();
 
   const Watch& watch() const { return *watch_; }
 

@@ -14,6 +14,7 @@
 #include "absl/status/statusor.h"
 #include "garray/base/combine.h"
 #include "garray/base/element.h"
+#include "garray/base/handle.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
 #include "garray/containers/change.h"
@@ -255,7 +256,7 @@ class HashMap {
          internal::OpName(op), CheckOp(internal::kElementType<V>, op)});
   }
 
-  std::unique_ptr<internal::MapCore> core_;
+  internal::Handle<std::unique_ptr<internal::MapCore>> core_;
 };
 
 // The way in for the library's other packages.

@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "garray/base/memory.h"
+#include "garray/base/status_macros.h"
 #include "garray/check/watch.h"
 #include "garray/containers/block.h"
 #include "garray/containers/change.h"
@@ -25,7 +26,8 @@
 #include "garray/containers/remote_block.h"
 #include "garray/containers/table.h"
 #include "garray/sync/ticket.h"
-#include "garray/team/mpi_lock.h"
+#include "garray/team/deadlock.h"
+#include "garray/team/wait.h"
 
 namespace garray::internal {
 namespace {
@@ -35,7 +37,8 @@ constexpr int64_t kMostPreloadedWords = 512;
 
 // Calls `body` with the table that owns `probe`, under its lock.
 template <class Body>
-auto WithLockedTable(const MapCore& map, const Probe& probe, LockMode mode, Body body) {
+absl::Status WithLockedTable(const MapCore& map, const Probe& probe, LockMode mode,
+                             OnDeadlock on_deadlock, Body body) {
   const int owner = probe.Owner(map.team().size());
   const Geometry& geometry = map.geometry();
   const int64_t home = geometry.Home(probe.hash);
@@ -44,11 +47,12 @@ auto WithLockedTable(const MapCore& map, const Probe& probe, LockMode mode, Body
   if (memory != nullptr && map.window().one_node()) {
     PrefetchSlot(map.format(), geometry, memory, probe.hash, mode == LockMode::kExclusive);
   }
-  const OwnerLock lock(map.team(), map.window(), owner, mode);
+  const OwnerLock lock(map.label(), map.window(), owner, mode, on_deadlock);
+  GARRAY_RETURN_IF_ERROR(lock.status());
   if (memory != nullptr) {
     const DirectBlock block(memory);
-    return WithFormat(map.format(),
-                      [&](const auto& format) { return body(Table(format, geometry, block)); });
+    WithFormat(map.format(), [&](const auto& format) { body(Table(format, geometry, block)); });
+    return absl::OkStatus();
   }
   RemoteBlock block(map.window(), owner);
   block.Preload(geometry.GroupAt(home), Group::kWords);
@@ -58,21 +62,25 @@ auto WithLockedTable(const MapCore& map, const Probe& probe, LockMode mode, Body
   if (mode == LockMode::kExclusive) {
     block.Preload(Geometry::kSize, geometry.groups - Geometry::kSize);
   }
-  return body(Table(map.format(), geometry, block));
+  body(Table(map.format(), geometry, block));
+  return absl::OkStatus();
 }
 
 [[gnu::noinline]] bool ReadSlowly(const MapCore& map, Field key, void* value) {
   map.label().Require(map.window().CheckOpen());
   const Probe probe = Probe::Of(map.format(), key);
   // A reader that takes the lock makes the others start again, so that is the last resort.
-  for (Backoff backoff; map.window().one_node() && backoff.spinning(); backoff.Pause()) {
+  for (int attempt = 0; map.window().one_node() && attempt < kSpins; ++attempt, RelaxCore()) {
     const UnlockedBlock block(map.window().Direct(probe.Owner(map.team().size())));
     if (!block.Valid()) continue;
     const bool found = Table(map.format(), map.geometry(), block).Read(probe, value);
     if (block.Valid()) return found;
   }
-  return WithLockedTable(map, probe, LockMode::kShared,
-                         [&](const auto& table) { return table.Read(probe, value); });
+  bool found = false;
+  map.label().Require(
+      WithLockedTable(map, probe, LockMode::kShared, OnDeadlock::kEndJob,
+                      [&](const auto& table) { found = table.Read(probe, value); }));
+  return found;
 }
 
 // For checked mode, which orders a call after the earlier writes of its key.
@@ -151,6 +159,7 @@ std::vector<int> CountKeys(const MapCore& map, const FieldList& keys, const Fiel
 }
 
 bool ReadEntry(const MapCore& map, Field key, void* value) {
+  map.window().NoteRead();
   if (!map.plain_reads()) return ReadWatched(map, key, value);
   return WithFormat(map.format(),
                     [&](const auto& format) { return ReadOnNode(map, format, key, value); });
@@ -162,9 +171,10 @@ absl::StatusOr<bool> WriteEntry(const MapCore& map, Field key, Field value, cons
   if (!status.ok()) return map.label().Blame(status);
   const Probe probe = Probe::Of(map.format(), key);
   if (map.watch() != nullptr) map.watch()->Release(probe.Owner(map.team().size()), WatchKey(probe));
-  const Outcome outcome = WithLockedTable(map, probe, LockMode::kExclusive, [&](const auto& table) {
-    return table.Apply(probe, value, change);
-  });
+  Outcome outcome = {};
+  status = WithLockedTable(map, probe, LockMode::kExclusive, OnDeadlock::kReturn,
+                           [&](const auto& table) { outcome = table.Apply(probe, value, change); });
+  if (!status.ok()) return map.label().Blame(status);
   if (map.watch() != nullptr) NoteAccess(map, probe, value.size());
   if (outcome.shortage == Outcome::Shortage::kNone) return outcome.found;
   return map.label().Blame(Explain(map, probe, outcome));

@@ -130,8 +130,8 @@ std::vector<uint32_t> InTableOrder(const MapCore& map, const FieldList& keys, in
   return order;
 }
 
-void FindAcrossNodes(const MapCore& map, const FieldList& keys, int64_t first,
-                     std::span<const uint32_t> order, Answer answer) {
+absl::Status FindAcrossNodes(const MapCore& map, const FieldList& keys, int64_t first,
+                             std::span<const uint32_t> order, Answer answer) {
   constexpr int64_t kAhead = 16;
   // Writers wait while a chunk is searched.
   const int64_t chunk = std::min<int64_t>(
@@ -151,17 +151,17 @@ void FindAcrossNodes(const MapCore& map, const FieldList& keys, int64_t first,
         lookups.push_back({probe, first + order[i]});
       }
     });
-    WithOwnerLocks(map.team(), map.window(), owners, LockMode::kShared,
-                   [&](std::span<const int> granted) {
-                     for (const int rank : granted) {
-                       if (map.window().Direct(rank) == nullptr) {
-                         remote.Add(rank, by_owner[rank]);
-                       } else {
-                         FindLocked(map, rank, by_owner[rank], answer);
-                       }
-                     }
-                     remote.Run();
-                   });
+    GARRAY_RETURN_IF_ERROR(WithOwnerLocks(map.label(), map.window(), owners, LockMode::kShared,
+                                          [&](std::span<const int> granted) {
+                                            for (const int rank : granted) {
+                                              if (map.window().Direct(rank) == nullptr) {
+                                                remote.Add(rank, by_owner[rank]);
+                                              } else {
+                                                FindLocked(map, rank, by_owner[rank], answer);
+                                              }
+                                            }
+                                            remote.Run();
+                                          }));
     for (const int owner : owners) {
       std::vector<Lookup>& lookups = by_owner[owner];
       const bool outsize = std::ssize(lookups) > 2 * chunk / map.team().size();
@@ -170,6 +170,7 @@ void FindAcrossNodes(const MapCore& map, const FieldList& keys, int64_t first,
     }
     owners.clear();
   }
+  return absl::OkStatus();
 }
 
 // One exchange of keys for the owners, and one of their replies, which keep that order.
@@ -285,13 +286,15 @@ absl::Status FindAll(const MapCore& map, const FieldList& keys, int64_t results,
   GARRAY_RETURN_IF_ERROR(map.label().Blame(map.window().CheckOpen()));
   GARRAY_RETURN_IF_ERROR(map.label().Blame(CheckResults(keys, results)));
   if (map.window().one_node()) {
+    map.window().NoteRead();
     WithFormat(map.format(), [&](const auto& format) { FindOnNode(map, format, keys, answer); });
   } else {
     // Ordering takes five bytes a key.
     const int64_t most = std::min<int64_t>(map.team().options().buffer_bytes / 4 / 5, 1 << 30);
     for (int64_t first = 0; first < keys.size(); first += most) {
-      FindAcrossNodes(map, keys, first,
-                      InTableOrder(map, keys, first, std::min(most, keys.size() - first)), answer);
+      GARRAY_RETURN_IF_ERROR(map.label().Blame(FindAcrossNodes(
+          map, keys, first, InTableOrder(map, keys, first, std::min(most, keys.size() - first)),
+          answer)));
     }
   }
   if (const Watch* watch = map.watch()) {

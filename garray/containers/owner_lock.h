@@ -10,31 +10,45 @@
 #include <span>
 
 #include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "garray/rma/label.h"
 #include "garray/rma/window.h"
 #include "garray/sync/ticket.h"
-#include "garray/team/team.h"
+#include "garray/team/deadlock.h"
 
 namespace garray::internal {
 
 // The holder completes its own transfers before it lets go.
 class [[nodiscard]] OwnerLock {
  public:
-  OwnerLock(const Team& team, Window& window, int rank, LockMode mode);
+  // Waits for the lock of `rank` in the object that has `label`.
+  OwnerLock(const Label& label, Window& window, int rank, LockMode mode, OnDeadlock on_deadlock);
   OwnerLock(const OwnerLock&) = delete;
   OwnerLock& operator=(const OwnerLock&) = delete;
   ~OwnerLock();
+
+  // FailedPrecondition if it is not held: the job is deadlocked, or this thread already holds the
+  // lock, and has come here from a function of the program's. With kEndJob it is always OK.
+  const absl::Status& status() const { return status_; }
+
+  // Whether this thread holds the lock of `rank` in `window`.
+  static bool IsHeld(const Window& window, int rank);
 
  private:
   Window& window_;
   int rank_;
   LockMode mode_;
+  const OwnerLock* outer_;  // The lock that this thread took before, if it still has it.
+  absl::Status status_;
 };
 
 // Across nodes: asks for the locks of all `ranks` at once, and calls `serve` with those that are
 // granted, until each has been served. It never holds one while it waits, so it cannot deadlock.
-// If `serve` throws, the remaining locks are still taken and released in turn.
-void WithOwnerLocks(const Team& team, Window& window, std::span<const int> ranks, LockMode mode,
-                    absl::FunctionRef<void(std::span<const int> granted)> serve);
+// If `serve` throws, the remaining locks are still taken and released in turn. It fails as an
+// OwnerLock does.
+absl::Status WithOwnerLocks(const Label& label, Window& window, std::span<const int> ranks,
+                            LockMode mode,
+                            absl::FunctionRef<void(std::span<const int> granted)> serve);
 
 }  // namespace garray::internal
 

@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "garray/base/element.h"
+#include "garray/base/handle.h"
 #include "garray/base/status_macros.h"
 #include "garray/containers/field.h"
 #include "garray/containers/queue_core.h"
@@ -83,7 +84,7 @@ class Queue {
   explicit Queue(internal::QueueCore core)
       : core_(std::make_unique<internal::QueueCore>(std::move(core))) {}
 
-  std::unique_ptr<internal::QueueCore> core_;
+  internal::Handle<std::unique_ptr<internal::QueueCore>> core_;
 };
 
 }  // namespace garray

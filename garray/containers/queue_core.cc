@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <thread>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -22,8 +21,9 @@
 #include "garray/rma/label.h"
 #include "garray/rma/window.h"
 #include "garray/sync/ticket.h"
-#include "garray/sync/wait.h"
+#include "garray/team/deadlock.h"
 #include "garray/team/team.h"
+#include "garray/team/wait.h"
 
 namespace garray::internal {
 namespace {
@@ -39,8 +39,8 @@ int64_t SizeIn(Block& header) {
 
 // Calls `body` with the header of `rank`, under its lock.
 template <class Body>
-int64_t WithHeader(const Team& team, Window& window, int rank, LockMode mode, Body body) {
-  const OwnerLock lock(team, window, rank, mode);
+int64_t WithHeader(const Label& label, Window& window, int rank, LockMode mode, Body body) {
+  const OwnerLock lock(label, window, rank, mode, OnDeadlock::kEndJob);
   if (std::byte* memory = window.Direct(rank)) {
     const DirectBlock header(memory);
     return body(header);
@@ -107,12 +107,10 @@ absl::StatusOr<int64_t> QueueCore::Move(int rank, const Access& access, int64_t 
   };
   const int64_t moved = SeemsStuck(rank, pushing)
                             ? 0
-                            : WithHeader(label_.team(), *header_, rank, LockMode::kExclusive, move);
+                            : WithHeader(label_, *header_, rank, LockMode::kExclusive, move);
   NoteAccess(rank, moved);
-  if (moved == 0) {  // The caller is likely to try again, until some other rank has acted.
-    ServeWhileWaiting(label_.team());
-    std::this_thread::yield();
-  }
+  // The caller is likely to try again, until some other rank has acted.
+  if (moved == 0) ServeOnce(StateOf(label_.team()));
   return moved;
 }
 
@@ -123,7 +121,7 @@ bool QueueCore::MoveOne(int rank, const Access& access) const {
 
 int64_t QueueCore::Size(int rank) const {
   label_.Require(Check(rank));
-  const int64_t size = WithHeader(label_.team(), *header_, rank, LockMode::kShared,
+  const int64_t size = WithHeader(label_, *header_, rank, LockMode::kShared,
                                   [](auto& header) { return SizeIn(header); });
   NoteAccess(rank, 0);
   return size;

@@ -1,5 +1,3 @@
-#include "garray/doctor/atomics.h"
-
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -23,6 +21,7 @@
 #include "garray/base/hash.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
+#include "garray/doctor/checks.h"
 #include "garray/layout/layout.h"
 #include "garray/rma/access.h"
 #include "garray/team/team.h"
@@ -84,7 +83,12 @@ class Trial {
         type_(array_->window().type()),
         updaters_(std::min(team.size(), kMostUpdaters)) {}
 
-  absl::Status CheckOp(Op op) const { return array_->window().CheckOp(op); }
+  // Whether garray would refuse the call.
+  bool Refuses(Op op, const Form& form) const {
+    const Access access = {form.fetches ? Kind::kGetAccumulate : Kind::kAccumulate, &kFirst,
+                           nullptr, op};
+    return !array_->window().Check(access).ok();
+  }
 
   // Collective. Whether every element ends as serial arithmetic says, and is then fetched so.
   absl::StatusOr<bool> Totals(Op op, const Form& form) const {
@@ -219,26 +223,27 @@ class Trial {
 
 }  // namespace
 
-absl::StatusOr<AtomicsVerdict> CheckAtomics(const Team& team, ElementType type) {
+absl::Status CheckAtomics(const Team& team, ElementType type, Findings& findings) {
   const std::array shape = {kBlock * team.size()};
   const std::array<int64_t, 1> ghosts = {};
   GARRAY_ASSIGN_OR_RETURN(auto array,
                           ArrayCore::Create(team, Layout::OnRanks(shape, {}, team.size()),
                                             {.name = "atomics", .type = type, .ghosts = ghosts}));
   const Trial trial(team, std::move(array));
-  AtomicsVerdict verdict;
   const auto record = [&](bool right, const std::string& what) {
-    right ? void(++verdict.right)
-          : verdict.wrong.push_back(absl::StrCat(TypeName(type), " ", what));
+    findings.Record(right, absl::StrCat(TypeName(type), " ", what));
   };
   for (const Op op :
        {Op::kSum, Op::kProduct, Op::kMin, Op::kMax, Op::kAnd, Op::kOr, Op::kXor, Op::kReplace}) {
     if (!type.Has(op)) continue;
-    if (!trial.CheckOp(op).ok()) {
-      verdict.refused.push_back(absl::StrCat(TypeName(type), " ", OpName(op)));
-      continue;
+    const auto refused =
+        std::ranges::count_if(kForms, [&](const Form& form) { return trial.Refuses(op, form); });
+    if (refused > 0) {
+      findings.refused.push_back(absl::StrCat(TypeName(type), " ", OpName(op),
+                                              refused < std::ssize(kForms) ? " (fetched)" : ""));
     }
     for (const Form& form : kForms) {
+      if (trial.Refuses(op, form)) continue;
       GARRAY_ASSIGN_OR_RETURN(const bool right, trial.Totals(op, form));
       record(right, absl::StrCat(OpName(op), " (", form.name, ")"));
     }
@@ -248,7 +253,7 @@ absl::StatusOr<AtomicsVerdict> CheckAtomics(const Team& team, ElementType type) 
     GARRAY_ASSIGN_OR_RETURN(const bool right, trial.Tickets(by_compare_exchange));
     record(right, by_compare_exchange ? "compare-exchange" : "fetch-add (values fetched)");
   }
-  return verdict;
+  return absl::OkStatus();
 }
 
 }  // namespace garray::internal

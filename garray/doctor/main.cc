@@ -24,7 +24,7 @@
 #include "garray/base/memory.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
-#include "garray/doctor/atomics.h"
+#include "garray/doctor/checks.h"
 #include "garray/team/mpi_util.h"
 #include "garray/team/open_mpi.h"
 #include "garray/team/run.h"
@@ -47,7 +47,7 @@ extern "C" void SayLastWords(int /*signal*/) {
   _exit(EXIT_FAILURE);
 }
 
-void BeginStep(const std::string& step, absl::string_view remedy = AtomicsAdvice()) {
+void BeginStep(const std::string& step, absl::string_view remedy = WrongResultsAdvice()) {
   absl::SNPrintF(last_words.data(), last_words.size(),
                  "FAULT: MPI hung or crashed in %s. Remedy: %s\n", step, remedy);
   for (const int signal : {SIGALRM, SIGSEGV, SIGBUS, SIGABRT}) std::signal(signal, SayLastWords);
@@ -156,33 +156,42 @@ absl::Status TimeCalls(const Team& team) {
                           : CheckBusyTarget(words, peers[1] != 0 ? peers[1] : peers[0]);
 }
 
-absl::Status CheckAllAtomics(const Team& team) {
-  AtomicsVerdict all;
+void SayFindings(const Team& team, const std::string& topic, const Findings& findings) {
+  Say(team, topic,
+      absl::StrCat(findings.right, " checks right, ", findings.wrong.size(), " wrong"));
+  if (findings.refused.empty()) return;
+  Say(team, "",
+      "note: garray refuses what this MPI is known to get wrong: " + ListSome(findings.refused));
+}
+
+absl::Status CheckResults(const Team& team) {
+  Findings transfers;
+  BeginStep("a put, a get or a request");
+  GARRAY_RETURN_IF_ERROR(CheckTransfers(team, transfers));
+  SayFindings(team, "transfers", transfers);
+
+  Findings atomics;
   for (int scalar = 0; scalar < static_cast<int>(Scalar::kOpaque); ++scalar) {
     ElementType type = {};
     WithNumberType(static_cast<Scalar>(scalar),
                    [&]<class T>(T /*zero*/) { type = kElementType<T>; });
     BeginStep("the atomics of " + TypeName(type));
-    GARRAY_ASSIGN_OR_RETURN(const AtomicsVerdict verdict, CheckAtomics(team, type));
-    all.right += verdict.right;
-    all.wrong.insert(all.wrong.end(), verdict.wrong.begin(), verdict.wrong.end());
-    all.refused.insert(all.refused.end(), verdict.refused.begin(), verdict.refused.end());
+    GARRAY_RETURN_IF_ERROR(CheckAtomics(team, type, atomics));
   }
-  Say(team, "atomics", absl::StrCat(all.right, " checks right, ", all.wrong.size(), " wrong"));
-  if (!all.refused.empty()) {
-    Say(team, "",
-        "note: garray refuses what this MPI is known to get wrong: " + ListSome(all.refused));
-  }
-  if (all.wrong.empty()) return absl::OkStatus();
-  return absl::DataLossError(absl::StrCat("FAULT: wrong results for ", ListSome(all.wrong),
-                                          ". Remedy: ", AtomicsAdvice()));
+  SayFindings(team, "atomics", atomics);
+
+  std::vector<std::string> wrong = transfers.wrong;
+  wrong.insert(wrong.end(), atomics.wrong.begin(), atomics.wrong.end());
+  if (wrong.empty()) return absl::OkStatus();
+  return absl::DataLossError(absl::StrCat("FAULT: wrong results for ", ListSome(wrong),
+                                          ". Remedy: ", WrongResultsAdvice()));
 }
 
 absl::Status Examine(const Team& team) {
   Say(team, "MPI", MpiVersion());
   GARRAY_RETURN_IF_ERROR(DescribeNodes(team));
   GARRAY_RETURN_IF_ERROR(TimeCalls(team));
-  GARRAY_RETURN_IF_ERROR(CheckAllAtomics(team));
+  GARRAY_RETURN_IF_ERROR(CheckResults(team));
   BeginStep("the end of the job");
   Say(team, "verdict", "no fault found");
   return absl::OkStatus();
@@ -194,9 +203,9 @@ absl::Status Examine(const Team& team) {
 int main(int argc, char** argv) {
   if (argc > 1) {
     const bool asked = argv[1] == std::string("--help");
-    (asked ? std::cout : std::cerr)
-        << "Usage: mpirun [YOUR OPTIONS] garray-doctor\n"
-           "Says how garray runs under that launch, and checks its atomics. Fails on a fault.\n";
+    (asked ? std::cout : std::cerr) << "Usage: mpirun [YOUR OPTIONS] garray-doctor\n"
+                                       "Says how garray runs under that launch, and checks its "
+                                       "transfers and atomics. Fails on a fault.\n";
     return asked ? EXIT_SUCCESS : 2;
   }
   garray::internal::BeginStep(

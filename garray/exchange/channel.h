@@ -5,11 +5,13 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "garray/base/handle.h"
 #include "garray/team/team.h"
 
 namespace garray::internal {
@@ -21,26 +23,33 @@ class Channel {
  public:
   static constexpr int64_t kAnySize = -1;
 
-  // If A lists B, then B lists A, once, with the two sizes swapped. A rank may list itself. Sizes
-  // of kAnySize may change from round to round.
+  // If A lists B, then B lists A, once, with the two sizes swapped. A rank may list itself. Either
+  // all sizes are kAnySize, and may change from round to round, or none.
   struct Peer {
     int rank;
     int64_t bytes_out;
     int64_t bytes_in;
   };
 
+  // What a round is called in messages.
+  struct Name {
+    std::string call;    // As in "a halo update".
+    std::string object;  // As in `array "grid"`; if empty, the team is named.
+  };
+
   // Collective.
-  static absl::StatusOr<Channel> Create(const Team& team, std::span<const Peer> peers);
+  static absl::StatusOr<Channel> Create(const Team& team, std::span<const Peer> peers,
+                                        const Name& name);
 
   // The message for the peer at `position`, to be filled anew before each Start.
   std::byte* outgoing(size_t position) const;
-  // The same for a message of kAnySize, which is under 2 GiB.
+  // The same for a message of kAnySize, which is under 2 GiB. Null if memory has run out.
   std::byte* Resize(size_t position, int64_t bytes);
   // Its message, from Wait until the next Start.
   const std::byte* incoming(size_t position) const;
   int64_t incoming_bytes(size_t position) const;
 
-  // Return FailedPrecondition if called out of turn, or after the team is closed.
+  // Return FailedPrecondition if called out of turn, after the team is closed, or in a deadlock.
   absl::Status CheckIdle() const;
   absl::Status Start();
   absl::Status Wait();
@@ -52,9 +61,11 @@ class Channel {
 
   Channel() = default;
 
-  static std::shared_ptr<Links> Connect(const Team& team, std::span<const Peer> peers);
+  static absl::StatusOr<std::shared_ptr<Links>> Connect(const Team& team,
+                                                        std::span<const Peer> peers,
+                                                        const Name& name);
 
-  std::shared_ptr<Links> links_;
+  Handle<std::shared_ptr<Links>> links_;
   std::shared_ptr<Links> clocks_;  // In checked mode, to the same peers.
 };
 

@@ -125,11 +125,12 @@ struct internal::OutboxAccess {
 // Messages from one rank to another keep their order. With Message = std::string_view they are byte
 // strings, valid until `handle` returns. Buffers stay within TeamOptions::buffer_bytes.
 //
-// `handle` runs on the calling thread: inside Send, inside a wait for a lock or a signal, and after
+// `handle` runs on the calling thread: inside Send, inside any call of `produce` that waits for
+// another rank's program (a lock, a signal, a round, a collective of another team), and after
 // `produce`. It does not communicate; replies are a second exchange. `produce` makes no collective
-// call. Each returns void or a status. If either fails or throws, every rank gets the error, once
-// all messages that were sent are handled. The exchange begins and ends with a Sync, so `handle`
-// may update local views.
+// call on `team`. Each returns void or a status. If either fails or throws, every rank gets the
+// error, once all messages that were sent are handled. The exchange begins and ends with a Sync, so
+// `handle` may update local views.
 template <class Message, std::invocable<Outbox<Message>&> Producer,
           std::invocable<int, const Message&> Handler>
 absl::Status Exchange(const Team& team, Producer produce, Handler handle) {

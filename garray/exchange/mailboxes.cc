@@ -66,6 +66,7 @@ absl::StatusOr<Mailboxes> Mailboxes::Create(const Team& team, std::span<Channel:
       [&](int source, const BoxPlace& place) {
         const auto theirs = new_segment();
         GARRAY_RETURN_IF_ERROR(theirs->Attach(place.segment_bytes, place.address));
+        theirs->CloseFile();
         mail.boxes_[positions.at(source)].in = place.In(*theirs);
         return absl::OkStatus();
       }));

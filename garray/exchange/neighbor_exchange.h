@@ -17,6 +17,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "garray/base/element.h"
+#include "garray/base/log.h"
 #include "garray/base/memory.h"
 #include "garray/base/status_macros.h"
 #include "garray/exchange/channel.h"
@@ -55,20 +56,22 @@ class NeighborExchange {
     std::vector<internal::Channel::Peer> peers;
     peers.reserve(mutual.size());
     for (const int rank : mutual) peers.push_back({rank, kAnySize, kAnySize});
-    GARRAY_ASSIGN_OR_RETURN(auto channel, internal::Channel::Create(team, peers));
+    GARRAY_ASSIGN_OR_RETURN(
+        auto channel,
+        internal::Channel::Create(team, peers, {.call = "a round of a NeighborExchange"}));
     return NeighborExchange(team, std::move(mutual), complete, std::move(channel));
   }
 
   NeighborExchange(NeighborExchange&&) noexcept = default;
   NeighborExchange& operator=(NeighborExchange&&) noexcept = default;
 
-  // Ascending, and without this rank. A `position` is an index into them.
+  // Ascending, and without this rank. A `position` is an index into them; any other ends the job.
   std::span<const int> neighbors() const { return neighbors_; }
 
   // The messages for a neighbour. A round sends and clears them.
-  std::vector<Message>& outbox(size_t position) { return outboxes_[position]; }
+  std::vector<Message>& outbox(size_t position) { return outboxes_[Checked(position)]; }
   // The messages from a neighbour in the last round, valid until the next.
-  std::span<const Message> inbox(size_t position) const { return inboxes_[position]; }
+  std::span<const Message> inbox(size_t position) const { return inboxes_[Checked(position)]; }
 
   // Sends every outbox, and waits for every inbox. Neighbours make the same number of rounds.
   absl::Status Round() {
@@ -111,6 +114,19 @@ class NeighborExchange {
         outboxes_(neighbors_.size()),
         inboxes_(neighbors_.size()) {}
 
+  size_t Checked(size_t position) const {
+    if (position >= neighbors_.size()) [[unlikely]]
+      RefusePosition(position);
+    return position;
+  }
+  [[noreturn, gnu::cold, gnu::noinline]] void RefusePosition(size_t position) const {
+    internal::Fatal(
+        Blame(absl::OutOfRangeError(absl::StrCat(
+                  "position ", static_cast<int64_t>(position), " is outside its ",
+                  neighbors_.size(), " neighbours: pass an index into neighbors(), not a rank")))
+            .message());
+  }
+
   absl::Status Blame(const absl::Status& status) const {
     return internal::Blame(internal::StateOf(team_), "NeighborExchange", status);
   }
@@ -132,7 +148,12 @@ class NeighborExchange {
             absl::StrCat("a round has ", internal::FormatBytes(bytes), " for rank ", neighbors_[i],
                          ", and the limit is 2 GiB"))));
       }
-      std::byte* at = std::ranges::copy(messages, channel_.Resize(i, bytes)).out;
+      std::byte* at = channel_.Resize(i, bytes);
+      if (at == nullptr) {
+        return Blame(Fail(absl::ResourceExhaustedError(absl::StrCat(
+            "out of memory for ", internal::FormatBytes(bytes), " to rank ", neighbors_[i]))));
+      }
+      at = std::ranges::copy(messages, at).out;
       std::memcpy(std::ranges::copy(value, at).out, &value_bytes, sizeof(value_bytes));
       outboxes_[i].clear();
     }

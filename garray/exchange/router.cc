@@ -6,7 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -15,11 +17,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "garray/base/catch.h"
+#include "garray/base/memory.h"
 #include "garray/team/collective.h"
-#include "garray/team/long_wait.h"
+#include "garray/team/deadlock.h"
+#include "garray/team/meeting.h"
 #include "garray/team/mpi_lock.h"
 #include "garray/team/mpi_util.h"
 #include "garray/team/team_state.h"
+#include "garray/team/wait.h"
 
 namespace garray::internal {
 namespace {
@@ -43,9 +48,6 @@ std::vector<Bytes>& KeptBuffers() {
   return buffers;
 }
 
-// The innermost phase that this thread is in.
-thread_local Router* current = nullptr;
-
 }  // namespace
 
 struct Router::Post {
@@ -62,9 +64,10 @@ struct Router::Post {
     ++in_flight[rank];
   }
 
-  void Land() {
+  // Returns whether any flight has been received.
+  bool Land() {
     shipped = 0;
-    if (requests.empty()) return;
+    if (requests.empty()) return false;
     const MpiLock lock;
     int count = 0;
     landed.resize(requests.size());
@@ -79,16 +82,18 @@ struct Router::Post {
       flights.pop_back();
       requests.pop_back();
     }
+    return count > 0;
   }
 
   TeamState& team;
   absl::string_view operation;
   Deliver deliver;
   int64_t budget;
+  Meeting receiving;  // Its step is 1 while this rank's wait delivers.
+  Meeting ending;     // Its step is 1 once this rank has entered the barrier.
   absl::Status error;
   int64_t most_in_flight = 0;  // To one rank.
   int64_t shipped = 0;         // Since the last landing.
-  Router* outer = nullptr;
 
   std::vector<Bytes> filling;  // By rank.
   std::vector<int> in_flight;  // By rank.
@@ -112,31 +117,31 @@ absl::Status Router::CheckFits(int64_t bytes, int64_t budget) {
 Router::Router(TeamState& team, absl::string_view operation, int64_t budget, Deliver deliver)
     : lanes_(team.size()),
       buffer_bytes_(std::min(budget / 2 / team.size() / kLeastBuffersPerPeer, kLargestBuffer)),
-      post_(new Post{team, operation, deliver, budget}) {
+      post_(new Post{
+          team,
+          operation,
+          deliver,
+          budget,
+          {MeetingId(team.nonce(), Purpose::kExchange, team.agreements()), team.rank()},
+          {MeetingId(team.nonce(), Purpose::kExchangeEnd, team.agreements()), team.rank()}}) {
   post_->filling.resize(team.size());
   post_->in_flight.resize(team.size());
   post_->most_in_flight =
       (std::min(budget / 2 / team.size() / buffer_bytes_, kMostBuffersPerPeer) - 1) / 2;
   if (buffer_bytes_ == kLargestBuffer) post_->spare.swap(KeptBuffers());
-  post_->outer = std::exchange(current, this);
 }
 
 Router::~Router() {
-  current = post_->outer;
   if (buffer_bytes_ != kLargestBuffer) return;
   post_->spare.resize(std::min<size_t>(post_->spare.size(), kMostBuffersPerPeer));
   post_->spare.swap(KeptBuffers());
-}
-
-void Router::PollCurrent() {
-  if (current != nullptr && !current->delivering_) current->Poll();
 }
 
 absl::Status Router::Run(TeamState& team, absl::string_view operation, int64_t budget,
                          Produce produce, Deliver deliver) {
   Router router(team, operation, budget, deliver);
   Post& post = *router.post_;
-  team.set_exchanging(true);
+  team.SetExchanging(true);
   const absl::Status produced = Catch([&] { return produce(router); });
   post.error.Update(produced);
   // This rank's own comes last, while the others travel.
@@ -150,8 +155,9 @@ absl::Status Router::Run(TeamState& team, absl::string_view operation, int64_t b
     const MpiLock lock;
     MPI_Iallreduce(MPI_IN_PLACE, &arrived, 1, MPI_INT, MPI_SUM, team.comm(), &ending);
   }
+  post.ending.set_step(1);
   router.PollUntil([&] { return Test(ending); });
-  team.set_exchanging(false);
+  team.SetExchanging(false);
   // A handler can fail until the barrier completes, so the errors travel after it.
   return SyncAndAgree(team, "the end of an exchange", {}, post.error);
 }
@@ -247,8 +253,14 @@ bool Router::ReceiveOne() {
     MPI_Get_count(&status, MPI_BYTE, &bytes);
     if (bytes > post.inbox_bytes) {
       post.inbox = nullptr;
-      post.inbox = std::make_unique_for_overwrite<std::byte[]>(bytes);
-      post.inbox_bytes = bytes;
+      post.inbox.reset(new (std::nothrow) std::byte[bytes]);
+      post.inbox_bytes = post.inbox ? bytes : 0;
+      if (!post.inbox) {
+        Refuse(
+            absl::ResourceExhaustedError("out of memory for a message of " + FormatBytes(bytes)));
+        Discard(status, post.team.comm());
+        return true;
+      }
     }
     MPI_Irecv(post.inbox.get(), bytes, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG,
               post.team.comm(), &request);
@@ -259,23 +271,38 @@ bool Router::ReceiveOne() {
   return true;
 }
 
-void Router::ReceiveSome() {
+bool Router::ReceiveSome() {
+  int received = 0;
   // Bounded, so that a rank to which all send still gets to send its own.
-  for (int i = 0; i < post_->most_in_flight * ranks() && ReceiveOne(); ++i) {
-  }
+  while (received < post_->most_in_flight * ranks() && ReceiveOne()) ++received;
+  return received > 0;
 }
 
-void Router::Poll() {
-  ReceiveSome();
-  post_->Land();
+bool Router::Serve() {
+  if (delivering_) return false;
+  const bool received = ReceiveSome();
+  return post_->Land() || received;
+}
+
+void Router::Report(bool served, std::vector<Need>& needs) {
+  Post& post = *post_;
+  post.receiving.set_step(served && !delivering_ ? 1 : 0);
+  post.Land();
+  for (int rank = 0; rank < ranks(); ++rank) {
+    if (post.in_flight[rank] > 0) needs.push_back({post.receiving.id(), 1, rank});
+  }
 }
 
 void Router::PollUntil(absl::FunctionRef<bool()> done) {
-  LongWait wait(post_->team.options().check, post_->operation);
-  for (Backoff backoff; !done(); backoff.Pause()) {
-    Poll();
-    wait.Note();
-  }
+  Post& post = *post_;
+  const auto explain = [&] {
+    WaitAccount account = {.call = std::string(post.operation), .object = post.team.name()};
+    if (post.ending.step() > 0) account.needs = {post.ending.Awaiting()};
+    return account;
+  };
+  const absl::Status waited =
+      WaitFor({.explain = explain, .on_deadlock = OnDeadlock::kOutlast, .team = &post.team}, done);
+  if (!waited.ok()) Refuse(waited);
 }
 
 }  // namespace garray::internal

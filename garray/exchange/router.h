@@ -11,6 +11,8 @@
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "garray/team/collective.h"
+#include "garray/team/meeting.h"
+#include "garray/team/wait.h"
 
 namespace garray::internal {
 
@@ -22,7 +24,7 @@ namespace garray::internal {
 //  2. Draining: the last buffers are shipped, and the rank waits until all of its own are received.
 //  3. Ending: it enters a barrier, and delivers until that completes. Sends are synchronous, so
 //     then nothing is in flight (the NBX protocol of Hoefler, Siebert and Lumsdaine, 2010).
-class Router {
+class Router final : private Service {
  public:
   // Bytes from `source`: whole appended messages in their order, or one that was `alone`.
   using Deliver = absl::FunctionRef<void(int source, std::span<const std::byte> bytes, bool alone)>;
@@ -70,10 +72,6 @@ class Router {
   bool MaySend(int rank) const { return rank >= 0 && rank < ranks() && !delivering_; }
   void RefuseSend(int rank);
 
-  // Delivers what has come in for the phase that this thread is sending in, if any. Every wait for
-  // another rank calls it, since that rank may be waiting for its messages to be received.
-  static void PollCurrent();
-
  private:
   struct Lane {
     std::byte* cursor = nullptr;
@@ -87,9 +85,11 @@ class Router {
 
   void Ship(int rank);
   void Hand(int source, std::span<const std::byte> bytes, bool alone);
-  void Poll();
+  // Every wait of this thread delivers what has come in, since its sender may be waiting for that.
+  bool Serve() override;
+  void Report(bool served, std::vector<Need>& needs) override;
   bool ReceiveOne();
-  void ReceiveSome();
+  bool ReceiveSome();
   void PollUntil(absl::FunctionRef<bool()> done);
 
   std::vector<Lane> lanes_;

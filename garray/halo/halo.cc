@@ -25,6 +25,7 @@
 #include "garray/layout/patch.h"
 #include "garray/rma/access.h"
 #include "garray/rma/direct.h"
+#include "garray/team/deadlock.h"
 
 namespace garray {
 namespace {
@@ -143,12 +144,14 @@ absl::StatusOr<Halo> Halo::Plan(std::shared_ptr<const internal::ArrayCore> array
     neighbors.push_back(std::move(neighbor));
   }
   GARRAY_ASSIGN_OR_RETURN(auto mail, internal::Mailboxes::Create(array->team(), peers));
-  GARRAY_ASSIGN_OR_RETURN(auto channel, internal::Channel::Create(array->team(), peers));
+  GARRAY_ASSIGN_OR_RETURN(
+      auto channel,
+      internal::Channel::Create(array->team(), peers, {"a halo update", array->label().subject()}));
   return Halo(std::move(array), std::move(neighbors), std::move(mail), std::move(channel));
 }
 
 absl::Status Halo::Blame(const absl::Status& status) const {
-  if (status.ok()) return status;
+  if (status.ok() || internal::IsDeadlock(status)) return status;
   return array_->Blame({status.code(), absl::StrCat("halo: ", status.message())});
 }
 

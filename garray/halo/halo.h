@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "garray/array/array.h"
 #include "garray/array/array_core.h"
+#include "garray/base/handle.h"
 #include "garray/exchange/channel.h"
 #include "garray/exchange/mailboxes.h"
 #include "garray/layout/patch.h"
@@ -81,7 +82,7 @@ class Halo {
 
   absl::Status Blame(const absl::Status& status) const;
 
-  std::shared_ptr<const internal::ArrayCore> array_;
+  internal::Handle<std::shared_ptr<const internal::ArrayCore>> array_;
   std::vector<Neighbor> neighbors_;
   internal::Mailboxes mail_;
   internal::Channel channel_;

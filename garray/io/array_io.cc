@@ -10,13 +10,13 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "garray/array/array_core.h"
+#include "garray/base/catch.h"
 #include "garray/base/hash.h"
 #include "garray/base/memory.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
 #include "garray/io/format.h"
 #include "garray/io/hdf5.h"
-#include "garray/io/process_limits.h"
 #include "garray/io/share.h"
 #include "garray/layout/box.h"
 #include "garray/layout/layout.h"
@@ -36,7 +36,7 @@ void Move(const ArrayCore& array, Access::Kind kind, const BoxRef& box, std::byt
 }
 
 absl::Status Resize(std::vector<std::byte>& buffer, int64_t bytes) {
-  return CatchOutOfMemory([&] {
+  return Catch([&] {
     buffer.resize(bytes);
     return absl::OkStatus();
   });

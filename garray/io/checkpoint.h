@@ -24,7 +24,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "garray/array/array.h"
-#include "garray/base/log.h"
+#include "garray/base/handle.h"
 #include "garray/base/status_macros.h"
 #include "garray/containers/hash_map.h"
 #include "garray/io/contents.h"
@@ -90,15 +90,15 @@ class CheckpointReader {
   }
 
   // The arrays and maps at the top of the file, sorted by name.
-  const std::vector<std::string>& names() const { return file().names(); }
+  const std::vector<std::string>& names() const { return file_->names(); }
 
   // The shape of an array. The second form is for a Distribution, and takes N dimensions only.
   absl::StatusOr<std::vector<int64_t>> Shape(const std::string& name) const {
-    return file().Shape(name, std::nullopt);
+    return file_->Shape(name, std::nullopt);
   }
   template <int N>
   absl::StatusOr<Index<N>> Shape(const std::string& name) const {
-    GARRAY_ASSIGN_OR_RETURN(const std::vector<int64_t> shape, file().Shape(name, N));
+    GARRAY_ASSIGN_OR_RETURN(const std::vector<int64_t> shape, file_->Shape(name, N));
     return internal::ToIndex<N>(shape);
   }
 
@@ -106,10 +106,10 @@ class CheckpointReader {
   template <class T>
     requires internal::AttributeNumber<T> || std::same_as<T, std::string>
   absl::StatusOr<T> Attribute(const std::string& name) const {
-    GARRAY_ASSIGN_OR_RETURN(const internal::AttributeValue value, file().Attribute(name));
+    GARRAY_ASSIGN_OR_RETURN(const internal::AttributeValue value, file_->Attribute(name));
     absl::StatusOr<T> result = internal::FromAttribute<T>(value);
     if (result.ok()) return result;
-    return file().Blame("attribute", name, result.status());
+    return file_->Blame("attribute", name, result.status());
   }
 
   // Collective. Return a new array, in blocks or with a distribution of the stored shape. Unless
@@ -118,7 +118,7 @@ class CheckpointReader {
   absl::StatusOr<Array<T, N>> LoadArray(const std::string& name,
                                         const ArrayOptions<T, N>& options = {}) const {
     GARRAY_ASSIGN_OR_RETURN(const std::vector<int64_t> shape,
-                            file().BeginArray(name, internal::kStoredType<T>, N, nullptr));
+                            file_->BeginArray(name, internal::kStoredType<T>, N, nullptr));
     return Load(name, internal::ToIndex<N>(shape), options);
   }
   template <class T, int N = 1>
@@ -126,7 +126,7 @@ class CheckpointReader {
                                         const std::type_identity_t<Distribution<N>>& distribution,
                                         const ArrayOptions<T, N>& options = {}) const {
     const internal::Layout& layout = internal::DistributionAccess::LayoutOf(distribution);
-    GARRAY_RETURN_IF_ERROR(file().BeginArray(name, internal::kStoredType<T>, N, &layout).status());
+    GARRAY_RETURN_IF_ERROR(file_->BeginArray(name, internal::kStoredType<T>, N, &layout).status());
     return Load(name, distribution, options);
   }
 
@@ -135,8 +135,8 @@ class CheckpointReader {
   absl::StatusOr<HashMap<K, V, Hash, Equal>> LoadMap(const std::string& name,
                                                      HashMapOptions options = {}) const {
     if (options.name.empty()) options.name = name;
-    GARRAY_ASSIGN_OR_RETURN(auto map, HashMap<K, V, Hash, Equal>::Create(file().team(), options));
-    GARRAY_RETURN_IF_ERROR(file().FillMap(name, internal::kStoredType<K>, internal::kStoredType<V>,
+    GARRAY_ASSIGN_OR_RETURN(auto map, HashMap<K, V, Hash, Equal>::Create(file_->team(), options));
+    GARRAY_RETURN_IF_ERROR(file_->FillMap(name, internal::kStoredType<K>, internal::kStoredType<V>,
                                           internal::MapAccess::CoreOf(map)));
     return map;
   }
@@ -145,22 +145,17 @@ class CheckpointReader {
   explicit CheckpointReader(std::shared_ptr<const internal::FileReader> file)
       : file_(std::move(file)) {}
 
-  const internal::FileReader& file() const {
-    if (!file_) internal::Fatal("a CheckpointReader was used after it was moved from");
-    return *file_;
-  }
-
   template <class Shape, class T, int N>
   absl::StatusOr<Array<T, N>> Load(const std::string& name, const Shape& shape,
                                    ArrayOptions<T, N> options) const {
     if (options.name.empty()) options.name = name;
-    GARRAY_ASSIGN_OR_RETURN(auto array, Array<T, N>::Create(file().team(), shape, options));
+    GARRAY_ASSIGN_OR_RETURN(auto array, Array<T, N>::Create(file_->team(), shape, options));
     GARRAY_RETURN_IF_ERROR(
-        file().FillArray(name, internal::kStoredType<T>, *internal::ArrayAccess::CoreOf(array)));
+        file_->FillArray(name, internal::kStoredType<T>, *internal::ArrayAccess::CoreOf(array)));
     return array;
   }
 
-  std::shared_ptr<const internal::FileReader> file_;
+  internal::Handle<std::shared_ptr<const internal::FileReader>> file_;
 };
 
 }  // namespace garray

@@ -108,10 +108,10 @@ absl::Status FileReader::OpenHere() {
     return absl::InvalidArgumentError(facts.st_size == 0 ? "it is empty"
                                                          : "it is not an HDF5 file");
   }
-  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  const Hdf5Id access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_file_locking(*access, false, true);
   H5Pset_fapl_sec2(*access);
-  file_ = std::make_unique<Handle>(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, *access));
+  file_ = std::make_unique<Hdf5Id>(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, *access));
   const auto add_name = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/,
                            void* names) {
     static_cast<std::vector<std::string>*>(names)->emplace_back(name);

@@ -19,7 +19,7 @@
 
 namespace garray::internal {
 
-class Handle;
+class Hdf5Id;
 
 // The untyped body of CheckpointReader. Each rank opens the file by itself, so closing it waits for
 // nobody, and a damaged one cannot leave ranks in different calls of HDF5.
@@ -56,7 +56,7 @@ class FileReader {
 
   Team team_;
   std::string path_;
-  std::unique_ptr<Handle> file_;
+  std::unique_ptr<Hdf5Id> file_;
   std::vector<std::string> names_;
 };
 

@@ -121,19 +121,19 @@ int64_t MostFileBytes(const Contents& contents, const MapPlans& plans) {
   return bytes;
 }
 
-absl::StatusOr<Handle> CreateFile(const Team& team, const std::string& path) {
+absl::StatusOr<Hdf5Id> CreateFile(const Team& team, const std::string& path) {
   const Hdf5Scope scope;
-  const Handle creation = CreationList(H5P_FILE_CREATE);
-  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  const Hdf5Id creation = CreationList(H5P_FILE_CREATE);
+  const Hdf5Id access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_fapl_mpio(*access, StateOf(team).comm(), MPI_INFO_NULL);
   // The oldest layout whose metadata has checksums.
   H5Pset_libver_bounds(*access, H5F_LIBVER_V18, H5F_LIBVER_V18);
-  Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, *creation, *access));
+  Hdf5Id file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, *creation, *access));
   if (!file.valid()) return Hdf5Error(absl::StatusCode::kUnavailable, "MPI cannot open it");
   return file;
 }
 
-absl::Status CloseFile(Handle& file) {
+absl::Status CloseFile(Hdf5Id& file) {
   const Hdf5Scope scope;
   if (H5Fclose(file.release()) >= 0) return absl::OkStatus();
   return Hdf5Error(absl::StatusCode::kUnavailable, "cannot finish it");
@@ -157,7 +157,7 @@ absl::Status Save(const Team& team, const std::string& path, const Contents& con
   }
   StagedFile staged(team);
   GARRAY_RETURN_IF_ERROR(staged.Create(path, MostFileBytes(contents, plans)));
-  absl::StatusOr<Handle> file = CreateFile(team, staged.PathForMpi());
+  absl::StatusOr<Hdf5Id> file = CreateFile(team, staged.PathForMpi());
   GARRAY_RETURN_IF_ERROR(team.Agree(file.status()));
   absl::Status own = WriteAttribute(**file, kFormatAttribute, kFormatVersion);
   for (const auto& [name, value] : contents.attributes)

@@ -31,19 +31,19 @@ namespace {
 using Code = absl::StatusCode;
 
 // Complex numbers and bool are as h5py writes them.
-Handle MemoryType(StoredType type) {
+Hdf5Id MemoryType(StoredType type) {
   const auto size = static_cast<size_t>(type.element.size);
   if (type.is_bool) {
-    Handle flag(H5Tenum_create(H5T_NATIVE_INT8));
+    Hdf5Id flag(H5Tenum_create(H5T_NATIVE_INT8));
     for (const int8_t value : {int8_t{0}, int8_t{1}}) {
       H5Tenum_insert(*flag, value == 0 ? "FALSE" : "TRUE", &value);
     }
     return flag;
   }
-  if (type.element.is_opaque()) return Handle(H5Tcreate(H5T_OPAQUE, size));
+  if (type.element.is_opaque()) return Hdf5Id(H5Tcreate(H5T_OPAQUE, size));
   if (type.element.is_complex()) {
     const hid_t part = size == 2 * sizeof(float) ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
-    Handle pair(H5Tcreate(H5T_COMPOUND, size));
+    Hdf5Id pair(H5Tcreate(H5T_COMPOUND, size));
     H5Tinsert(*pair, "r", 0, part);
     H5Tinsert(*pair, "i", size / 2, part);
     return pair;
@@ -51,7 +51,7 @@ Handle MemoryType(StoredType type) {
   const std::array numbers = {
       H5T_NATIVE_INT8,   H5T_NATIVE_INT16,  H5T_NATIVE_INT32,  H5T_NATIVE_INT64, H5T_NATIVE_UINT8,
       H5T_NATIVE_UINT16, H5T_NATIVE_UINT32, H5T_NATIVE_UINT64, H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE};
-  return Handle(H5Tcopy(numbers[static_cast<size_t>(type.element.scalar)]));
+  return Hdf5Id(H5Tcopy(numbers[static_cast<size_t>(type.element.scalar)]));
 }
 
 // In NumPy's words. Two types have the same name if they differ in byte order at most.
@@ -62,7 +62,7 @@ std::string NameOf(hid_t type) {
            H5Tget_member_index(type, second) >= 0;
   };
   const auto is_half = [&](unsigned member) {
-    return NameOf(*Handle(H5Tget_member_type(type, member))) == absl::StrCat("float", 4 * size);
+    return NameOf(*Hdf5Id(H5Tget_member_type(type, member))) == absl::StrCat("float", 4 * size);
   };
   switch (H5Tget_class(type)) {
     case H5T_INTEGER:
@@ -84,7 +84,7 @@ std::string NameOf(hid_t type) {
 }
 
 absl::Status CheckStorage(hid_t dataset) {
-  const Handle list(H5Dget_create_plist(dataset));
+  const Hdf5Id list(H5Dget_create_plist(dataset));
   // HDF5 would read a source that is missing as fill values.
   if (H5Pget_layout(*list) == H5D_VIRTUAL)
     return absl::UnimplementedError("it is a virtual dataset");
@@ -120,7 +120,7 @@ absl::StatusOr<AttributeValue> ReadText(hid_t attribute, hid_t type) {
 template <class T>
 absl::StatusOr<AttributeValue> ReadNumber(hid_t attribute) {
   T value = 0;
-  const Handle type = MemoryType(kStoredType<T>);
+  const Hdf5Id type = MemoryType(kStoredType<T>);
   if (H5Aread(attribute, *type, &value) < 0) return Hdf5Error(Code::kDataLoss, "cannot read it");
   return value;
 }
@@ -132,7 +132,7 @@ Hdf5Scope::Hdf5Scope() {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
-Handle::~Handle() {
+Hdf5Id::~Hdf5Id() {
   if (!valid()) return;
   const Hdf5Scope scope;
   H5Idec_ref(id_);
@@ -161,8 +161,8 @@ absl::Status About(absl::string_view kind, absl::string_view name, const absl::S
   return {status.code(), absl::StrCat(kind, " \"", name, "\": ", status.message())};
 }
 
-Handle CreationList(hid_t list_class) {
-  Handle list(H5Pcreate(list_class));
+Hdf5Id CreationList(hid_t list_class) {
+  Hdf5Id list(H5Pcreate(list_class));
   if (list_class == H5P_LINK_CREATE || list_class == H5P_ATTRIBUTE_CREATE) {
     H5Pset_char_encoding(*list, H5T_CSET_UTF8);
   } else {
@@ -178,11 +178,11 @@ absl::StatusOr<Dataset> Dataset::Create(hid_t parent, const std::string& name, S
   dataset.shape_.assign(shape.begin(), shape.end());
   dataset.memory_type_ = MemoryType(type);
   const std::vector<hsize_t> extents(shape.begin(), shape.end());
-  const Handle space(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
-  const Handle link = CreationList(H5P_LINK_CREATE);
-  const Handle list = CreationList(H5P_DATASET_CREATE);
+  const Hdf5Id space(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
+  const Hdf5Id link = CreationList(H5P_LINK_CREATE);
+  const Hdf5Id list = CreationList(H5P_DATASET_CREATE);
   H5Pset_fill_time(*list, H5D_FILL_TIME_NEVER);
-  dataset.dataset_ = Handle(
+  dataset.dataset_ = Hdf5Id(
       H5Dcreate2(parent, name.c_str(), *dataset.memory_type_, *space, *link, *list, H5P_DEFAULT));
   if (!dataset.dataset_.valid()) return Hdf5Error(Code::kUnavailable, "cannot create it");
   return dataset;
@@ -192,17 +192,17 @@ absl::StatusOr<Dataset> Dataset::Open(hid_t parent, const std::string& name,
                                       std::optional<StoredType> type) {
   const Hdf5Scope scope;
   Dataset dataset;
-  dataset.dataset_ = Handle(H5Oopen(parent, name.c_str(), H5P_DEFAULT));
+  dataset.dataset_ = Hdf5Id(H5Oopen(parent, name.c_str(), H5P_DEFAULT));
   if (!dataset.dataset_.valid()) return Hdf5Error(Code::kDataLoss, "cannot open it");
   if (H5Iget_type(dataset.id()) != H5I_DATASET) {
     return absl::InvalidArgumentError("it is a map or some other group, not an array");
   }
-  const Handle space(H5Dget_space(dataset.id()));
+  const Hdf5Id space(H5Dget_space(dataset.id()));
   std::array<hsize_t, H5S_MAX_RANK> extents = {};
   const int dims = H5Sget_simple_extent_dims(*space, extents.data(), nullptr);
   dataset.shape_.assign(extents.begin(), extents.begin() + std::max(dims, 0));
   if (!type) return dataset;
-  Handle stored(H5Dget_type(dataset.id()));
+  Hdf5Id stored(H5Dget_type(dataset.id()));
   dataset.memory_type_ = MemoryType(*type);
   if (NameOf(*stored) != NameOf(*dataset.memory_type_)) {
     return absl::InvalidArgumentError(absl::StrCat("it holds ", NameOf(*stored), " elements, not ",
@@ -216,22 +216,22 @@ absl::StatusOr<Dataset> Dataset::Open(hid_t parent, const std::string& name,
 
 std::vector<int64_t> Dataset::Chunk() const {
   const Hdf5Scope scope;
-  const Handle list(H5Dget_create_plist(id()));
+  const Hdf5Id list(H5Dget_create_plist(id()));
   std::vector<hsize_t> chunk(shape_.size());
   if (H5Pget_chunk(*list, static_cast<int>(chunk.size()), chunk.data()) < 0) return {};
   return {chunk.begin(), chunk.end()};
 }
 
-std::pair<Handle, Handle> Dataset::Select(const BoxRef& box) const {
+std::pair<Hdf5Id, Hdf5Id> Dataset::Select(const BoxRef& box) const {
   std::array<hsize_t, kMaxDimensions> start = {};
   std::array<hsize_t, kMaxDimensions> count = {};
   for (int d = 0; d < box.dims; ++d) {
     start[d] = box.lo[d];
     count[d] = box.extent(d);
   }
-  Handle in_file(H5Dget_space(id()));
+  Hdf5Id in_file(H5Dget_space(id()));
   H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
-  return {std::move(in_file), Handle(H5Screate_simple(box.dims, count.data(), nullptr))};
+  return {std::move(in_file), Hdf5Id(H5Screate_simple(box.dims, count.data(), nullptr))};
 }
 
 absl::Status Dataset::Write(const BoxRef& box, const void* values) const {
@@ -257,13 +257,13 @@ absl::Status Dataset::Read(const BoxRef& box, void* results) const {
 
 absl::Status WriteAttribute(hid_t object, const std::string& name, const AttributeValue& value) {
   const Hdf5Scope scope;
-  Handle type;
+  Hdf5Id type;
   const void* bytes = nullptr;
   std::visit(
       [&]<class T>(const T& held) {
         if constexpr (String<T>) {
           // Of fixed length, since the heap that holds other strings has no checksum.
-          type = Handle(H5Tcopy(H5T_C_S1));
+          type = Hdf5Id(H5Tcopy(H5T_C_S1));
           H5Tset_size(*type, std::max<size_t>(held.size(), 1));
           H5Tset_strpad(*type, H5T_STR_NULLPAD);
           H5Tset_cset(*type, H5T_CSET_UTF8);
@@ -274,9 +274,9 @@ absl::Status WriteAttribute(hid_t object, const std::string& name, const Attribu
         }
       },
       value);
-  const Handle space(H5Screate(H5S_SCALAR));
-  const Handle list = CreationList(H5P_ATTRIBUTE_CREATE);
-  const Handle attribute(H5Acreate2(object, name.c_str(), *type, *space, *list, H5P_DEFAULT));
+  const Hdf5Id space(H5Screate(H5S_SCALAR));
+  const Hdf5Id list = CreationList(H5P_ATTRIBUTE_CREATE);
+  const Hdf5Id attribute(H5Acreate2(object, name.c_str(), *type, *space, *list, H5P_DEFAULT));
   if (attribute.valid() && H5Awrite(*attribute, *type, bytes) >= 0) return absl::OkStatus();
   return About("attribute", name, Hdf5Error(Code::kUnavailable, "cannot write it"));
 }
@@ -287,10 +287,10 @@ absl::StatusOr<AttributeValue> ReadAttribute(hid_t object, const std::string& na
       H5Aexists(object, name.c_str()) == 0) {
     return absl::NotFoundError("there is none of that name");
   }
-  const Handle attribute(H5Aopen(object, name.c_str(), H5P_DEFAULT));
+  const Hdf5Id attribute(H5Aopen(object, name.c_str(), H5P_DEFAULT));
   if (!attribute.valid()) return Hdf5Error(Code::kDataLoss, "cannot open it");
-  const Handle type(H5Aget_type(*attribute));
-  const Handle space(H5Aget_space(*attribute));
+  const Hdf5Id type(H5Aget_type(*attribute));
+  const Hdf5Id space(H5Aget_space(*attribute));
   if (const hssize_t count = H5Sget_simple_extent_npoints(*space); count != 1) {
     return absl::InvalidArgumentError(absl::StrCat("it has ", count, " values, not one"));
   }

@@ -36,15 +36,15 @@ class Hdf5Scope {
 };
 
 // Owns an identifier of any kind, or holds a failed call's.
-class Handle {
+class Hdf5Id {
  public:
-  explicit Handle(hid_t id = H5I_INVALID_HID) : id_(id) {}
-  Handle(Handle&& other) noexcept : id_(other.release()) {}
-  Handle& operator=(Handle&& other) noexcept {
+  explicit Hdf5Id(hid_t id = H5I_INVALID_HID) : id_(id) {}
+  Hdf5Id(Hdf5Id&& other) noexcept : id_(other.release()) {}
+  Hdf5Id& operator=(Hdf5Id&& other) noexcept {
     std::swap(id_, other.id_);
     return *this;
   }
-  ~Handle();
+  ~Hdf5Id();
 
   bool valid() const { return id_ >= 0; }
   hid_t operator*() const { return id_; }
@@ -62,7 +62,7 @@ absl::Status Hdf5Error(absl::StatusCode code, absl::string_view action);
 absl::Status About(absl::string_view kind, absl::string_view name, const absl::Status& status);
 
 // Settings that keep names in UTF-8, and times out of the file.
-Handle CreationList(hid_t list_class);
+Hdf5Id CreationList(hid_t list_class);
 
 class Dataset {
  public:
@@ -86,10 +86,10 @@ class Dataset {
   Dataset() = default;
 
   // The selections in the file and in memory.
-  std::pair<Handle, Handle> Select(const BoxRef& box) const;
+  std::pair<Hdf5Id, Hdf5Id> Select(const BoxRef& box) const;
 
-  Handle dataset_;
-  Handle memory_type_;
+  Hdf5Id dataset_;
+  Hdf5Id memory_type_;
   std::vector<int64_t> shape_;
 };
 

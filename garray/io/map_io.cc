@@ -13,6 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "garray/base/catch.h"
 #include "garray/base/hash.h"
 #include "garray/base/memory.h"
 #include "garray/base/op.h"
@@ -46,7 +47,7 @@ uint64_t EntryChecksum(Field key, Field value) {
 }
 
 struct StoredMap {
-  Handle handle;
+  Hdf5Id handle;
   ColumnReader keys;
   ColumnReader values;
 };
@@ -54,7 +55,7 @@ struct StoredMap {
 absl::StatusOr<StoredMap> OpenMap(hid_t file, const std::string& name, StoredType key,
                                   StoredType value) {
   const Hdf5Scope scope;
-  Handle group(H5Oopen(file, name.c_str(), H5P_DEFAULT));
+  Hdf5Id group(H5Oopen(file, name.c_str(), H5P_DEFAULT));
   if (!group.valid()) return Hdf5Error(absl::StatusCode::kDataLoss, "cannot open it");
   if (H5Iget_type(*group) != H5I_GROUP)
     return absl::InvalidArgumentError("it is an array, not a map");
@@ -71,8 +72,8 @@ absl::StatusOr<StoredMap> OpenMap(hid_t file, const std::string& name, StoredTyp
 absl::StatusOr<int64_t> ReadSome(StoredMap& group, int64_t first, int64_t end, int64_t longest) {
   GARRAY_ASSIGN_OR_RETURN(int64_t count, group.keys.Measure(first, end - first, longest));
   GARRAY_ASSIGN_OR_RETURN(count, group.values.Measure(first, count, longest));
-  GARRAY_RETURN_IF_ERROR(CatchOutOfMemory([&] { return group.keys.Read(first, count); }));
-  GARRAY_RETURN_IF_ERROR(CatchOutOfMemory([&] { return group.values.Read(first, count); }));
+  GARRAY_RETURN_IF_ERROR(Catch([&] { return group.keys.Read(first, count); }));
+  GARRAY_RETURN_IF_ERROR(Catch([&] { return group.values.Read(first, count); }));
   return count;
 }
 
@@ -99,9 +100,9 @@ int64_t MapPlan::DataBytes(const Contents::Object& object) const {
 absl::Status WriteMap(const Contents::Object& object, const MapPlan& plan, hid_t file) {
   const Team& team = object.map->team();
   const Hdf5Scope scope;
-  const Handle link = CreationList(H5P_LINK_CREATE);
-  const Handle list = CreationList(H5P_GROUP_CREATE);
-  const Handle group(H5Gcreate2(file, object.name.c_str(), *link, *list, H5P_DEFAULT));
+  const Hdf5Id link = CreationList(H5P_LINK_CREATE);
+  const Hdf5Id list = CreationList(H5P_GROUP_CREATE);
+  const Hdf5Id group(H5Gcreate2(file, object.name.c_str(), *link, *list, H5P_DEFAULT));
   GARRAY_RETURN_IF_ERROR(
       team.Agree(group.valid() ? absl::OkStatus()
                                : Hdf5Error(absl::StatusCode::kUnavailable, "cannot create it")));
@@ -116,7 +117,7 @@ absl::Status WriteMap(const Contents::Object& object, const MapPlan& plan, hid_t
   GARRAY_RETURN_IF_ERROR(team.Agree(values.status()));
 
   uint64_t checksum = 0;
-  const absl::Status own = CatchOutOfMemory([&] {
+  const absl::Status own = Catch([&] {
     ForEachOwnEntry(*object.map, [&](Field key, Field value) {
       keys->Append(key);
       values->Append(value);

@@ -2,16 +2,12 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdint>
-#include <new>
-#include <utility>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "garray/base/memory.h"
@@ -20,13 +16,10 @@
 namespace garray::internal {
 
 absl::Status CheckFileSizeLimit(const Team& team, int64_t bytes) {
-  rlimit limit = {};
-  getrlimit(RLIMIT_FSIZE, &limit);
-  if (std::cmp_less_equal(bytes, limit.rlim_cur)) return absl::OkStatus();
-  return absl::ResourceExhaustedError(
-      absl::StrCat("it takes up to ", FormatBytes(bytes), ", but rank ", team.rank(),
-                   " has a file size limit of ", FormatBytes(static_cast<int64_t>(limit.rlim_cur)),
-                   ": raise `ulimit -f`"));
+  if (bytes <= FileSizeLimit()) return absl::OkStatus();
+  return absl::ResourceExhaustedError(absl::StrCat(
+      "it takes up to ", FormatBytes(bytes), ", but rank ", team.rank(),
+      " has a file size limit of ", FormatBytes(FileSizeLimit()), ": raise `ulimit -f`"));
 }
 
 absl::Status CheckSpareDescriptors(const Team& team, int count) {
@@ -59,14 +52,6 @@ absl::Status CheckSpareMemory(const Team& team) {
   }
   munmap(spare, kSpareBytes);
   return absl::OkStatus();
-}
-
-absl::Status CatchOutOfMemory(absl::FunctionRef<absl::Status()> body) {
-  try {
-    return body();
-  } catch (const std::bad_alloc&) {
-    return absl::ResourceExhaustedError("out of memory");
-  }
 }
 
 }  // namespace garray::internal

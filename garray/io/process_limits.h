@@ -9,7 +9,6 @@
 
 #include <cstdint>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "garray/team/team.h"
 
@@ -23,9 +22,6 @@ absl::Status CheckSpareDescriptors(const Team& team, int count);
 
 // Whether this rank can allocate what HDF5, MPI and a few tiles need.
 absl::Status CheckSpareMemory(const Team& team);
-
-// Runs `body`, which makes no collective call, and turns its std::bad_alloc into a status.
-absl::Status CatchOutOfMemory(absl::FunctionRef<absl::Status()> body);
 
 }  // namespace garray::internal
 

@@ -56,6 +56,10 @@ class Distribution {
   using Boundaries =
       std::conditional_t<N == 1, std::vector<int64_t>, std::vector<std::vector<int64_t>>>;
 
+  // A move copies too, so it leaves a usable value behind.
+  Distribution(const Distribution&) = default;
+  Distribution& operator=(const Distribution&) = default;
+
   // One block a rank, with extents that differ by at most one, on a grid that fits the shape.
   static absl::StatusOr<Distribution> Block(const Index<N>& shape, int ranks) {
     return From(internal::Layout::OnRanks(internal::Coordinates(shape), {}, ranks));

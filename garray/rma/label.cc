@@ -15,6 +15,7 @@
 #include "garray/base/status_macros.h"
 #include "garray/rma/window.h"
 #include "garray/team/collective.h"
+#include "garray/team/meeting.h"
 #include "garray/team/team.h"
 
 namespace garray::internal {
@@ -38,7 +39,9 @@ Label::Label(Team team, std::string name, std::string subject)
       name_(std::move(name)),
       subject_(std::move(subject)),
       serial_(NextSerial(StateOf(team_))),
-      identity_(absl::StrCat(subject_, " (number ", serial_, " of its team)")) {}
+      identity_(absl::StrCat(subject_, " (number ", serial_, " of its team)")),
+      meeting_(std::make_shared<Meeting>(
+          MeetingId(TeamId(StateOf(team_)), Purpose::kObject, serial_), Meeting::kNoMember)) {}
 
 absl::Status Label::Blame(const absl::Status& status) const {
   return internal::Blame(StateOf(team_), subject_, status);

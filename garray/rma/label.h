@@ -11,6 +11,7 @@
 #include "absl/strings/string_view.h"
 #include "garray/base/element.h"
 #include "garray/rma/window.h"
+#include "garray/team/meeting.h"
 #include "garray/team/team.h"
 
 namespace garray::internal {
@@ -37,6 +38,9 @@ class Label {
   // The subject and the serial number, for ranks to agree that they mean the same object.
   const std::string& identity() const { return identity_; }
 
+  // Where ranks wait for the object's locks.
+  Meeting& meeting() const { return *meeting_; }
+
   // `status` with the object's name and this rank in its message.
   absl::Status Blame(const absl::Status& status) const;
   // Ends the job unless `status` is OK.
@@ -58,6 +62,7 @@ class Label {
   std::string subject_;
   int64_t serial_;
   std::string identity_;
+  std::shared_ptr<Meeting> meeting_;
 };
 
 }  // namespace garray::internal

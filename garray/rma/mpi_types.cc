@@ -8,7 +8,6 @@
 
 #include "garray/base/element.h"
 #include "garray/base/op.h"
-#include "garray/team/mpi_lock.h"
 
 namespace garray::internal {
 
@@ -31,14 +30,6 @@ MPI_Op ToMpi(Op op) {
   const std::array<MPI_Op, 8> ops = {MPI_SUM,  MPI_PROD, MPI_MIN,  MPI_MAX,
                                      MPI_BAND, MPI_BOR,  MPI_BXOR, MPI_REPLACE};
   return ops[static_cast<size_t>(op)];
-}
-
-bool MpiOrdersUnsigned(ElementType type) {
-  const MpiLock lock;
-  const uint64_t all_ones = ~uint64_t{0};
-  uint64_t larger = 0;
-  MPI_Reduce_local(&all_ones, &larger, 1, ToMpi(type, Op::kMax).unit, MPI_MAX);
-  return larger != 0;
 }
 
 }  // namespace garray::internal

@@ -20,10 +20,6 @@ struct MpiElement {
 MpiElement ToMpi(ElementType type, Op op);
 MPI_Op ToMpi(Op op);
 
-// Whether this MPI orders the values of an unsigned `type` correctly. MPICH 4.0 compares them as
-// signed.
-bool MpiOrdersUnsigned(ElementType type);
-
 }  // namespace garray::internal
 
 #endif  // GARRAY_RMA_MPI_TYPES_H_

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <optional>
 #include <span>
@@ -20,12 +21,14 @@
 #include "garray/layout/patch.h"
 #include "garray/rma/access.h"
 #include "garray/rma/backlog.h"
+#include "garray/rma/mpi_faults.h"
 #include "garray/rma/mpi_types.h"
 #include "garray/team/mpi_lock.h"
 #include "garray/team/mpi_util.h"
 #include "garray/team/open_mpi.h"
 #include "garray/team/pending.h"
 #include "garray/team/team_state.h"
+#include "garray/team/wait.h"
 
 namespace garray::internal {
 namespace {
@@ -35,13 +38,6 @@ namespace {
 constexpr int64_t kMostLoad = int64_t{64} << 20;
 constexpr int64_t kLeastLoad = kMostLoad / 1024;
 int64_t process_load = 0;  // Under the MpiLock.
-
-// MPICH's MPI_Rget returns wrong data for a vector type.
-#ifdef OPEN_MPI
-constexpr bool kRequestsTakeVectors = true;
-#else
-constexpr bool kRequestsTakeVectors = false;
-#endif
 
 // One side of a message, as the count and the type that MPI takes.
 class Side {
@@ -73,7 +69,8 @@ Network::Network(TeamState& team, ElementType type)
 absl::Status Network::Open(std::byte* block, int64_t bytes) {
   const MpiLock lock;
   MPI_Comm_set_errhandler(team_.comm(), MPI_ERRORS_RETURN);
-  const int error = MPI_Win_create(block, bytes, 1, MPI_INFO_NULL, team_.comm(), &window_);
+  const int error = MPI_Win_create(block - kHeaderBytes, kHeaderBytes + bytes, 1, MPI_INFO_NULL,
+                                   team_.comm(), &window_);
   MPI_Comm_set_errhandler(team_.comm(), MPI_ERRORS_ARE_FATAL);
   if (error != MPI_SUCCESS) {
     window_ = MPI_WIN_NULL;
@@ -82,7 +79,7 @@ absl::Status Network::Open(std::byte* block, int64_t bytes) {
   }
   CountContexts(1);
   MPI_Win_lock_all(MPI_MODE_NOCHECK, window_);
-  pt2pt_ = UsesPt2pt(window_);
+  faults_ = MpiFaults::Of(team_, window_, type_);
   int* model = nullptr;
   int has_model = 0;
   MPI_Win_set_errhandler(window_, MPI_ERRORS_RETURN);  // SimGrid refuses the question.
@@ -119,8 +116,8 @@ void Network::Start(const Access& access, const Patch& patch, Ticket ticket, boo
   const int64_t size = type_.size;
   const Patch::Loop rows = patch.rows();
   // MPI_Get_accumulate with a derived type leaves its result unwritten, or corrupts the heap.
-  const bool by_run = access.kind == Access::Kind::kGetAccumulate ||
-                      (ticket != 0 && access.kind == Access::Kind::kGet && !kRequestsTakeVectors);
+  const bool by_run =
+      access.kind == Access::Kind::kGetAccumulate || (ticket != 0 && faults_.requests_with_gaps);
   patch.ForEachPlane([&](int64_t plane, int64_t buffer_plane) {
     ForEachChunk(patch.run(), size, [&](int64_t column, int run) {
       ForEachChunk(
@@ -143,7 +140,8 @@ void Network::StartIndexed(const Access& access, int rank, std::span<const int64
                        (8 + (access.kind == Access::Kind::kGet ? 0 : size));
   // Open MPI's ucx gets indexed accumulates wrong (open-mpi/ompi 14175 and 14181). In pt2pt they
   // take the same code as vectors (osc_base_obj_convert.c); no other MPI has been checked.
-  if (offsets.size() < 4 || most < 4 || size > Backlog::kFragment || (access.atomic() && !pt2pt_)) {
+  if (offsets.size() < 4 || most < 4 || size > Backlog::kFragment ||
+      (access.atomic() && !faults_.pt2pt)) {
     for (int64_t i = 0; i < std::ssize(offsets); ++i) {
       Start(access, Patch::Run(rank, offsets[i], length, i * length));
     }
@@ -152,27 +150,27 @@ void Network::StartIndexed(const Access& access, int rank, std::span<const int64
   const MpiElement element = ToMpi(type_, access.op);
   const auto run = static_cast<int>(size / element.unit_bytes);
   std::vector<MPI_Aint> displacements;
-  ForEachChunk(std::ssize(offsets), std::max(size, DivideUp(max_message_bytes, most)),
-               [&](int64_t first, int count) {
-                 displacements.resize(count);
-                 for (int i = 0; i < count; ++i) displacements[i] = offsets[first + i] * type_.size;
-                 const MpiLock lock;
-                 Admit(access, rank, count * (size + 8));
-                 const Datatype far = Datatype::Indexed(displacements, run, element.unit);
-                 if (access.kind == Access::Kind::kGet) {
-                   MPI_Get(static_cast<std::byte*>(access.results) + (first * size), count * run,
-                           element.unit, rank, 0, 1, far.get(), window_);
-                   return;
-                 }
-                 const std::byte* values =
-                     static_cast<const std::byte*>(access.values) + (first * size);
-                 if (access.atomic()) {
-                   MPI_Accumulate(values, count * run, element.unit, rank, 0, 1, far.get(),
-                                  ToMpi(access.op), window_);
-                 } else {
-                   MPI_Put(values, count * run, element.unit, rank, 0, 1, far.get(), window_);
-                 }
-               });
+  ForEachChunk(
+      std::ssize(offsets), std::max(size, DivideUp(max_message_bytes, most)),
+      [&](int64_t first, int count) {
+        displacements.resize(count);
+        for (int i = 0; i < count; ++i) displacements[i] = offsets[first + i] * type_.size;
+        const MpiLock lock;
+        Admit(access, rank, count * (size + 8));
+        const Datatype far = Datatype::Indexed(displacements, run, element.unit);
+        if (access.kind == Access::Kind::kGet) {
+          MPI_Get(static_cast<std::byte*>(access.results) + (first * size), count * run,
+                  element.unit, rank, kHeaderBytes, 1, far.get(), window_);
+          return;
+        }
+        const std::byte* values = static_cast<const std::byte*>(access.values) + (first * size);
+        if (access.atomic()) {
+          MPI_Accumulate(values, count * run, element.unit, rank, kHeaderBytes, 1, far.get(),
+                         ToMpi(access.op), window_);
+        } else {
+          MPI_Put(values, count * run, element.unit, rank, kHeaderBytes, 1, far.get(), window_);
+        }
+      });
 }
 
 void Network::Send(Access access, Message message, Ticket ticket, bool copy_values) {
@@ -193,6 +191,8 @@ void Network::Send(Access access, Message message, Ticket ticket, bool copy_valu
 }
 
 void Network::Issue(const Access& access, const Message& message, MPI_Request* request) {
+  if (access.kind == Access::Kind::kGetAccumulate) return Fetch(access, message);
+  const MPI_Aint at = kHeaderBytes + message.displacement;
   const MpiElement element = ToMpi(type_, access.op);
   const int64_t run_bytes = message.run * type_.size;
   const Side near(message.rows, run_bytes, message.buffer_stride, element);
@@ -200,37 +200,45 @@ void Network::Issue(const Access& access, const Message& message, MPI_Request* r
   // Calls the plain form of an operation, or the form with a request.
   const auto call = [&](auto plain, auto with_request, auto* buffer, auto... op) {
     if (request == nullptr) {
-      plain(buffer, near.count(), near.type(), message.rank, message.displacement, far.count(),
-            far.type(), op..., window_);
+      plain(buffer, near.count(), near.type(), message.rank, at, far.count(), far.type(), op...,
+            window_);
     } else {
-      with_request(buffer, near.count(), near.type(), message.rank, message.displacement,
-                   far.count(), far.type(), op..., window_, request);
+      with_request(buffer, near.count(), near.type(), message.rank, at, far.count(), far.type(),
+                   op..., window_, request);
     }
   };
-  switch (access.kind) {
-    case Access::Kind::kPut:
-      call(MPI_Put, MPI_Rput, access.values);
-      return;
-    case Access::Kind::kGet:
-      call(MPI_Get, MPI_Rget, access.results);
-      return;
-    case Access::Kind::kAccumulate:
-      call(MPI_Accumulate, MPI_Raccumulate, access.values, ToMpi(access.op));
-      return;
-    case Access::Kind::kGetAccumulate:
-      break;
+  if (access.kind == Access::Kind::kPut) {
+    call(MPI_Put, MPI_Rput, access.values);
+  } else if (access.kind == Access::Kind::kGet) {
+    call(MPI_Get, MPI_Rget, access.results);
+  } else {
+    call(MPI_Accumulate, MPI_Raccumulate, access.values, ToMpi(access.op));
   }
+}
+
+// The message is one run.
+void Network::Fetch(const Access& access, const Message& message) {
+  const MPI_Aint at = kHeaderBytes + message.displacement;
+  const MpiElement element = ToMpi(type_, access.op);
+  const int64_t bytes = message.run * type_.size;
   const bool writes = access.values != nullptr;
   const MPI_Op op = writes ? ToMpi(access.op) : MPI_NO_OP;
   // Open MPI 4's ucx gets MPI_Fetch_and_op right for these types only.
   if (message.run == 1 && type_.is_integer() && type_.size >= 4) {
     const int64_t unused = 0;
     MPI_Fetch_and_op(writes ? access.values : &unused, access.results, element.unit, message.rank,
-                     message.displacement, op, window_);
+                     at, op, window_);
+  } else if (op == MPI_REPLACE && faults_.swap_fetches_new_value) {
+    const int64_t word = type_.size % 8 == 0 ? 8 : 4;
+    for (int64_t done = 0; done < bytes; done += word) {
+      const Access part = access.Skipping(done);
+      MPI_Fetch_and_op(part.values, part.results, word == 8 ? MPI_UINT64_T : MPI_UINT32_T,
+                       message.rank, at + done, op, window_);
+    }
   } else {
-    MPI_Get_accumulate(access.values, writes ? near.count() : 0, near.type(), access.results,
-                       near.count(), near.type(), message.rank, message.displacement, far.count(),
-                       far.type(), op, window_);
+    const auto count = static_cast<int>(bytes / element.unit_bytes);
+    MPI_Get_accumulate(access.values, writes ? count : 0, element.unit, access.results, count,
+                       element.unit, message.rank, at, count, element.unit, op, window_);
   }
 }
 
@@ -243,12 +251,41 @@ void Network::Apply(const Access& access, int rank, int64_t offset) {
 
 void Network::CompareExchange(int rank, int64_t offset, const void* expected, const void* desired,
                               void* result) {
+  if (faults_.compare_and_swap) {
+    return CompareExchangeUnderLock(rank, offset, expected, desired, result);
+  }
   const MpiLock lock;
   KeepOrder({.kind = Access::Kind::kGetAccumulate}, rank, 2 * type_.size);
   // SimGrid declares it without the const.
   MPI_Compare_and_swap(desired, const_cast<void*>(expected), result,
-                       ToMpi(type_, Op::kReplace).unit, rank, offset * type_.size, window_);
+                       ToMpi(type_, Op::kReplace).unit, rank, kHeaderBytes + (offset * type_.size),
+                       window_);
   FinishAlone(rank);
+}
+
+// A compare-exchange races with every other kind of update, so it has only its like to exclude.
+// They take turns by a ticket lock in the owner's header: a word of requests, and one of releases.
+void Network::CompareExchangeUnderLock(int rank, int64_t offset, const void* expected,
+                                       const void* desired, void* result) {
+  constexpr MPI_Aint kRequests = 0;
+  constexpr MPI_Aint kReleases = 8;
+  const auto fetch_add = [&](MPI_Aint word, uint64_t amount) {
+    const MpiLock lock;
+    uint64_t before = 0;
+    KeepOrder({.kind = Access::Kind::kGetAccumulate}, rank, sizeof(before));
+    MPI_Fetch_and_op(&amount, &before, MPI_UINT64_T, rank, word, MPI_SUM, window_);
+    FinishAlone(rank);
+    return before;
+  };
+  const uint64_t ticket = fetch_add(kRequests, 1);
+  WaitForTransfer([&] { return fetch_add(kReleases, 0) == ticket; });
+  int64_t before = 0;
+  Apply({.kind = Access::Kind::kGetAccumulate, .results = &before}, rank, offset);
+  if (std::memcmp(&before, expected, type_.size) == 0) {
+    Apply({.kind = Access::Kind::kAccumulate, .values = desired}, rank, offset);
+  }
+  std::memcpy(result, &before, type_.size);
+  fetch_add(kReleases, 1);
 }
 
 void Network::FinishAlone(int rank) {
@@ -267,8 +304,8 @@ void Network::KeepOrder(const Access& access, int rank, int64_t bytes) {
   const auto target = dirty_.find(rank);
   if (target == dirty_.end()) return;
   const Backlog& backlog = target->second;
-  if (pt2pt_ ? rank != team_.rank() && backlog.MayBeOvertakenBy(access, bytes)
-             : backlog.DiffersFrom(access)) {
+  if (faults_.pt2pt ? rank != team_.rank() && backlog.MayBeOvertakenBy(access, bytes)
+                    : backlog.DiffersFrom(access)) {
     Flush({&rank, 1});
   }
 }
@@ -322,14 +359,14 @@ void Network::FlushLocal(int rank) {
   if (target == dirty_.end()) return;
   // In pt2pt, MPI_Win_flush_local sends what is queued for one target and then waits for all of
   // them (osc_pt2pt_passive_target.c), so it hangs if another has a long message queued.
-  if (pt2pt_ && dirty_.size() > 1) return FlushLocalAll();
+  if (faults_.pt2pt && dirty_.size() > 1) return FlushLocalAll();
   MPI_Win_flush_local(rank, window_);
   target->second.EndFragment();
 }
 
 void Network::FlushLocalAll() {
   const MpiLock lock;
-  const bool at_once = IsMostOfTeam(dirty_.size()) || (pt2pt_ && dirty_.size() > 1);
+  const bool at_once = IsMostOfTeam(dirty_.size()) || (faults_.pt2pt && dirty_.size() > 1);
   if (at_once) MPI_Win_flush_local_all(window_);
   for (auto& [rank, backlog] : dirty_) {
     if (!at_once) MPI_Win_flush_local(rank, window_);

@@ -12,9 +12,11 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "garray/base/element.h"
+#include "garray/base/memory.h"
 #include "garray/layout/patch.h"
 #include "garray/rma/access.h"
 #include "garray/rma/backlog.h"
+#include "garray/rma/mpi_faults.h"
 #include "garray/rma/mpi_types.h"
 #include "garray/team/pending.h"
 #include "garray/team/team_state.h"
@@ -25,6 +27,9 @@ namespace garray::internal {
 // targets have operations in flight. Any thread may call it; offsets count elements.
 class Network final : public Pending {
  public:
+  // Zeroed bytes that precede each rank's block, for the lock of an emulated compare-and-swap.
+  static constexpr int64_t kHeaderBytes = kCacheLine;
+
   Network(TeamState& team, ElementType type);
 
   // Collective. A failure may be this rank's alone, and Close follows either way.
@@ -33,6 +38,9 @@ class Network final : public Pending {
   // they could not free.
   void RequireAllOrNone(const absl::Status& failure) const;
   void Close();
+
+  // Returns Unimplemented, with the remedy, if MPI would get `access` wrong.
+  absl::Status Check(const Access& access) const { return faults_.Check(type_, access); }
 
   // Starts a transfer. The buffers stay borrowed unless `copy_values`.
   void Start(const Access& access, const Patch& patch, Ticket ticket = 0, bool copy_values = false);
@@ -57,7 +65,7 @@ class Network final : public Pending {
   // The rows that one MPI call carries. Strides count bytes.
   struct Message {
     int rank;
-    MPI_Aint displacement;
+    MPI_Aint displacement;  // From the start of the block.
     int rows;
     int run;  // In elements.
     int64_t stride;
@@ -66,6 +74,10 @@ class Network final : public Pending {
 
   void Send(Access access, Message message, Ticket ticket, bool copy_values);
   void Issue(const Access& access, const Message& message, MPI_Request* request);
+  void Fetch(const Access& access, const Message& message);
+  // CompareExchange where MPI's own is wrong.
+  void CompareExchangeUnderLock(int rank, int64_t offset, const void* expected, const void* desired,
+                                void* result);
   // Memory that lasts until nothing is in flight.
   std::byte* Reserve(int64_t bytes);
   // Records an operation before it starts. Completes all others first if there are too many.
@@ -80,7 +92,7 @@ class Network final : public Pending {
   TeamState& team_;
   ElementType type_;
   MPI_Win window_ = MPI_WIN_NULL;
-  bool pt2pt_ = false;
+  MpiFaults faults_;
 
   absl::flat_hash_map<int, Backlog> dirty_;  // The targets with operations in flight.
   absl::flat_hash_map<Ticket, std::vector<MPI_Request>> requests_;

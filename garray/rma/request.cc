@@ -5,8 +5,9 @@
 #include <memory>
 #include <utility>
 
-#include "garray/team/mpi_lock.h"
+#include "garray/base/fork.h"
 #include "garray/team/pending.h"
+#include "garray/team/wait.h"
 
 namespace garray {
 
@@ -25,7 +26,7 @@ uint64_t internal::RequestAccess::TicketFor(Request& request, std::shared_ptr<Pe
 }
 
 void Request::WaitForParts() {
-  for (internal::Backoff backoff; !Test();) backoff.Pause();
+  if (!internal::InForkedChild()) internal::WaitForTransfer([this] { return Test(); });
 }
 
 }  // namespace garray

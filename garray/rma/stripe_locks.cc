@@ -2,17 +2,16 @@
 
 #include <atomic>
 
-#include "garray/team/mpi_lock.h"
+#include "garray/team/wait.h"
 
 namespace garray::internal {
 
 void StripeLocks::Lock::Wait() {
   const std::atomic_ref held(held_);
-  Backoff backoff;
-  while (held.load(std::memory_order_relaxed) != 0 ||
-         held.exchange(1, std::memory_order_acquire) != 0) {
-    backoff.Pause();
-  }
+  WaitForTransfer([&] {
+    return held.load(std::memory_order_relaxed) == 0 &&
+           held.exchange(1, std::memory_order_acquire) == 0;
+  });
 }
 
 }  // namespace garray::internal

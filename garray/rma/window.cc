@@ -14,6 +14,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "garray/base/element.h"
+#include "garray/base/fork.h"
 #include "garray/base/log.h"
 #include "garray/base/memory.h"
 #include "garray/base/op.h"
@@ -21,7 +22,6 @@
 #include "garray/layout/patch.h"
 #include "garray/rma/access.h"
 #include "garray/rma/direct.h"
-#include "garray/rma/mpi_types.h"
 #include "garray/rma/network.h"
 #include "garray/rma/request.h"
 #include "garray/rma/stripe_locks.h"
@@ -53,7 +53,7 @@ void OrderMemory() { std::atomic_thread_fence(std::memory_order_acq_rel); }
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<Window>> Window::Create(TeamState& team, const Spec& spec) {
-  const auto window = std::make_shared<Window>(team, spec.type);
+  const auto window = std::make_shared<Window>(&team, spec.type);
   if (absl::Status status = window->Allocate(spec); !status.ok()) {
     if (window->network_) window->network_->RequireAllOrNone(status);
     window->Free();
@@ -63,18 +63,24 @@ absl::StatusOr<std::shared_ptr<Window>> Window::Create(TeamState& team, const Sp
   }
   team.resources().Add(window);
   return std::shared_ptr<Window>(window.get(), [window, &team](Window* /*same*/) {
+    if (InForkedChild()) return;
     window->FlushAll();
     team.resources().Release(*window);
   });
 }
 
-Window::Window(TeamState& team, ElementType type) : team_(team), type_(type) {}
+const Window& Window::Closed() {
+  static const auto* const closed = new Window(nullptr, kElementType<char>);
+  return *closed;
+}
+
+Window::Window(TeamState* team, ElementType type) : team_(team), type_(type) {}
 
 Window::~Window() = default;
 
 absl::Status Window::Allocate(const Spec& spec) {
   const auto agree = [&](const absl::Status& own) {
-    return team_.Agree("the allocation of a window", {}, Blame(team_, spec.subject, own));
+    return team_->Agree("the allocation of a window", {}, Blame(*team_, spec.subject, own));
   };
   const auto total_bytes = [&](std::span<const int> ranks) {
     int64_t bytes = 0;
@@ -82,46 +88,49 @@ absl::Status Window::Allocate(const Spec& spec) {
     return bytes;
   };
 
-  // The segment holds the locks, if any, and then the node's blocks in rank order.
-  const std::vector<int>& node = team_.topology().node_ranks;
+  // The segment holds the locks, if any, and then the node's blocks in rank order. Across nodes
+  // each follows the network's header.
+  const std::vector<int>& node = team_->topology().node_ranks;
   const auto node_size = static_cast<int>(node.size());
   const int64_t node_bytes = total_bytes(node);
   const bool flat =
-      spec.prefer_flat && team_.one_node() && node_bytes >= kLeastFlatBlockBytes * node_size;
+      spec.prefer_flat && team_->one_node() && node_bytes >= kLeastFlatBlockBytes * node_size;
+  const int64_t header = team_->one_node() ? 0 : Network::kHeaderBytes;
   locks_ = StripeLocks(node_bytes, node_size);
-  std::vector<int64_t> starts = {team_.one_node() ? locks_.table_bytes() : 0};
+  std::vector<int64_t> starts = {team_->one_node() ? locks_.table_bytes() : 0};
   for (const int rank : node) {
-    starts.push_back(starts.back() +
+    starts.push_back(starts.back() + header +
                      RoundUp(spec.block_size(rank) * type_.size, flat ? 1 : kCacheLine));
   }
 
-  absl::Status own = team_.one_node() ? absl::OkStatus() : CheckContextStock();
-  own.Update(Segment::CheckRoom(total_bytes(team_.topology().host_ranks),
+  absl::Status own = team_->one_node() ? absl::OkStatus() : CheckContextStock();
+  own.Update(Segment::CheckRoom(total_bytes(team_->topology().host_ranks),
                                 node_size > 1 ? starts.back() : 0));
-  GARRAY_RETURN_IF_ERROR(agree(MapOnNode(segment_, team_.comm(), node, starts.back(), own)));
+  GARRAY_RETURN_IF_ERROR(agree(MapOnNode(segment_, team_->comm(), node, starts.back(), own)));
 
   first_direct_ = node.front();
   direct_.resize(node.back() - node.front() + 1);
   for (int i = 0; i < node_size; ++i)
-    direct_[node[i] - first_direct_] = segment_.data() + starts[i];
+    direct_[node[i] - first_direct_] = segment_.data() + starts[i] + header;
   locks_.Attach(segment_.data(), segment_.data() + starts[0]);
+  paces_reads_ = TeamState::ProcessServesOtherNodes();
   if (flat) {
     flat_ = direct_[0];
     flat_size_ = static_cast<uint64_t>(node_bytes / type_.size);
+    flat_read_size_ = paces_reads_ ? 0 : flat_size_;
   }
 
-  const auto slot = std::ranges::find(node, team_.rank()) - node.begin();
-  const int64_t own_bytes = spec.block_size(team_.rank()) * type_.size;
+  const auto slot = std::ranges::find(node, team_->rank()) - node.begin();
+  const int64_t own_bytes = spec.block_size(team_->rank()) * type_.size;
   own = segment_.Populate(slot == 0 ? 0 : starts[slot], starts[slot + 1]);
   segment_.CloseFile();
   if (own.ok() && spec.fill != nullptr) {
-    FillElements(Direct(team_.rank()), own_bytes, spec.fill, type_.size);
+    FillElements(Direct(team_->rank()), own_bytes, spec.fill, type_.size);
   }
-  if (!team_.one_node()) {
-    network_ = std::make_shared<Network>(team_, type_);
-    own.Update(network_->Open(Direct(team_.rank()), own_bytes));
+  if (!team_->one_node()) {
+    network_ = std::make_shared<Network>(*team_, type_);
+    own.Update(network_->Open(Direct(team_->rank()), own_bytes));
     network_->Fence();
-    orders_correctly_ = !type_.is_unsigned() || MpiOrdersUnsigned(type_);
   }
   LogDebug(absl::StrCat(spec.subject, ": ", FormatBytes(own_bytes), " here, atomics through ",
                         one_node() ? "shared memory" : "MPI"));
@@ -129,16 +138,13 @@ absl::Status Window::Allocate(const Spec& spec) {
   return agree(own);
 }
 
-absl::Status Window::CheckOp(Op op) const {
-  if (!orders_correctly_ && (op == Op::kMin || op == Op::kMax)) {
-    return absl::UnimplementedError(
-        absl::StrCat("this MPI compares ", TypeName(type_), " as signed, so \"", OpName(op),
-                     "\" would be wrong across nodes: use a signed type"));
-  }
-  return internal::CheckOp(type_, op);
+absl::Status Window::Check(const Access& access) const {
+  GARRAY_RETURN_IF_ERROR(CheckOp(type_, access.op));
+  return network_ ? network_->Check(access) : absl::OkStatus();
 }
 
 void Window::Start(const Access& access, const Patch& patch, Request* request, bool copy_values) {
+  if (access.results != nullptr) NoteRead();
   if (NeedsNetwork(access, patch.rank)) {
     network_->Start(access, patch,
                     request != nullptr ? RequestAccess::TicketFor(*request, network_) : 0,
@@ -162,6 +168,7 @@ void Window::ApplyRemote(const Access& access, int rank, int64_t offset) const {
 void Window::CompareExchange(int rank, int64_t offset, const void* expected, const void* desired,
                              void* result) const {
   if (network_) return network_->CompareExchange(rank, offset, expected, desired, result);
+  NoteRead();
   std::byte* element = Direct(rank) + (offset * type_.size);
   StripeLocks::Lock& lock = locks_.For(element);
   lock.Acquire();
@@ -172,6 +179,7 @@ void Window::CompareExchange(int rank, int64_t offset, const void* expected, con
 
 void Window::Flush(std::span<const int> ranks) const {
   if (network_) network_->Flush(ranks);
+  NoteRead();  // Every blocking call on a box or a list ends here.
   OrderMemory();
 }
 
@@ -190,13 +198,14 @@ void Window::FlushLocalAll() const {
   OrderMemory();
 }
 
-void Window::Fence() {
+void Window::Fence() const {
   if (network_) network_->Fence();
 }
 
 void Window::Free() {
   if (network_) network_->Close();
-  flat_size_ = 0;
+  flat_size_ = flat_read_size_ = 0;
+  paces_reads_ = false;
   direct_ = std::vector<std::byte*>();
   segment_.Unmap();
 }

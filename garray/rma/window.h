@@ -19,6 +19,7 @@
 #include "garray/rma/request.h"
 #include "garray/rma/stripe_locks.h"
 #include "garray/team/collective.h"
+#include "garray/team/read_pacer.h"
 #include "garray/team/resource.h"
 #include "garray/team/segment.h"
 
@@ -47,7 +48,10 @@ class Window final : public Resource {
   // must outlive it.
   static absl::StatusOr<std::shared_ptr<Window>> Create(TeamState& team, const Spec& spec);
 
-  Window(TeamState& team, ElementType type);
+  // One that was never open, in which every inlined access misses.
+  static const Window& Closed();
+
+  Window(TeamState* team, ElementType type);
   ~Window() override;
 
   ElementType type() const { return type_; }
@@ -61,6 +65,13 @@ class Window final : public Resource {
   // The blocks of all ranks as one run of flat_size() elements; that is 0 unless they are flat.
   std::byte* flat() const { return flat_; }
   uint64_t flat_size() const { return flat_size_; }
+  // The same, but 0 if reads must call NoteRead.
+  uint64_t flat_read_size() const { return flat_read_size_; }
+
+  // For each read that makes no MPI call. See team/read_pacer.h.
+  [[gnu::always_inline]] void NoteRead() const {
+    if (paces_reads_) PaceRead(*team_);
+  }
 
   // The block of `rank` if it is on this node and the window is open, else null.
   [[gnu::always_inline]] std::byte* Direct(int rank) const {
@@ -72,8 +83,9 @@ class Window final : public Resource {
   bool one_node() const { return network_ == nullptr; }
   const StripeLocks& locks() const { return locks_; }
 
-  // Returns InvalidArgument if the type lacks `op`, or Unimplemented if MPI would get it wrong.
-  absl::Status CheckOp(Op op) const;
+  // Returns InvalidArgument if the type lacks the operation of `access`, or Unimplemented if MPI
+  // would get it wrong.
+  absl::Status Check(const Access& access) const;
 
   // Whether `access` at `rank` goes through MPI. If not, it is complete when Start returns.
   bool NeedsNetwork(const Access& access, int rank) const {
@@ -99,7 +111,8 @@ class Window final : public Resource {
   void FlushLocal(int rank) const;
   void FlushLocalAll() const;
 
-  void Fence() override;
+  // Orders this rank's loads and stores with what MPI does to the same memory.
+  void Fence() const;
   void Free() override;
 
  private:
@@ -107,14 +120,15 @@ class Window final : public Resource {
 
   std::byte* flat_ = nullptr;
   uint64_t flat_size_ = 0;
+  uint64_t flat_read_size_ = 0;
+  bool paces_reads_ = false;
   StripeLocks locks_;
   int first_direct_ = 0;
   std::vector<std::byte*> direct_;    // From `first_direct_` to the node's last rank.
   std::shared_ptr<Network> network_;  // Null on one node. Requests share it.
 
-  TeamState& team_;
+  TeamState* team_;
   ElementType type_;
-  bool orders_correctly_ = true;
   Segment segment_;
 };
 

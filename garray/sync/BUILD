@@ -18,6 +18,7 @@ garray_library(
         "//garray/check",
         "//garray/exchange",
         "//garray/layout",
+        "//garray/rma",
         "//garray/team",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",

@@ -1,5 +1,6 @@
 #include "garray/sync/lock_array.h"
 
+#include <atomic>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -13,14 +14,16 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "garray/array/array.h"
+#include "garray/base/fork.h"
 #include "garray/base/log.h"
 #include "garray/base/status_macros.h"
 #include "garray/check/watch.h"
 #include "garray/layout/distribution.h"
 #include "garray/sync/ticket.h"
-#include "garray/sync/wait.h"
 #include "garray/team/collective.h"
+#include "garray/team/meeting.h"
 #include "garray/team/team.h"
+#include "garray/team/wait.h"
 
 namespace garray {
 namespace internal {
@@ -30,14 +33,16 @@ class LockTable {
   LockTable(Array<uint64_t> words, std::string subject)
       : words_(std::move(words)),
         watch_(ArrayAccess::CoreOf(words_)->watch()),
+        meeting_(ArrayAccess::CoreOf(words_)->label().meeting()),
         subject_(std::move(subject)) {
     ArrayAccess::CoreOf(words_)->StopChecking();
+    meeting_.set_holdings([this] { return DescribeHeld(); });
   }
   LockTable(const LockTable&) = delete;
   LockTable& operator=(const LockTable&) = delete;
   ~LockTable() {
-    if (!open()) return;
-    for (const auto& [holder, mode] : held_) Release(holder.first, mode);
+    if (InForkedChild() || !open()) return;
+    for (const auto& [holder, claim] : held_) Release(holder.first, claim.mode);
   }
 
   Array<uint64_t>& words() { return words_; }
@@ -46,12 +51,19 @@ class LockTable {
 
   absl::Status Lock(int64_t index, LockMode mode) {
     GARRAY_RETURN_IF_ERROR(Check(index));
-    if (const std::scoped_lock lock(mutex_); !held_.emplace(Holder(index), mode).second) {
+    GARRAY_RETURN_IF_ERROR(meeting_.failure());  // A ticket that was given up blocks its queue.
+    if (const std::scoped_lock lock(mutex_); !held_.emplace(Holder(index), Claim{mode}).second) {
       return Misuse(index, " is already held by this thread, which would wait for itself");
     }
-    const uint64_t earlier = words_.FetchAdd(2 * index, Ticket(mode));
-    WaitUntil(words_, (2 * index) + 1,
-              [&](uint64_t released) { return IsGranted(mode, earlier, released); });
+    absl::Status waited = AwaitTurn(index, mode);
+    {
+      const std::scoped_lock lock(mutex_);
+      if (!waited.ok()) {
+        held_.erase(Holder(index));
+        return waited;
+      }
+      held_.at(Holder(index)).granted = true;
+    }
     if (watch_ != nullptr) {
       watch_->Acquire(words_.Owner(2 * index), ReleaseKey(index, LockMode::kExclusive));
       if (mode == LockMode::kExclusive) {
@@ -67,7 +79,7 @@ class LockTable {
       const std::scoped_lock lock(mutex_);
       const auto entry = held_.find(Holder(index));
       if (entry == held_.end()) return Misuse(index, " is not held by this thread");
-      if (entry->second != mode) {
+      if (entry->second.mode != mode) {
         return Misuse(index, mode == LockMode::kShared ? " is held exclusive: call Unlock"
                                                        : " is held shared: call UnlockShared");
       }
@@ -78,6 +90,11 @@ class LockTable {
   }
 
  private:
+  struct Claim {
+    LockMode mode;
+    bool granted = false;
+  };
+
   static std::pair<int64_t, std::thread::id> Holder(int64_t index) {
     return {index, std::this_thread::get_id()};
   }
@@ -85,6 +102,32 @@ class LockTable {
   // Checked mode keeps the two kinds of release apart, since readers are not ordered.
   static int64_t ReleaseKey(int64_t index, LockMode mode) {
     return (2 * index) + (mode == LockMode::kShared ? 1 : 0);
+  }
+
+  absl::Status AwaitTurn(int64_t index, LockMode mode) {
+    const uint64_t earlier = words_.FetchAdd(2 * index, Ticket(mode));
+    const auto explain = [&] {
+      return WaitAccount{.call = mode == LockMode::kShared ? "LockShared" : "Lock",
+                         .object = subject_,
+                         .detail = absl::StrCat("lock ", index),
+                         .needs = {meeting_.Blocked()}};
+    };
+    GARRAY_RETURN_IF_ERROR(
+        WaitFor({.explain = explain,
+                 .team = &StateOf(words_.team()),
+                 .polls_memory = true,
+                 .flushes = true},
+                [&] { return IsGranted(mode, earlier, words_.Load((2 * index) + 1)); }));
+    std::atomic_thread_fence(std::memory_order_acquire);
+    return absl::OkStatus();
+  }
+
+  std::string DescribeHeld() {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [holder, claim] : held_) {
+      if (claim.granted) return absl::StrCat("lock ", holder.first, " of ", subject_);
+    }
+    return "";
   }
 
   void Release(int64_t index, LockMode mode) {
@@ -108,9 +151,10 @@ class LockTable {
 
   Array<uint64_t> words_;
   const Watch* watch_;
+  Meeting& meeting_;  // That of `words_`.
   std::string subject_;
   std::mutex mutex_;
-  std::map<std::pair<int64_t, std::thread::id>, LockMode> held_;
+  std::map<std::pair<int64_t, std::thread::id>, Claim> held_;
 };
 
 }  // namespace internal
@@ -118,7 +162,7 @@ class LockTable {
 using internal::LockMode;
 
 LockGuard::~LockGuard() {
-  if (table_ == nullptr || !table_->open()) return;
+  if (table_ == nullptr || internal::InForkedChild() || !table_->open()) return;
   if (const absl::Status status = table_->Unlock(index_, mode_); !status.ok()) {
     internal::Fatal(status.message());
   }
@@ -150,12 +194,12 @@ int64_t LockArray::size() const { return table_->size(); }
 
 absl::StatusOr<LockGuard> LockArray::Guard(int64_t index) {
   GARRAY_RETURN_IF_ERROR(Lock(index));
-  return LockGuard(table_, index, LockMode::kExclusive);
+  return LockGuard(table_.pointer(), index, LockMode::kExclusive);
 }
 
 absl::StatusOr<LockGuard> LockArray::GuardShared(int64_t index) {
   GARRAY_RETURN_IF_ERROR(LockShared(index));
-  return LockGuard(table_, index, LockMode::kShared);
+  return LockGuard(table_.pointer(), index, LockMode::kShared);
 }
 
 absl::Status LockArray::Lock(int64_t index) { return table_->Lock(index, LockMode::kExclusive); }

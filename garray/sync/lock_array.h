@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "garray/base/handle.h"
 #include "garray/sync/ticket.h"
 #include "garray/team/team.h"
 
@@ -54,7 +55,8 @@ struct LockArrayOptions {
 // them and this rank's local stores. A lock belongs to the thread that took it.
 //
 // The calls return OutOfRange for a bad index, and FailedPrecondition for locking what this thread
-// holds or unlocking what it does not. Locks still held when the array and its guards are gone are
+// holds or unlocking what it does not. A wait for a lock returns that in a deadlock too, as do all
+// later ones on the array. Locks still held when the array and its guards are gone are
 // unlocked.
 class LockArray {
  public:
@@ -85,7 +87,7 @@ class LockArray {
  private:
   explicit LockArray(std::shared_ptr<internal::LockTable> table) : table_(std::move(table)) {}
 
-  std::shared_ptr<internal::LockTable> table_;
+  internal::Handle<std::shared_ptr<internal::LockTable>> table_;
 };
 
 }  // namespace garray

@@ -27,7 +27,8 @@ absl::StatusOr<NeighborSync> NeighborSync::Create(const Team& team,
   std::vector<internal::Channel::Peer> peers;
   peers.reserve(mutual.size());
   for (const int rank : mutual) peers.push_back({rank, 0, 0});
-  GARRAY_ASSIGN_OR_RETURN(auto channel, internal::Channel::Create(team, peers));
+  GARRAY_ASSIGN_OR_RETURN(auto channel,
+                          internal::Channel::Create(team, peers, {.call = "a NeighborSync"}));
   return NeighborSync(team, std::move(mutual), std::move(channel));
 }
 

@@ -4,30 +4,54 @@
 
 #include <atomic>
 #include <concepts>
+#include <string>
 #include <type_traits>
+#include <utility>
 
 #include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
 #include "garray/array/array.h"
 #include "garray/array/buffer.h"
 #include "garray/base/caller.h"
+#include "garray/base/element.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
-#include "garray/exchange/router.h"
 #include "garray/layout/box.h"
+#include "garray/rma/access.h"
 #include "garray/team/collective.h"
-#include "garray/team/long_wait.h"
-#include "garray/team/mpi_lock.h"
+#include "garray/team/deadlock.h"
 #include "garray/team/team.h"
+#include "garray/team/wait.h"
 
 namespace garray {
 
 namespace internal {
 
-// Does all that the awaited rank may itself be waiting for.
-inline void ServeWhileWaiting(const Team& team) {
-  FlushProcess();
-  Router::PollCurrent();
-  team.Progress();
+// Loads the element at `index` until `ready(element)`, and returns it. A deadlock ends the job.
+template <class T, int N, class Ready>
+T AwaitElement(const Array<T, N>& signals, const Index<N>& index, Ready ready, bool open_ended,
+               Caller caller) {
+  T element = ZeroBytes<T>();
+  const auto explain = [&] {
+    std::string detail = "element " + FormatIndex(Coordinates(index));
+    if constexpr (Integer<T>) absl::StrAppend(&detail, " is ", +element);
+    return WaitAccount{.call = "WaitUntil",
+                       .object = ArrayAccess::CoreOf(signals)->label().subject(),
+                       .detail = detail};
+  };
+  WaitFor({.explain = explain,
+           .on_deadlock = OnDeadlock::kEndJob,
+           .team = &StateOf(signals.team()),
+           .polls_memory = true,
+           .flushes = true,
+           .open_ended = open_ended},
+          [&]() -> bool {
+            Assign(&element, signals.Load(index, caller));
+            return ready(std::as_const(element));
+          })
+      .IgnoreError();
+  std::atomic_thread_fence(std::memory_order_acquire);
+  return element;
 }
 
 }  // namespace internal
@@ -41,7 +65,8 @@ absl::Status PutWithSignal(Array<T, N>& array, const std::type_identity_t<Box<N>
                            const Index<M>& index, const std::type_identity_t<S>& signal,
                            Op op = Op::kReplace, internal::Caller caller = {}) {
   if (absl::Status status = internal::ArrayAccess::CoreOf(signals)->CheckElement(
-          internal::Coordinates(index).data(), op);
+          internal::Coordinates(index).data(),
+          {.kind = internal::Access::Kind::kAccumulate, .op = op});
       !status.ok()) {
     internal::FlushProcess();
     return status;
@@ -53,27 +78,21 @@ absl::Status PutWithSignal(Array<T, N>& array, const std::type_identity_t<Box<N>
 
 // Reads the element at `index` atomically until `ready(element)`, and returns it. One-sided; it
 // serves other ranks meanwhile, and is cheapest where this rank owns the element. An index outside
-// the array ends the job.
+// the array ends the job. A wait that lasts is logged, but never taken for a deadlock, since
+// `ready` may end it for reasons of its own.
 template <class T, int N, std::predicate<const T&> Ready>
 T WaitUntil(const Array<T, N>& signals, const Index<N>& index, Ready ready,
             internal::Caller caller = {}) {
-  internal::LongWait wait(signals.team().options().check, "WaitUntil or a lock's queue");
-  for (internal::Backoff backoff;; backoff.Pause()) {
-    const T element = signals.Load(index, caller);
-    if (ready(element)) {
-      std::atomic_thread_fence(std::memory_order_acquire);
-      return element;
-    }
-    if (!backoff.spinning()) internal::ServeWhileWaiting(signals.team());
-    wait.Note();
-  }
+  return internal::AwaitElement(signals, index, std::move(ready), /*open_ended=*/true, caller);
 }
 
-// Waits until the element has reached `value`: until it is at least that.
+// Waits until the element has reached `value`: until it is at least that. A deadlock ends the job.
 template <std::totally_ordered T, int N>
 T WaitUntil(const Array<T, N>& signals, const Index<N>& index, const std::type_identity_t<T>& value,
             internal::Caller caller = {}) {
-  return WaitUntil(signals, index, [&](const T& element) { return element >= value; }, caller);
+  return internal::AwaitElement(
+      signals, index, [&](const T& element) { return element >= value; }, /*open_ended=*/false,
+      caller);
 }
 
 }  // namespace garray

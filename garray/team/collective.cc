@@ -17,11 +17,13 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
+#include "garray/base/catch.h"
 #include "garray/base/combine.h"
 #include "garray/base/element.h"
 #include "garray/base/memory.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
+#include "garray/team/deadlock.h"
 #include "garray/team/mpi_lock.h"
 #include "garray/team/mpi_util.h"
 #include "garray/team/pending.h"
@@ -101,17 +103,15 @@ absl::Status Agree(TeamState& team, absl::string_view operation, absl::string_vi
 
 absl::Status SyncAndAgree(TeamState& team, absl::string_view operation, absl::string_view arguments,
                           const absl::Status& own) {
-  const auto fence = [&team] {
-    if (!team.one_node()) team.resources().FenceAll();
-    std::atomic_thread_fence(std::memory_order_seq_cst);
-  };
   {
     const MpiLock lock;
     Pending::FlushTeam(&team);
   }
-  fence();
+  // Windows have MPI's unified memory model, in which MPI_Win_sync is this barrier and no more. So
+  // idle ones cost nothing here.
+  std::atomic_thread_fence(std::memory_order_seq_cst);
   absl::Status verdict = team.Agree(operation, arguments, own);
-  fence();
+  std::atomic_thread_fence(std::memory_order_seq_cst);
   return verdict.ok() ? team.Audit() : verdict;
 }
 
@@ -126,7 +126,7 @@ std::string Subject(absl::string_view kind, absl::string_view name) {
 }
 
 absl::Status Blame(const TeamState& team, absl::string_view subject, const absl::Status& status) {
-  if (status.ok()) return status;
+  if (status.ok() || IsDeadlock(status)) return status;
   return {status.code(),
           absl::StrCat(subject, ": ", status.message(), " (rank ", team.rank(), ")")};
 }
@@ -184,9 +184,11 @@ absl::Status AllReduceWith(TeamState& team, Elements value,
 absl::Status AllGather(TeamState& team, Elements source,
                        absl::FunctionRef<void*(int64_t count)> allocate) {
   GARRAY_RETURN_IF_ERROR(team.Agree("Team::AllGather", TypeName(source.type) + " elements", {}));
-  const MpiLock lock;
   std::vector<int64_t> counts(team.size());
-  MPI_Allgather(&source.count, 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, team.comm());
+  {
+    const MpiLock lock;
+    MPI_Allgather(&source.count, 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, team.comm());
+  }
   const int64_t total = std::reduce(counts.begin(), counts.end());
   constexpr int64_t kLimit = std::numeric_limits<int>::max();
   if (total * source.type.size > kLimit) {
@@ -195,13 +197,25 @@ absl::Status AllGather(TeamState& team, Elements source,
         " on every rank, and the limit is 2 GiB: use an Array"));
   }
   if (total == 0) return absl::OkStatus();
+  void* all = nullptr;
+  constexpr int64_t kUnchecked = 64 << 10;  // Too little to be worth another agreement.
+  if (total * source.type.size < kUnchecked) {
+    all = allocate(total);
+  } else {
+    const absl::Status own = Catch([&] {
+      all = allocate(total);
+      return absl::OkStatus();
+    });
+    GARRAY_RETURN_IF_ERROR(team.Agree("Team::AllGather", {}, Blame(team, "Team::AllGather", own)));
+  }
   std::vector<int> sizes(team.size());
   std::vector<int> starts(team.size());
   std::ranges::transform(counts, sizes.begin(),
                          [&](int64_t count) { return static_cast<int>(count * source.type.size); });
   std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), 0);
-  MPI_Allgatherv(source.data, sizes[team.rank()], MPI_BYTE, allocate(total), sizes.data(),
-                 starts.data(), MPI_BYTE, team.comm());
+  const MpiLock lock;
+  MPI_Allgatherv(source.data, sizes[team.rank()], MPI_BYTE, all, sizes.data(), starts.data(),
+                 MPI_BYTE, team.comm());
   return absl::OkStatus();
 }
 

@@ -33,7 +33,8 @@ void FlushProcess();
 // For example `array "grid"`, or `unnamed array`.
 std::string Subject(absl::string_view kind, absl::string_view name);
 
-// `status` with "`subject`: " before its message and this rank after it.
+// `status` with "`subject`: " before its message and this rank after it. A deadlock's stays as it
+// is.
 absl::Status Blame(const TeamState& team, absl::string_view subject, const absl::Status& status);
 
 // Counts up, to tell a team's objects apart. Every rank calls it after the same agreement.

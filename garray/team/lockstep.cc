@@ -34,6 +34,19 @@ void Sum(const TeamState& team, std::span<int64_t> words) { Combine(team, words,
 void Max(const TeamState& team, std::span<int64_t> words) { Combine(team, words, MPI_MAX); }
 void Or(const TeamState& team, std::span<int64_t> words) { Combine(team, words, MPI_BOR); }
 
+Words Gather(const TeamState& team, std::span<const int64_t> words) {
+  const MpiLock lock;
+  const auto count = static_cast<int>(words.size());
+  std::vector<int> counts(team.size());
+  MPI_Allgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, team.comm());
+  const std::vector<int> starts = Starts(counts);
+  Words all(starts.back());
+  if (all.empty()) return all;
+  MPI_Allgatherv(words.data(), count, MPI_INT64_T, all.data(), counts.data(), starts.data(),
+                 MPI_INT64_T, team.comm());
+  return all;
+}
+
 std::vector<Words> Swap(const TeamState& team, const std::vector<Words>& outgoing) {
   const MpiLock lock;
   Words sent;

@@ -20,6 +20,9 @@ void Sum(const TeamState& team, std::span<int64_t> words);
 void Max(const TeamState& team, std::span<int64_t> words);
 void Or(const TeamState& team, std::span<int64_t> words);
 
+// All ranks' `words`, in rank order: under 2^31 in all.
+Words Gather(const TeamState& team, std::span<const int64_t> words);
+
 // Sends each rank its list, and returns what each sent here. Either way, under 2^31 words in all.
 std::vector<Words> Swap(const TeamState& team, const std::vector<Words>& outgoing);
 

@@ -26,17 +26,10 @@ void internal::IfMpiLockIsFree(const std::function<void()>& body) {
   if (const std::unique_lock lock(mutex, std::try_to_lock); lock) body();
 }
 
-void internal::Backoff::Pause() {
-  if (spinning()) {
-    ++polls_;
-#ifdef __x86_64__
-    __builtin_ia32_pause();
-#endif
-  } else {
-    std::this_thread::yield();
-  }
+void internal::LetOthersTakeMpiLock() {
   // Bounded, since the caller itself may hold the lock.
-  for (int i = 0; i < kSpins && waiting_threads.load(std::memory_order_relaxed) > 0; ++i) {
+  constexpr int kMostYields = 32;
+  for (int i = 0; i < kMostYields && waiting_threads.load(std::memory_order_relaxed) > 0; ++i) {
     std::this_thread::yield();
   }
 }

@@ -20,17 +20,9 @@ namespace internal {
 // Calls `body` under the lock, unless another thread holds it.
 void IfMpiLockIsFree(const std::function<void()>& body);
 
-// Paces a loop that polls: it spins at first, then gives the core to others. It also lets threads
-// that wait for the MpiLock take it, which a poller would otherwise win back at once.
-class Backoff {
- public:
-  void Pause();
-  bool spinning() const { return polls_ < kSpins; }
-
- private:
-  static constexpr int kSpins = 32;
-  int polls_ = 0;
-};
+// Lets the threads that wait for the lock take it, which a loop that polls would otherwise win back
+// at once.
+void LetOthersTakeMpiLock();
 
 }  // namespace internal
 }  // namespace garray

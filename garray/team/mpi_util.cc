@@ -13,6 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "garray/team/mpi_lock.h"
+#include "garray/team/wait.h"
 
 namespace garray::internal {
 namespace {
@@ -37,7 +38,15 @@ bool Test(MPI_Request& request, MPI_Status* status) {
 }
 
 void Await(MPI_Request& request, MPI_Status* status) {
-  for (Backoff backoff; !Test(request, status);) backoff.Pause();
+  WaitForTransfer([&] { return Test(request, status); });
+}
+
+void Discard(const MPI_Status& found, MPI_Comm comm) {
+  const MpiLock lock;
+  std::byte first{};
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);  // It fails as truncated.
+  MPI_Recv(&first, 1, MPI_BYTE, found.MPI_SOURCE, found.MPI_TAG, comm, MPI_STATUS_IGNORE);
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
 }
 
 std::string BroadcastText(std::string text, int root, MPI_Comm comm) {

@@ -14,9 +14,12 @@
 
 namespace garray::internal {
 
-// Polls `request` until it completes, and drops the lock between polls.
+// Waits for a `request` that needs nothing more of any program. See WaitForTransfer.
 void Await(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
 bool Test(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
+
+// Receives the message that a probe has `found`, into no memory, so that its sender can go on.
+void Discard(const MPI_Status& found, MPI_Comm comm);
 
 // Collective: the text or the status that `root` passes.
 std::string BroadcastText(std::string text, int root, MPI_Comm comm);

@@ -19,18 +19,13 @@
 namespace garray::internal {
 namespace {
 
-#ifdef OPEN_MPI
-constexpr int kMajorVersion = OMPI_MAJOR_VERSION;
-#else
-constexpr int kMajorVersion = 0;
-#endif
-constexpr bool kHasPt2pt = kMajorVersion > 0 && kMajorVersion < 5;
+constexpr bool kHasPt2pt = kOpenMpiVersion > 0 && kOpenMpiVersion < 5;
 
 // With the network's own atomics, Open MPI 5 gets short bitwise operations wrong. Without them it
 // makes short operations of compare-and-swaps, whose answer may never come within a host. So all
 // take the path of long ones. This runs before main, since the program may start MPI itself.
 [[gnu::constructor]] void AvoidNetworkAtomics() {
-  if (kMajorVersion < 5) return;
+  if (kOpenMpiVersion < 5) return;
   setenv("OMPI_MCA_osc_rdma_acc_use_amo", "0", /*replace=*/0);
   setenv("OMPI_MCA_osc_rdma_network_max_amo", "0", /*replace=*/0);
 }
@@ -55,14 +50,6 @@ std::string ReadInstalledSetting() {
   return value;
 }
 
-// Open MPI 4 names a new window after its component.
-bool UsesComponent(MPI_Win window, absl::string_view component) {
-  std::array<char, MPI_MAX_OBJECT_NAME> name = {};
-  int length = 0;
-  MPI_Win_get_name(window, name.data(), &length);
-  return kHasPt2pt && absl::StartsWith(name.data(), component);
-}
-
 bool LaunchedOnOneHost() {
   const char* local = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
   const char* all = std::getenv("OMPI_COMM_WORLD_SIZE");
@@ -72,7 +59,7 @@ bool LaunchedOnOneHost() {
 }  // namespace
 
 absl::Status CheckLinkedMpi() {
-  if (kMajorVersion > 0 || !absl::StartsWith(MpiVersion(), "Open MPI")) return absl::OkStatus();
+  if (kOpenMpiVersion > 0 || !absl::StartsWith(MpiVersion(), "Open MPI")) return absl::OkStatus();
   return absl::FailedPreconditionError(
       "this program is linked with Open MPI, but garray was built for another MPI: compile with "
       "that one's wrapper");
@@ -104,20 +91,27 @@ absl::string_view WindowAdvice() {
                    : "";
 }
 
-absl::string_view AtomicsAdvice() {
+absl::string_view WrongResultsAdvice() {
   if (kHasPt2pt) return "pass mpirun `--mca osc sm,pt2pt`, or use another MPI";
-  if (kMajorVersion >= 5) {
+  if (kOpenMpiVersion >= 5) {
     return "pass mpirun `--mca osc sm,rdma --mca osc_rdma_acc_use_amo 0 "
            "--mca osc_rdma_network_max_amo 0`, or use another MPI";
   }
   return "use another version or transport of this MPI, or another MPI";
 }
 
-bool UsesPt2pt(MPI_Win window) { return UsesComponent(window, "pt2pt"); }
+// Open MPI names a new window after its component.
+bool UsesComponent(MPI_Win window, absl::string_view component) {
+  if (kOpenMpiVersion == 0) return false;
+  std::array<char, MPI_MAX_OBJECT_NAME> name = {};
+  int length = 0;
+  MPI_Win_get_name(window, name.data(), &length);
+  return absl::StartsWith(name.data(), component);
+}
 
 absl::Status CheckWindowWithinHost(MPI_Win window) {
   // Within a host, Open MPI 4's rdma crashes in a 64-bit compare-and-swap (open-mpi/ompi 7967).
-  if (!UsesComponent(window, "rdma")) return absl::OkStatus();
+  if (!kHasPt2pt || !UsesComponent(window, "rdma")) return absl::OkStatus();
   return absl::FailedPreconditionError(
       "Open MPI's rdma component is unsafe between pretend nodes: pass mpirun `--mca osc "
       "sm,pt2pt`");

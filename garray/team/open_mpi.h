@@ -25,11 +25,18 @@ std::optional<std::string> AmendOneSidedSetting(absl::string_view installed, boo
 
 // What to tell a user whose MPI made no window.
 absl::string_view WindowAdvice();
-// And one whose MPI gets atomics wrong.
-absl::string_view AtomicsAdvice();
+// And one whose MPI gets one-sided calls wrong.
+absl::string_view WrongResultsAdvice();
 
-// Whether `window` belongs to the pt2pt component, which sends messages in 8 KiB fragments.
-bool UsesPt2pt(MPI_Win window);
+// Open MPI's major version, or 0 on another MPI.
+#ifdef OPEN_MPI
+inline constexpr int kOpenMpiVersion = OMPI_MAJOR_VERSION;
+#else
+inline constexpr int kOpenMpiVersion = 0;
+#endif
+
+// Whether `window` belongs to Open MPI's one-sided `component`: "pt2pt", "rdma" or "ucx".
+bool UsesComponent(MPI_Win window, absl::string_view component);
 
 // Returns FailedPrecondition if the component behind `window` is unsafe for ranks of one host.
 absl::Status CheckWindowWithinHost(MPI_Win window);

@@ -4,12 +4,16 @@
 #include <cstddef>
 #include <utility>
 
+#include "garray/team/team_state.h"
+
 namespace garray::internal {
 namespace {
 
 std::array<Pending*, 2> first_dirty = {};  // By stage.
 
 }  // namespace
+
+bool Pending::Any() { return first_dirty[0] != nullptr || first_dirty[1] != nullptr; }
 
 void Pending::FlushTeam(const TeamState* team) {
   FlushStage(team, Stage::kHeld);
@@ -19,7 +23,7 @@ void Pending::FlushTeam(const TeamState* team) {
 void Pending::FlushStage(const TeamState* team, Stage stage) {
   for (Pending* window = first_dirty[static_cast<size_t>(stage)]; window != nullptr;) {
     Pending* const next = window->next_;
-    if (team == nullptr || window->team_ == team) window->FlushAll();
+    if (team == nullptr || window->team_->IsWithin(*team)) window->FlushAll();
     window = next;
   }
 }

@@ -26,7 +26,10 @@ class Pending {
   // Whether the operations of `ticket` are done with their buffers.
   virtual bool Test(Ticket ticket) = 0;
 
-  // Flush the windows of `team`, or of every team if it is null. They need the MpiLock.
+  // Whether any window of the process has operations that are not done. It needs the MpiLock.
+  static bool Any();
+  // Flush the windows of `team` and its sub-teams, or of every team if it is null. They need the
+  // MpiLock.
   static void FlushTeam(const TeamState* team);
   static void FlushStage(const TeamState* team, Stage stage);
 

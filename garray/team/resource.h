@@ -17,9 +17,6 @@ class Resource {
   // Collective. Does nothing the second time.
   virtual void Free() = 0;
 
-  // Makes local loads and stores agree with what MPI has done to the same memory.
-  virtual void Fence() {}
-
   // Announces, without waiting, that this rank will enter none of its collectives again.
   virtual void Leave() {}
 

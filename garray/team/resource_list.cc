@@ -41,11 +41,6 @@ void ResourceList::Sweep(MPI_Comm comm) {
   MPI_Barrier(comm);  // Shared memory is free only once its last user has unmapped it.
 }
 
-void ResourceList::FenceAll() const {
-  const MpiLock lock;
-  for (const auto& resource : resources_) resource->Fence();
-}
-
 void ResourceList::LeaveAll() const {
   for (const auto& resource : resources_) resource->Leave();
 }

@@ -28,7 +28,6 @@ class ResourceList {
   // Collective: frees what every rank of `comm` has released.
   void Sweep(MPI_Comm comm);
 
-  void FenceAll() const;
   void LeaveAll() const;
   void FreeAll();  // Collective.
 

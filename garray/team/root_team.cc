@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,9 +16,14 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "garray/base/fork.h"
+#include "garray/base/hash.h"
 #include "garray/base/log.h"
 #include "garray/base/status_macros.h"
 #include "garray/team/ballot.h"
+#include "garray/team/census.h"
+#include "garray/team/deadlock.h"
+#include "garray/team/meeting.h"
 #include "garray/team/mpi_lock.h"
 #include "garray/team/mpi_util.h"
 #include "garray/team/open_mpi.h"
@@ -25,6 +31,7 @@
 #include "garray/team/team_options.h"
 #include "garray/team/team_state.h"
 #include "garray/team/topology.h"
+#include "garray/team/wait.h"
 
 namespace garray::internal {
 namespace {
@@ -35,10 +42,24 @@ std::vector<std::shared_ptr<TeamState>>& RootTeams() {
   return *teams;
 }
 
+void CloseCensus() {
+  const auto closed = [] {
+    const MpiLock lock;
+    Census* census = Census::OfProcess();
+    if (census != nullptr) census->Close();
+    return census == nullptr;
+  };
+  const auto explain = [] { return WaitAccount{.call = "MPI_Finalize"}; };
+  // The ranks that it waits for report a deadlock.
+  WaitFor({.explain = explain, .on_deadlock = OnDeadlock::kOutlast}, closed).IgnoreError();
+}
+
 int FreeRootTeams(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*context*/) {
+  if (InForkedChild()) return MPI_SUCCESS;
   LeaveOtherTeams(nullptr);
   for (const auto& team : RootTeams()) team->Free();
   RootTeams().clear();
+  CloseCensus();
   return MPI_SUCCESS;
 }
 
@@ -86,6 +107,43 @@ absl::Status CheckCommunicator(MPI_Comm comm) {
         "the communicator has ", size, " ranks, and a team has fewer than 2^", Ballot::kRankBits));
   }
   return absl::OkStatus();
+}
+
+// The ranks that the processes of `comm` have in MPI_COMM_WORLD; MPI_UNDEFINED for an outsider.
+std::vector<int> WorldRanks(MPI_Comm comm) {
+  MPI_Group group = MPI_GROUP_NULL;
+  MPI_Group world = MPI_GROUP_NULL;
+  int size = 0;
+  MPI_Comm_size(comm, &size);
+  MPI_Comm_group(comm, &group);
+  MPI_Comm_group(MPI_COMM_WORLD, &world);
+  std::vector<int> ranks(size);
+  std::vector<int> world_ranks(size);
+  std::iota(ranks.begin(), ranks.end(), 0);
+  MPI_Group_translate_ranks(group, size, ranks.data(), world, world_ranks.data());
+  MPI_Group_free(&group);
+  MPI_Group_free(&world);
+  return world_ranks;
+}
+
+bool HasOutsiders(const std::vector<int>& world_ranks) {
+  return std::ranges::count(world_ranks, MPI_UNDEFINED) > 0;
+}
+
+// Returns once all `members` of `comm` are here. Other threads keep the use of MPI until then.
+absl::Status AwaitMembers(MPI_Comm comm, const std::vector<int>& members, int world_rank) {
+  const Meeting meeting(StableHash(members.data(), members.size() * sizeof(int)), world_rank);
+  MPI_Request request = MPI_REQUEST_NULL;
+  {
+    const MpiLock lock;
+    MPI_Ibarrier(comm, &request);
+  }
+  const auto explain = [&] {
+    return WaitAccount{.call = absl::StrCat("the creation of a team of ", members.size()),
+                       .needs = {{.meeting = meeting.id(), .quorum = std::ssize(members)}}};
+  };
+  return WaitFor({.explain = explain, .open_ended = HasOutsiders(members)},
+                 [&] { return Test(request); });
 }
 
 absl::Status CheckNeeds(const TeamOptions& options, int ranks) {
@@ -146,15 +204,18 @@ absl::StatusOr<TeamOptions> ResolveOptions(TeamOptions options) {
 
 absl::StatusOr<Team> MakeRootTeam(MPI_Comm comm, const TeamOptions& options) {
   MPI_Comm own_comm = MPI_COMM_NULL;
-  MPI_Request request = MPI_REQUEST_NULL;
   int world_rank = 0;
+  int world_size = 0;
+  std::vector<int> members;
   {
     const MpiLock lock;
     GARRAY_RETURN_IF_ERROR(CheckCommunicator(comm));
     MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
-    MPI_Ibarrier(comm, &request);
+    MPI_Comm_size(MPI_COMM_WORLD, &world_size);
+    members = WorldRanks(comm);
   }
-  Await(request);  // Other threads keep the use of MPI until every rank is here.
+  NoticeForks();
+  GARRAY_RETURN_IF_ERROR(AwaitMembers(comm, members, world_rank));
 
   const MpiLock lock;
   if (const int error = MPI_Comm_dup(comm, &own_comm); error != MPI_SUCCESS) {
@@ -168,6 +229,7 @@ absl::StatusOr<Team> MakeRootTeam(MPI_Comm comm, const TeamOptions& options) {
   own.Update(CheckContextStock());
   const auto state = std::make_shared<TeamState>(
       own_comm, Topology::Discover(own_comm, chosen.ranks_per_node), chosen);
+  if (HasOutsiders(members)) state->NoteOutsiders();
   own.Update(CheckNeeds(chosen, state->size()));
   absl::Status verdict = state->Agree("the creation of a team", Describe(chosen), own);
   if (!verdict.ok()) {
@@ -176,6 +238,7 @@ absl::StatusOr<Team> MakeRootTeam(MPI_Comm comm, const TeamOptions& options) {
   }
   if (chosen.progress_thread && !state->one_node()) state->StartProgressThread();
   FreeRootTeamsAtFinalize();
+  if (state->size() == world_size && !HasOutsiders(members)) Census::Start(own_comm);
   std::erase_if(RootTeams(), [](const auto& team) { return team->comm() == MPI_COMM_NULL; });
   RootTeams().push_back(state);
   Team team = MakeTeam(state, std::nullopt);

@@ -18,6 +18,8 @@
 #include "garray/base/catch.h"
 #include "garray/base/log.h"
 #include "garray/team/ballot.h"
+#include "garray/team/deadlock.h"
+#include "garray/team/meeting.h"
 #include "garray/team/mpi_lock.h"
 #include "garray/team/mpi_util.h"
 #include "garray/team/open_mpi.h"
@@ -25,6 +27,7 @@
 #include "garray/team/team.h"
 #include "garray/team/team_options.h"
 #include "garray/team/team_state.h"
+#include "garray/team/wait.h"
 
 namespace garray {
 namespace {
@@ -51,33 +54,63 @@ class Watchdog {
   std::jthread thread_;
 };
 
-// Collective. Prints each distinct failure from the lowest rank that has it, up to a few.
-int Report(absl::Status status, MPI_Comm comm) {
-  constexpr int kMostMessages = 4;
-  int rank = 0;
-  {
-    const MpiLock lock;
-    MPI_Comm_rank(comm, &rank);
+// Where the ranks end together, whatever has become of their teams.
+class Ending {
+ public:
+  Ending() : meeting_(internal::MeetingId(0, internal::Purpose::kCollectives), WorldRank()) {
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm_);
   }
-  for (int printed = 0; printed < kMostMessages; ++printed) {
-    internal::Ballot ballot({.rank = rank, .failed = !status.ok()});
-    MPI_Request request = ballot.Reduce(comm);
-    internal::Await(request);
-    const std::optional<int> failed = ballot.first_failed();
-    if (!failed) return printed > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
-    if (rank == *failed) internal::PrintFailure(Explain(status));
-    if (internal::BroadcastText(Explain(status), *failed, comm) == Explain(status) ||
-        rank == *failed) {
-      status = absl::OkStatus();
-    }
-  }
-  return EXIT_FAILURE;
-}
 
-int RunInsideMpi(const std::function<absl::Status(Team&)>& body, const TeamOptions& options,
-                 MPI_Comm report_comm) {
+  // Collective, once. Prints each distinct failure from the lowest rank that has it, up to a few.
+  // Returns the exit code.
+  int Report(absl::Status status) {
+    constexpr int kMostMessages = 4;
+    const int rank = meeting_.member();
+    int printed = 0;
+    for (; printed < kMostMessages; ++printed) {
+      const std::optional<int> failed = FirstFailed(status);
+      if (!failed) break;
+      if (rank == *failed) internal::PrintFailure(Explain(status));
+      if (internal::BroadcastText(Explain(status), *failed, comm_) == Explain(status) ||
+          rank == *failed) {
+        status = absl::OkStatus();
+      }
+    }
+    const MpiLock lock;
+    MPI_Comm_free(&comm_);
+    return printed > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+  }
+
+ private:
+  static int WorldRank() {
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank;
+  }
+
+  std::optional<int> FirstFailed(const absl::Status& status) {
+    internal::Ballot ballot({.rank = meeting_.member(), .failed = !status.ok()});
+    meeting_.set_step(meeting_.step() + 1);
+    MPI_Request request = ballot.Reduce(comm_);
+    const auto explain = [&] {
+      return internal::WaitAccount{.call = "the end of garray::Run",
+                                   .needs = {meeting_.Awaiting()}};
+    };
+    // The ranks that it waits for report a deadlock.
+    internal::WaitFor({.explain = explain, .on_deadlock = internal::OnDeadlock::kOutlast}, [&] {
+      return internal::Test(request);
+    }).IgnoreError();
+    return ballot.first_failed();
+  }
+
+  MPI_Comm comm_ = MPI_COMM_NULL;
+  internal::Meeting meeting_;
+};
+
+int RunInsideMpi(const std::function<absl::Status(Team&)>& body, const TeamOptions& options) {
+  Ending ending;
   const absl::StatusOr<Team> team = internal::MakeRootTeam(MPI_COMM_WORLD, options);
-  if (!team.ok()) return Report(team.status(), report_comm);
+  if (!team.ok()) return ending.Report(team.status());
   internal::TagDefaultLogger(team->rank());
 
   absl::Status status = internal::Catch([&] {
@@ -93,7 +126,7 @@ int RunInsideMpi(const std::function<absl::Status(Team&)>& body, const TeamOptio
     status.Update(absl::AbortedError("checked mode found a mistake in a team as it was freed"));
   }
   if (!status.ok() && !watchdog) watchdog.emplace(status);
-  return Report(status, report_comm);
+  return ending.Report(status);
 }
 
 }  // namespace
@@ -116,11 +149,8 @@ int Run(int argc, char** argv, const std::function<absl::Status(Team&)>& body,
   int provided = 0;
   // Not MPI_THREAD_MULTIPLE, under which Open MPI 4 makes no window over TCP.
   MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
-  MPI_Comm report_comm = MPI_COMM_NULL;
-  MPI_Comm_dup(MPI_COMM_WORLD, &report_comm);
-  const int code = RunInsideMpi(body, options, report_comm);
+  const int code = RunInsideMpi(body, options);
   const MpiLock lock;
-  MPI_Comm_free(&report_comm);
   MPI_Finalize();
   return code;
 }

@@ -30,9 +30,9 @@ absl::Status NoRoom(const char* what, int64_t needed, int64_t free, const char* 
 }
 
 absl::Status SystemError(const char* action, int64_t bytes, int error) {
-  return absl::ResourceExhaustedError(absl::StrCat("cannot ", action, " ", FormatBytes(bytes),
-                                                   " on ", HostName(), ": ",
-                                                   std::generic_category().message(error)));
+  return absl::ResourceExhaustedError(absl::StrCat(
+      "cannot ", action, " ", FormatBytes(bytes), " on ", HostName(), ": ",
+      std::generic_category().message(error), error == EMFILE ? ": raise `ulimit -n`" : ""));
 }
 
 // Reserves `bytes` of addresses, a whole number of pages, where huge pages can back them.
@@ -60,7 +60,19 @@ absl::Status Segment::CheckRoom(int64_t ram_bytes, int64_t shared_bytes) {
   return absl::OkStatus();
 }
 
+absl::Status Segment::CheckAddressRoom(int64_t bytes) {
+  const int64_t free = AvailableAddresses();
+  return bytes > free ? NoRoom("address space", bytes, free, "raise `ulimit -v`")
+                      : absl::OkStatus();
+}
+
 absl::Status Segment::MapShared(int64_t bytes, Address& address) {
+  if (bytes > FileSizeLimit()) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("needs ", FormatBytes(bytes), " of shared memory on ", HostName(),
+                     ", which is a file, and the file size limit is ", FormatBytes(FileSizeLimit()),
+                     ": raise `ulimit -f`, or set GARRAY_RANKS_PER_NODE=1"));
+  }
   file_ = open("/dev/shm", O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
   struct stat file = {};
   if (file_ < 0 || ftruncate(file_, bytes) != 0 || fstat(file_, &file) != 0) {
@@ -75,6 +87,9 @@ absl::Status Segment::Attach(int64_t bytes, const Address& address) {
   // In another process namespace the path may be some other file.
   if (struct stat file = {}; stat(path.c_str(), &file) == 0 && file.st_ino == address.inode) {
     file_ = open(path.c_str(), O_RDWR | O_CLOEXEC);
+    if (file_ < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM)) {
+      return SystemError("open another rank's shared memory of", bytes, errno);
+    }
   }
   if (file_ >= 0) return Map(bytes);
   return absl::FailedPreconditionError(

@@ -20,6 +20,8 @@ class Segment {
   // Returns ResourceExhausted if this host lacks the RAM for `ram_bytes`, or the shared memory for
   // the `shared_bytes` among them.
   static absl::Status CheckRoom(int64_t ram_bytes, int64_t shared_bytes);
+  // The same if `ulimit -v` leaves this process less than `bytes` of addresses.
+  static absl::Status CheckAddressRoom(int64_t bytes);
 
   // Where other processes of the node find a segment's file.
   struct Address {

@@ -16,6 +16,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "garray/base/fork.h"
 #include "garray/base/status_macros.h"
 #include "garray/team/collective.h"
 #include "garray/team/mpi_lock.h"
@@ -30,6 +31,7 @@ namespace garray {
 Team internal::MakeTeam(const std::shared_ptr<TeamState>& state,
                         const std::optional<Team>& parent) {
   return Team(std::shared_ptr<TeamState>(state.get(), [state, parent](TeamState* /*same*/) {
+    if (InForkedChild()) return;
     state->Leave();
     if (parent) {
       StateOf(*parent).resources().Release(*state);
@@ -51,7 +53,7 @@ absl::Status Team::Sync() const { return internal::SyncAndAgree(*state_, "Team::
 void Team::FlushAll() const {
   if (!state_->one_node() || options().check) {
     const MpiLock lock;
-    internal::Pending::FlushTeam(state_.get());
+    internal::Pending::FlushTeam(&*state_);
   }
   std::atomic_thread_fence(std::memory_order_acq_rel);
 }
@@ -75,8 +77,11 @@ absl::Status Team::CheckMemory(std::string_view purpose, int64_t bytes) const {
   for (const int rank : state_->topology().host_ranks) {
     on_host += std::min(needs[rank], std::numeric_limits<int64_t>::max() - on_host);
   }
-  const absl::Status own =
-      on_host > kUnchecked ? internal::Segment::CheckRoom(on_host, 0) : absl::OkStatus();
+  absl::Status own;
+  if (on_host > kUnchecked) {
+    own = internal::Segment::CheckRoom(on_host, 0);
+    own.Update(internal::Segment::CheckAddressRoom(bytes));
+  }
   return Agree(internal::Blame(*state_, {purpose.data(), purpose.size()}, own));
 }
 
@@ -89,8 +94,8 @@ absl::StatusOr<Team> Team::Split(int color, int key) const {
   const MpiLock lock;
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Comm_split(state_->comm(), color, key, &comm);
-  const auto child =
-      std::make_shared<internal::TeamState>(comm, state_->topology().Restrict(comm), options());
+  const auto child = std::make_shared<internal::TeamState>(comm, state_->topology().Restrict(comm),
+                                                           options(), &*state_);
   state_->resources().Add(child);
   return internal::MakeTeam(child, *this);
 }

@@ -18,6 +18,7 @@
 #include "absl/status/statusor.h"
 #include "garray/base/combine.h"
 #include "garray/base/element.h"
+#include "garray/base/handle.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
 #include "garray/team/collective.h"
@@ -69,7 +70,7 @@ Elements ToWrite(Values& values) {
 // A collective call is made by every rank, in the same order, and returns the same status on each.
 // If ranks pass different arguments, they get InvalidArgument and nothing happens. If they enter
 // different collectives, or one destroys its team early, they get FailedPrecondition, then and in
-// every later collective.
+// every later collective. So they do if the job is deadlocked: see docs/debugging.md.
 //
 // Copies refer to the same team, and its arrays keep it alive. The destructor waits for nobody: an
 // unclosed team is freed, once all have destroyed it, by a collective of its parent; or if it has
@@ -85,12 +86,13 @@ class Team {
   // The ranks that share memory with this one, itself included, ascending.
   std::span<const int> node_ranks() const;
 
-  // Collective. Afterwards, every operation and local store that any rank made before on the team's
-  // arrays is visible to all. In checked mode, it returns Aborted if some of those raced.
+  // Collective. Afterwards, every operation and local store that any rank made before on the arrays
+  // of the team and its sub-teams is visible to all. In checked mode, it returns Aborted if some of
+  // those raced.
   absl::Status Sync() const;
 
-  // Completes this rank's operations on all of the team's arrays. Not collective. An array with
-  // nothing pending costs no MPI call.
+  // Completes this rank's operations on the arrays of the team and its sub-teams. Not collective.
+  // An array with nothing pending costs no MPI call.
   void FlushAll() const;
 
   // Serves other nodes' operations on this rank. Not collective. Call it now and then in a long
@@ -114,7 +116,7 @@ class Team {
   absl::StatusOr<Team> Split(int color, int key = 0) const;
 
   // Collective. Frees the team, its arrays and its sub-teams; using any of them afterwards is an
-  // error, and destroying them is harmless.
+  // error, and destroying them is harmless. Inside an exchange on any of them it is refused.
   absl::Status Close() const;
 
   // Collective. Copies the `values` of `root` into those of the others, which have the same size.
@@ -222,7 +224,7 @@ class Team {
                             internal::ToWrite<T>(destination), op, root);
   }
 
-  std::shared_ptr<internal::TeamState> state_;
+  internal::Handle<std::shared_ptr<internal::TeamState>> state_;
   int rank_;
   int size_;
 };

@@ -16,19 +16,51 @@
 #include "garray/base/log.h"
 #include "garray/team/ballot.h"
 #include "garray/team/clock.h"
+#include "garray/team/deadlock.h"
 #include "garray/team/lockstep.h"
-#include "garray/team/long_wait.h"
+#include "garray/team/meeting.h"
 #include "garray/team/mpi_lock.h"
 #include "garray/team/mpi_util.h"
 #include "garray/team/observer.h"
 #include "garray/team/pending.h"
 #include "garray/team/team_options.h"
 #include "garray/team/topology.h"
+#include "garray/team/wait.h"
 
 namespace garray::internal {
 namespace {
 
 constinit std::atomic<bool> found_mistake_while_freeing = false;
+constinit std::atomic<int> multi_node_teams = 0;
+
+// The caller holds the MpiLock for these.
+int RankIn(MPI_Comm comm) {
+  int rank = 0;
+  MPI_Comm_rank(comm, &rank);
+  return rank;
+}
+
+int SizeOf(MPI_Comm comm) {
+  int size = 0;
+  MPI_Comm_size(comm, &size);
+  return size;
+}
+
+// Collective: the `value` of rank 0.
+uint64_t FromFirstRank(uint64_t value, MPI_Comm comm) {
+  MPI_Bcast(&value, 1, MPI_UINT64_T, 0, comm);
+  return value;
+}
+
+uint64_t RandomWord() {
+  std::random_device random;
+  return std::uniform_int_distribution<uint64_t>()(random);
+}
+
+absl::Status InsideExchange(absl::string_view operation) {
+  return absl::FailedPreconditionError(
+      absl::StrCat(operation, " is collective, and was called inside an exchange"));
+}
 
 void JoinClocks(const TeamState& team) {
   const MpiLock lock;
@@ -43,50 +75,90 @@ std::unique_ptr<Observer>& ObserverOf(TeamState& team) { return team.observer();
 
 bool TeamState::FoundMistakeWhileFreeing() { return found_mistake_while_freeing; }
 
-TeamState::TeamState(MPI_Comm comm, Topology topology, const TeamOptions& options)
-    : comm_(comm), topology_(std::move(topology)), options_(options), ballots_(comm, topology_) {
-  const MpiLock lock;
+bool TeamState::ProcessServesOtherNodes() { return multi_node_teams > 0; }
+
+TeamState::TeamState(MPI_Comm comm, Topology topology, const TeamOptions& options,
+                     TeamState* parent)
+    : comm_(comm),
+      rank_(RankIn(comm)),
+      size_(SizeOf(comm)),
+      topology_(std::move(topology)),
+      options_(options),
+      parent_(parent),
+      nonce_(FromFirstRank(RandomWord(), comm)),
+      open_ended_(options.threads),
+      ballots_(comm, topology_),
+      collectives_(MeetingId(nonce_, Purpose::kCollectives), rank_) {
+  static constinit uint64_t root_teams = 0;
+  name_ = parent != nullptr ? absl::StrCat("split ", ++parent->splits_, " of ", parent->name_)
+                            : absl::StrCat("team ", FromFirstRank(++root_teams, comm));
   CountContexts(1);
+  if (open_ended_) CountOpenEndedTeams(1);
+  if (!one_node()) ++multi_node_teams;
   // Arguments are checked before they reach MPI, so an MPI error means that the job is broken.
   MPI_Comm_set_errhandler(comm_, MPI_ERRORS_ARE_FATAL);
-  MPI_Comm_rank(comm_, &rank_);
-  MPI_Comm_size(comm_, &size_);
-  if (rank_ == 0) {
-    std::random_device random;
-    nonce_ = std::uniform_int_distribution<uint64_t>()(random);
-  }
-  MPI_Bcast(&nonce_, 1, MPI_UINT64_T, 0, comm_);
   LogDebug(absl::StrCat("new team: rank ", rank_, " of ", size_, ", with ",
                         topology_.node_ranks.size(), " on this node"));
+}
+
+bool TeamState::IsWithin(const TeamState& team) const {
+  return this == &team || (parent_ != nullptr && parent_->IsWithin(team));
+}
+
+void TeamState::SetExchanging(bool exchanging) {
+  exchanging_ = exchanging;
+  for (TeamState* team = this; team != nullptr; team = team->parent_) {
+    team->exchanges_within_ += exchanging ? 1 : -1;
+  }
+}
+
+void TeamState::NoteOutsiders() {
+  if (!std::exchange(open_ended_, true)) CountOpenEndedTeams(1);
 }
 
 absl::Status TeamState::Agree(absl::string_view operation, absl::string_view arguments,
                               const absl::Status& own) {
   if (!ended_.ok()) return ended_;
-  if (exchanging_) {
-    return absl::FailedPreconditionError(
-        absl::StrCat(operation, " is collective, and was called inside an exchange"));
+  if (exchanging_) return InsideExchange(operation);
+  // The ranks that gave up have cast one ballot more than this one, which now casts its last.
+  if (!collectives_.failure().ok()) {
+    Cast({.rank = rank_, .leaving = true});
+    return ended_ = collectives_.failure();
   }
-  ballots_.Cast({.rank = rank_,
-                 .operation = operation,
-                 .arguments = arguments,
-                 .failed = !own.ok(),
-                 .has_releases = resources_.has_releases(),
-                 .has_new_releases = resources_.has_new_releases()});
-  AwaitCount(operation);
+  Cast({.rank = rank_,
+        .operation = operation,
+        .arguments = arguments,
+        .failed = !own.ok(),
+        .has_releases = resources_.has_releases(),
+        .has_new_releases = resources_.has_new_releases()});
+  if (absl::Status waited = AwaitCount(operation, own, OnDeadlock::kReturn); !waited.ok()) {
+    return ended_ = waited;
+  }
   absl::Status verdict = Judge(operation, arguments, own);
   if (ended_.ok() && options_.check) JoinClocks(*this);
   if (ended_.ok() && ballots_.outcome().should_sweep()) resources_.Sweep(comm_);
   return verdict;
 }
 
-void TeamState::AwaitCount(absl::string_view operation) {
-  LongWait wait(options_.check, operation);
-  for (Backoff backoff; !ballots_.Count(); backoff.Pause()) {
-    // The other ranks may be held up by an operation on this one, in a larger team.
-    if (ballots_.in_memory() && !backoff.spinning()) Progress();
-    wait.Note(ballots_.awaited());
-  }
+void TeamState::Cast(const Ballot::Vote& vote) {
+  collectives_.set_step(collectives_.step() + 1);
+  ballots_.Cast(vote);
+}
+
+absl::Status TeamState::AwaitCount(absl::string_view operation, const absl::Status& own,
+                                   OnDeadlock on_deadlock) {
+  const auto explain = [&] {
+    return WaitAccount{.call = absl::StrCat(operation, own.ok() ? "" : " (having failed)"),
+                       .object = name_,
+                       .detail = std::string(own.message()),
+                       .needs = {collectives_.Awaiting()},
+                       .rank = ballots_.awaited()};
+  };
+  return WaitFor({.explain = explain,
+                  .on_deadlock = on_deadlock,
+                  .team = this,
+                  .polls_memory = ballots_.in_memory()},
+                 [&] { return ballots_.Count(); });
 }
 
 absl::Status TeamState::Judge(absl::string_view operation, absl::string_view arguments,
@@ -123,6 +195,7 @@ absl::Status TeamState::Judge(absl::string_view operation, absl::string_view arg
 }
 
 absl::Status TeamState::Close(absl::string_view operation, const absl::Status& own) {
+  if (exchanges_within_ > 0) return InsideExchange(operation);
   {
     const MpiLock lock;
     progress_thread_.reset();
@@ -130,7 +203,7 @@ absl::Status TeamState::Close(absl::string_view operation, const absl::Status& o
     resources_.LeaveAll();  // Frees ranks that wait for this one in a sub-team.
   }
   absl::Status verdict = Agree(operation, {}, own);
-  if (ended_.ok() && !exchanging_) {
+  if (ended_.ok()) {
     verdict.Update(Audit());
     ended_ = absl::FailedPreconditionError("the team is closed");
     Free();
@@ -157,7 +230,7 @@ void TeamState::Leave() {
   if (!ended_.ok()) return;
   ended_ = absl::FailedPreconditionError("the team is closed");
   // Meets the next ballot of each other rank, whether that is a collective's or its own leaving.
-  ballots_.Cast({.rank = rank_, .leaving = true});
+  Cast({.rank = rank_, .leaving = true});
 }
 
 void TeamState::FinishObserving() {
@@ -174,13 +247,16 @@ void TeamState::Free() {
   if (comm_ == MPI_COMM_NULL) return;
 
   Leave();
-  AwaitCount("the freeing of a team");
+  // The ranks that it waits for report a deadlock.
+  AwaitCount("the freeing of a team", absl::OkStatus(), OnDeadlock::kOutlast).IgnoreError();
   ballots_.Free();
   if (observer_) FinishObserving();
   resources_.FreeAll();
   const MpiLock lock;
   MPI_Comm_free(&comm_);
   CountContexts(-1);
+  if (open_ended_) CountOpenEndedTeams(-1);
+  if (!one_node()) --multi_node_teams;
 }
 
 }  // namespace garray::internal

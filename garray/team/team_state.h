@@ -6,10 +6,14 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "garray/team/ballot.h"
 #include "garray/team/ballot_box.h"
+#include "garray/team/deadlock.h"
+#include "garray/team/meeting.h"
 #include "garray/team/observer.h"
 #include "garray/team/progress_thread.h"
 #include "garray/team/resource.h"
@@ -22,11 +26,16 @@ namespace garray::internal {
 // What the copies of a Team share: the communicator, and all that must be freed with it.
 //
 // It is open, then perhaps ended, then freed. An ended team refuses collectives at once: its ranks
-// entered different ones, or one of them left. A freed team holds nothing of MPI's.
+// entered different ones, one of them left, or one was deadlocked in a collective. A freed team
+// holds nothing of MPI's.
 class TeamState final : public Resource {
  public:
-  // Collective. Takes over `comm`.
-  TeamState(MPI_Comm comm, Topology topology, const TeamOptions& options);
+  // Collective, under the MpiLock. Takes over `comm`. A sub-team's `parent` outlives its use.
+  TeamState(MPI_Comm comm, Topology topology, const TeamOptions& options,
+            TeamState* parent = nullptr);
+
+  // Whether this process is in a team of several nodes, whose other ranks it has to serve.
+  static bool ProcessServesOtherNodes();
 
   MPI_Comm comm() const { return comm_; }
   int rank() const { return rank_; }
@@ -34,6 +43,10 @@ class TeamState final : public Resource {
   const Topology& topology() const { return topology_; }
   const TeamOptions& options() const { return options_; }
   bool one_node() const { return static_cast<int>(topology_.node_ranks.size()) == size_; }
+  // For messages, as in "team 1" or "split 2 of team 1".
+  const std::string& name() const { return name_; }
+  // Whether this is `team`, or was split from it at any depth.
+  bool IsWithin(const TeamState& team) const;
   ResourceList& resources() { return resources_; }
   std::unique_ptr<Observer>& observer() { return observer_; }
 
@@ -41,6 +54,8 @@ class TeamState final : public Resource {
   int64_t NextSerial() { return ++serial_; }
   // Random, and the same on every rank: it tells this team from others.
   uint64_t nonce() const { return nonce_; }
+  // How many agreements it has begun.
+  int64_t agreements() const { return collectives_.step(); }
 
   // See collective.h.
   absl::Status Agree(absl::string_view operation, absl::string_view arguments,
@@ -60,31 +75,43 @@ class TeamState final : public Resource {
   // Runs until this rank closes or leaves the team.
   void StartProgressThread();
 
-  // While an exchange runs the program's code, collectives are refused.
-  void set_exchanging(bool exchanging) { exchanging_ = exchanging; }
+  // While an exchange runs the program's code, collectives are refused, and so is closing any team
+  // that this one is within.
+  void SetExchanging(bool exchanging);
+
+  // Notes that the team has processes from outside MPI_COMM_WORLD, whose waits no census sees.
+  void NoteOutsiders();
 
   void Free() override;
   void Leave() override;
 
  private:
-  void AwaitCount(absl::string_view operation);
+  void Cast(const Ballot::Vote& vote);
+  absl::Status AwaitCount(absl::string_view operation, const absl::Status& own,
+                          OnDeadlock on_deadlock);
   void FinishObserving();
   absl::Status Judge(absl::string_view operation, absl::string_view arguments,
                      const absl::Status& own);
 
   MPI_Comm comm_;
-  int rank_ = 0;
-  int size_ = 0;
+  int rank_;
+  int size_;
   Topology topology_;
   TeamOptions options_;
-  uint64_t nonce_ = 0;
+  TeamState* parent_;
+  uint64_t nonce_;
+  std::string name_;
+  int splits_ = 0;
+  bool open_ended_ = false;  // See CountOpenEndedTeams.
   int64_t serial_ = 0;
   ResourceList resources_;
   std::unique_ptr<Observer> observer_;  // Holds a resource.
 
   absl::Status ended_;  // Why, if it has.
   BallotBox ballots_;
+  Meeting collectives_;  // Its step counts the ballots cast.
   bool exchanging_ = false;
+  int exchanges_within_ = 0;  // On this team and its sub-teams.
   std::optional<ProgressThread> progress_thread_;
 };
 

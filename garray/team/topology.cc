@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <array>
+#include <map>
 #include <vector>
 
 #include "garray/team/mpi_lock.h"
@@ -30,10 +31,13 @@ Topology Topology::Restrict(MPI_Comm comm) const {
   std::vector<std::array<int, 2>> places(size);
   MPI_Allgather(place.data(), 2, MPI_INT, places.data(), 2, MPI_INT, comm);
   Topology topology = {.place = place};
+  std::map<int, int> ranks_by_host;
   for (int rank = 0; rank < size; ++rank) {
+    ++ranks_by_host[places[rank][0]];
     if (places[rank][0] == place[0]) topology.host_ranks.push_back(rank);
     if (places[rank] == place) topology.node_ranks.push_back(rank);
   }
+  for (const auto& [host, ranks] : ranks_by_host) topology.has_lone_rank |= ranks == 1;
   return topology;
 }
 

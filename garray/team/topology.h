@@ -19,6 +19,7 @@ struct Topology {
   std::array<int, 2> place;     // This rank's host, and its node within that.
   std::vector<int> host_ranks;  // Ascending.
   std::vector<int> node_ranks;  // Ascending.
+  bool has_lone_rank = false;   // Some rank of the team is the only one on its host.
 };
 
 }  // namespace garray::internal
