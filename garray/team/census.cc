@@ -114,6 +114,7 @@ void Census::StartVoting(int64_t spell) {
 
 // No process can leave its wait, so all come here, and blocking calls are safe.
 absl::Status Census::Announce() {
+  MPI_Barrier(comm_);  // One that went on sooner could end the wait of one that is not yet here.
   Deadlock deadlock = deadlock_.value_or(Deadlock());
   std::array<int, 2> head = {deadlock.ends_job ? 1 : 0, static_cast<int>(deadlock.meetings.size())};
   MPI_Bcast(head.data(), 2, MPI_INT, 0, comm_);

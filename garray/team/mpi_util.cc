@@ -43,9 +43,14 @@ void Await(MPI_Request& request, MPI_Status* status) {
 
 void Discard(const MPI_Status& found, MPI_Comm comm) {
   const MpiLock lock;
-  std::byte first{};
+  // Within a host, Open MPI 4 overruns a contiguous buffer that is too short. This one has a gap.
+  std::array<std::byte, 3> first = {};
+  MPI_Datatype with_gap = MPI_DATATYPE_NULL;
+  MPI_Type_vector(2, 1, 2, MPI_BYTE, &with_gap);
+  MPI_Type_commit(&with_gap);
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);  // It fails as truncated.
-  MPI_Recv(&first, 1, MPI_BYTE, found.MPI_SOURCE, found.MPI_TAG, comm, MPI_STATUS_IGNORE);
+  MPI_Recv(first.data(), 1, with_gap, found.MPI_SOURCE, found.MPI_TAG, comm, MPI_STATUS_IGNORE);
+  MPI_Type_free(&with_gap);
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
 }
 
