@@ -21,6 +21,7 @@ garray_library(
     name = "mpi_test",
     srcs = ["mpi_test.cc"],
     hdrs = [
+        "limits.h",
         "mpi_test.h",
         "operands.h",
     ],
@@ -62,6 +63,18 @@ garray_test(
         "team",
     ],
 }.items()]
+
+mpi_test(
+    name = "failures_test",
+    timeout_seconds = 120,
+    srcs = [
+        "deadlock_test.cc",
+        "limits_test.cc",
+    ],
+    copts = ["-O0"],
+    tags = ["hosts"],
+    deps = [":mpi_test"],
+)
 
 mpi_test(
     name = "graph_test",
@@ -132,6 +145,27 @@ sh_test(
         "expect.sh",
         ":broken_tests",
         ":faults",
+        "//tools:launchers",
+    ],
+    tags = [
+        "exclusive",
+        "hosts",
+    ],
+)
+
+garray_binary(
+    name = "hangs",
+    srcs = ["hangs.cc"],
+    copts = ["-O0"],
+    deps = ["//garray"],
+)
+
+sh_test(
+    name = "hangs_test",
+    srcs = ["hangs_test.sh"],
+    data = [
+        "expect.sh",
+        ":hangs",
         "//tools:launchers",
     ],
     tags = [

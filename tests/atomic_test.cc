@@ -1,12 +1,16 @@
 #include <algorithm>
+#include <array>
+#include <chrono>
 #include <complex>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <numeric>
+#include <thread>
 #include <vector>
 
 #include "garray/array/array.h"
-#include "garray/rma/mpi_types.h"
+#include "garray/team/open_mpi.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
 
@@ -58,9 +62,16 @@ bool OperationsAreRight(const Team& team) {
     // Where MPI orders unsigned integers wrongly, as MPICH does, garray refuses.
     if (absl::IsUnimplemented(array.Accumulate({0, 1}, {values.data(), 1}, c.op))) {
       right &= std::is_unsigned_v<T> && (c.op == Op::kMin || c.op == Op::kMax) &&
-               !internal::MpiOrdersUnsigned(internal::kElementType<T>);
+               internal::kOpenMpiVersion == 0;
       continue;
     }
+    // So it does where a swap may fetch the wrong value.
+    if (HasStatus(array.FetchOp({0, 1}, {values.data(), 1}, {seen.data(), 1}, c.op),
+                  Code::kUnimplemented, "Open MPI 4's ucx")) {
+      right &= c.op == Op::kReplace && sizeof(T) < 4;
+      continue;
+    }
+    seen[0] = c.element;
     right &= array.Put(array.bounds(), seen).ok();
     right &= array.FetchOp(kSize - 1, c.value, c.op) == c.element;
     array.Accumulate(kSize - 2, c.value, c.op);
@@ -183,6 +194,26 @@ TEST_P(Atomics, PollingOwnElementServesOthers) {
   }
   flags.Store(next(), 1);
   EXPECT_EQ(Snapshot(flags), std::vector(ranks(), 1));
+}
+
+// Each of these is a race, but one that must not starve the writer.
+TEST_P(Atomics, PollingOwnElementWithPlainReadsServesOthers) {
+  if (team().options().check) GTEST_SKIP();
+  ASSERT_OK_AND_ASSIGN(auto flags, Array<int>::Create(team(), ranks()));
+  std::array<int, 1> seen = {};
+  const std::vector<std::function<absl::Status()>> reads = {
+      [&] { return seen[0] = flags.Get(0), absl::OkStatus(); },
+      [&] { return flags.Get({0, 1}, seen); },
+      [&] { return flags.Gather(std::array<int64_t, 1>{0}, seen); }};
+  for (int turn = 1; const auto& read : reads) {
+    if (rank() == last()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      flags.Store(0, turn);
+    }
+    while (rank() == 0 && seen[0] != turn) ASSERT_OK(read());
+    ASSERT_OK(team().Sync());
+    ++turn;
+  }
 }
 
 }  // namespace

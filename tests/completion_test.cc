@@ -6,6 +6,8 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <numeric>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -14,6 +16,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_join.h"
 #include "garray/array/array.h"
+#include "garray/array/update_buffer.h"
 #include "garray/sync/wait.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
@@ -131,7 +134,7 @@ TEST_P(MpiCalls, FlushesFollowTheDirtyTargets) {
   EXPECT_EQ(TakeCalls(), OffNode(ranks() > 2 ? "all" : "flush0 flush1"));
 }
 
-TEST_P(MpiCalls, TeamFlushSkipsCleanArraysButSyncFencesThem) {
+TEST_P(MpiCalls, TeamFlushAndSyncSkipCleanArrays) {
   const Array<int> clean = NewArray();
   Array<int> dirty = NewArray();
   dirty.AccumulateAsync(0, 1);
@@ -141,8 +144,64 @@ TEST_P(MpiCalls, TeamFlushSkipsCleanArraysButSyncFencesThem) {
   EXPECT_EQ(TakeCalls(), "");
   dirty.AccumulateAsync(0, 1);
   ASSERT_OK(team().Sync());
-  EXPECT_EQ(TakeCalls(), OffNode("flush0 sync sync sync sync"));
+  EXPECT_EQ(TakeCalls(), OffNode("flush0"));
   EXPECT_EQ(dirty.Get(0), 7 + (2 * ranks()));
+}
+
+TEST_P(MpiCalls, TeamFlushReachesSubTeamsButNotTheParent) {
+  ASSERT_OK_AND_ASSIGN(const Team child, team().Split(0));
+  ASSERT_OK_AND_ASSIGN(auto inner, Array<int>::Create(child, ranks()));
+  Array<int> outer = NewArray();
+  outer.AccumulateAsync(0, 1);
+  child.FlushAll();
+  EXPECT_EQ(TakeCalls(), "");
+  inner.AccumulateAsync(0, 1);
+  team().FlushAll();
+  EXPECT_EQ(TakeCalls(), OffNode("flush0 flush0"));
+}
+
+TEST_P(Completion, SyncCompletesThePutsOfSubTeams) {
+  ASSERT_OK_AND_ASSIGN(const Team child, team().Split(0));
+  ASSERT_OK_AND_ASSIGN(const Team grandchild, child.Split(0));
+  ASSERT_OK_AND_ASSIGN(auto array, Array<int>::Create(grandchild, ranks()));
+  array.PutAsync(next(), 7);
+  ASSERT_OK(team().Sync());
+  EXPECT_EQ(array.Get(rank()), 7);
+}
+
+TEST_P(Completion, DestroyingOrReplacingAnArrayCompletesItThoughAHelperLives) {
+  for (const bool replaced : {false, true}) {
+    Array<int> other = NewArray();
+    std::optional array = NewArray();
+    ASSERT_OK_AND_ASSIGN(const auto helper, UpdateBuffer<int>::Create(*array));
+    std::vector<int> got(ranks());
+    ASSERT_OK(array->GetAsync(array->bounds(), got));
+    replaced ? static_cast<void>(*array = std::move(other)) : array.reset();
+    EXPECT_EQ(got, std::vector(ranks(), 7));
+    ASSERT_OK(team().Sync());
+  }
+}
+
+// The buffer is overwritten as soon as the request allows it. The gaps are in the buffer when the
+// columns are divided, and in the target when the rows are.
+TEST_P(Completion, RequestForABoxWithGapsFreesTheWholeBuffer) {
+  for (const Index<2> shape : {Index<2>{8, 100 * ranks()}, Index<2>{800 * ranks(), 101}}) {
+    ASSERT_OK_AND_ASSIGN(auto array, Array<double, 2>::Create(team(), shape));
+    const Box<2> box({0, 0}, {shape[0], shape[1] - 1});
+    std::vector<double> values(rank() == 0 ? box.size() : 0);
+    std::iota(values.begin(), values.end(), 1);
+    const std::vector<double> expected = values;
+    if (Request request; rank() == 0) {
+      ASSERT_OK(array.PutAsync(box, values, &request));
+      request.Wait();
+      std::ranges::fill(values, -1);
+      array.FlushAll();
+      ASSERT_OK(array.GetAsync(box, values, &request));
+      request.Wait();
+    }
+    EXPECT_TRUE(values == expected);
+    ASSERT_OK(team().Sync());
+  }
 }
 
 TEST_P(Completion, GetsArriveByLocalFlushOrRequest) {

@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "garray/sync/lock_array.h"
+#include "garray/sync/neighbor_sync.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
 
@@ -115,6 +116,21 @@ TEST_P(Exchanges, ProducerMayWaitForALock) {
       },
       [&](int /*source*/, int64_t one) { received += one; }));
   EXPECT_EQ(received, 200000);
+}
+
+TEST_P(Exchanges, RefusedCloseLeavesEverythingOpen) {
+  ASSERT_OK_AND_ASSIGN(const Team child, team().Split(0));
+  ASSERT_OK_AND_ASSIGN(auto ring, NeighborSync::Create(team(), std::vector{next()}));
+  for (const Team& exchanging : {team(), child}) {
+    ASSERT_OK(Exchange<int>(
+        exchanging,
+        [&](Outbox<int>& /*outbox*/) {
+          EXPECT_ERROR(team().Close(), kFailedPrecondition, "inside an exchange");
+        },
+        [](int /*source*/, int /*message*/) {}));
+    ASSERT_OK(child.Sync());
+    ASSERT_OK(ring.Sync());
+  }
 }
 
 TEST_P(Exchanges, HandlersMistakeFailsAll) {

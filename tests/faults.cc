@@ -1,12 +1,19 @@
 // Programs that go wrong on purpose, for faults_test.sh: faults SCENARIO
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
 #include <chrono>
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <thread>
+#include <utility>
 
 #include "garray/garray.h"
 
@@ -85,6 +92,54 @@ absl::Status ComeLate(Team& team) {
   return team.Sync();
 }
 
+// Uses the object that `create` makes after moving from it.
+template <class Create, class Use>
+std::function<absl::Status(Team&)> AfterMove(Create create, Use use) {
+  return [=](Team& team) -> absl::Status {
+    GARRAY_ASSIGN_OR_RETURN(auto grid, Array<int>::Create(team, 10, {.ghosts = 1}));
+    GARRAY_ASSIGN_OR_RETURN(auto object, create(team, grid));
+    const auto taken = std::move(object);
+    static_cast<void>(use(object));  // NOLINT(bugprone-use-after-move)
+    return absl::OkStatus();
+  };
+}
+
+absl::Status BadOutbox(Team& team) {
+  GARRAY_ASSIGN_OR_RETURN(auto pair, garray::NeighborExchange<int>::Create(team, std::array{0}));
+  if (IsLast(team)) pair.outbox(team.rank()).push_back(1);
+  return pair.Round();
+}
+
+// A child's `exit` destroys its copies of these, which must leave the rank's own alone.
+absl::Status ForkAndExit(Team& team) {
+  static std::optional<garray::LockArray> locks;
+  static std::optional<Array<int>> counts;
+  static std::optional<garray::UpdateBuffer<int>> updates;
+  static std::optional<garray::NeighborSync> ring;
+  static std::optional<Team> child;
+  GARRAY_ASSIGN_OR_RETURN(child, team.Split(0));
+  GARRAY_ASSIGN_OR_RETURN(locks, garray::LockArray::Create(team, 1));
+  GARRAY_ASSIGN_OR_RETURN(counts, Array<int>::Create(team, 1));
+  GARRAY_ASSIGN_OR_RETURN(updates, garray::UpdateBuffer<int>::Create(*counts));
+  GARRAY_ASSIGN_OR_RETURN(ring, garray::NeighborSync::Create(team, std::array{0}));
+  if (team.rank() == 0) GARRAY_RETURN_IF_ERROR(locks->Lock(0));
+  GARRAY_RETURN_IF_ERROR(team.Sync());
+  if (team.rank() == 0) {
+    updates->Push(0, 1);
+    if (fork() == 0) std::exit(EXIT_FAILURE);  // NOLINT(concurrency-mt-unsafe)
+    wait(nullptr);
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    updates->Flush();
+  } else {
+    GARRAY_RETURN_IF_ERROR(locks->Lock(0));
+  }
+  const int count = counts->Load(0);
+  GARRAY_RETURN_IF_ERROR(locks->Unlock(0));
+  GARRAY_RETURN_IF_ERROR(ring->Sync());
+  GARRAY_RETURN_IF_ERROR(child->Sync());
+  return count == 1 ? absl::OkStatus() : absl::InternalError("the child has acted for the rank");
+}
+
 // For hosts with 64 MiB of shared memory: two arrays that fit only one at a time.
 absl::Status FillSharedMemory(Team& team) {
   const int64_t size = int64_t{15 << 20} * team.size();
@@ -114,6 +169,35 @@ int main(int argc, char** argv) {
       {"bad-push",
        WithArray([](auto& values) { garray::UpdateBuffer<double>::Create(values)->Push(-1, 1); })},
       {"use-after-free", UseAfterFree},
+      {"bad-outbox", BadOutbox},
+      {"fork-and-exit", ForkAndExit},
+      {"moved-team", AfterMove([](Team& team, auto&) { return team.Split(0); },
+                               [](auto& team) { return team.Sync(); })},
+      {"moved-array", AfterMove([](Team& team, auto&) { return Array<int>::Create(team, 1); },
+                                [](auto& array) { array.Put(0, 1); })},
+      {"moved-map",
+       AfterMove([](Team& team, auto&) { return garray::HashMap<int, int>::Create(team); },
+                 [](auto& map) { return map.Find(0); })},
+      {"moved-queue",
+       AfterMove([](Team& team, auto&) { return garray::Queue<int>::Create(team, 4); },
+                 [](auto& queue) { return queue.Pop(0); })},
+      {"moved-locks",
+       AfterMove([](Team& team, auto&) { return garray::LockArray::Create(team, 1); },
+                 [](auto& locks) { return locks.Lock(0); })},
+      {"moved-tasks",
+       AfterMove([](Team& team, auto&) { return garray::TaskCounter::Create(team, 9); },
+                 [](auto& tasks) { return tasks.Next(); })},
+      {"moved-halo", AfterMove([](Team&, auto& grid) { return garray::Halo::Create(grid); },
+                               [](auto& halo) { return halo.Update(); })},
+      {"moved-updates",
+       AfterMove([](Team&, auto& grid) { return garray::UpdateBuffer<int>::Create(grid); },
+                 [](auto& updates) { updates.Push(0, 1); })},
+      {"moved-sync",
+       AfterMove([](Team& team, auto&) { return garray::NeighborSync::Create(team, {}); },
+                 [](auto& ring) { return ring.Sync(); })},
+      {"moved-rounds",
+       AfterMove([](Team& team, auto&) { return garray::NeighborExchange<int>::Create(team, {}); },
+                 [](auto& ring) { return ring.Round(); })},
       {"fill-shared-memory", FillSharedMemory},
   };
   return garray::Run(argc, argv, scenarios.at(argv[argc - 1]));

@@ -29,6 +29,7 @@ for nodes in 0 2; do
     job tests/faults bad-index
   expect fails 1 'double elements have no operation "xor"' job tests/faults bad-op
   expect fails + "used after it was freed" job tests/faults use-after-free
+  expect 0 0 "error" job tests/faults fork-and-exit
   expect fails + "signal 9" job tests/faults killed
 done
 if [[ $("${MPIRUN:-mpirun}" --version) == *") 4."* ]]; then # Open MPI 4.
@@ -40,6 +41,10 @@ expect fails 1 "no such input; ending the job" job tests/faults fail-while-other
 expect fails + "1 buffered updates are lost" job tests/faults free-under-updates
 expect fails 1 "index [-1] is outside" job tests/faults bad-push
 expect fails 1 'cannot flush: array "values": rank -1' job tests/faults bad-flush
+expect fails 1 "position 2 is outside its 1 neighbours" job tests/faults bad-outbox
+for kind in team array map queue locks tasks halo updates sync rounds; do
+  expect fails 1 "used after it was moved from" tools/mpirun --timeout 90 -n 1 tests/faults "moved-$kind"
+done
 expect 0 0 "/dev/shm" comm -13 <(echo "$before") <(segments)
 
 GARRAY_CHECK=1 expect 1 1 "race on element [0]" job tests/faults race

@@ -100,8 +100,7 @@ case $1 in
   large_chunk)
     # The array takes 40 MiB, and so do garray's buffer and HDF5's.
     succeeds h5py write_large_chunk "$file"
-    expect 1 1 '"zeros": out of memory' tool 1 load-within "$file" zeros 70
-    expect 1 1 "out of memory in HDF5" tool 1 load-within "$file" zeros 100
+    expect 1 1 '"zeros": its chunks: needs 80.0 MiB of address space' tool 1 load-within "$file" zeros 100
     succeeds tool 1 load-within "$file" zeros 200
     ;;
   moved_from)

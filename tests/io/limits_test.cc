@@ -1,18 +1,15 @@
 // Saves and loads in which the last rank alone is near one of its limits.
-#include <fcntl.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
 #include <string>
 #include <vector>
 
-#include "absl/base/config.h"
 #include "garray/garray.h"
 #include "garray/io/checkpoint.h"
 #include "tests/io/fixture.h"
+#include "tests/limits.h"
 #include "tests/mpi_test.h"
 
 namespace garray::test {
@@ -24,13 +21,8 @@ class LimitsTest : public FolderTest {
  protected:
   // Returns what `call` does while the last rank's `resource` is limited to `most`.
   absl::Status Under(int resource, int64_t most, auto call) {
-    rlimit usual = {};
-    getrlimit(resource, &usual);
-    const rlimit lowered = {static_cast<rlim_t>(most), usual.rlim_max};
-    if (rank() == last()) EXPECT_EQ(setrlimit(resource, &lowered), 0);
-    const absl::Status status = StatusOf(call());
-    setrlimit(resource, &usual);
-    return status;
+    const ScopedLimit limit(rank() == last(), resource, most);
+    return StatusOf(call());
   }
 
   // Raises the limit from `least` by `step` until `call` succeeds. Until then each try must fail
@@ -74,25 +66,14 @@ TEST_P(LimitsTest, FileDescriptors) {
   ASSERT_OK_AND_ASSIGN(auto array, Array<char>::Create(team(), 100));
   const auto save = [&] { return SaveCheckpoint(team(), path_, {{"array", array}}); };
   ASSERT_OK(save());
-  // The limit is on a descriptor's number, so it takes up the gaps below some high one.
-  std::vector<int> gaps;
-  while (gaps.empty() || gaps.back() < 200) gaps.push_back(open("/", O_PATH));
-  const auto in_use = [&] { return gaps.back() + 1; };
+  const FilledDescriptors filled;
+  const auto in_use = [&] { return filled.count(); };
   Sweep(RLIMIT_NOFILE, in_use, 1, "out of file descriptors", save);
   Sweep(RLIMIT_NOFILE, in_use, 1, "out of file descriptors", [&] { return Open(); });
-  for (const int gap : gaps) close(gap);
-}
-
-// A sanitizer ends the process when it cannot allocate.
-#if !defined(ABSL_HAVE_ADDRESS_SANITIZER) && !defined(ABSL_HAVE_THREAD_SANITIZER)
-
-int64_t AddressSpaceInUse() {
-  int64_t pages = 0;
-  std::ifstream("/proc/self/statm") >> pages;
-  return pages * sysconf(_SC_PAGESIZE);
 }
 
 TEST_P(LimitsTest, Memory) {
+  if (kSanitized) GTEST_SKIP() << "a sanitizer ends the process when it cannot allocate";
   if (ranks() > 2) return;  // It is slow, and two ranks show all that can differ.
   Overwrite("an earlier file");
   const auto cyclic = Distribution<1>::BlockCyclic(4 * kMiB, 1000, ranks()).value();
@@ -105,7 +86,8 @@ TEST_P(LimitsTest, Memory) {
   const auto sweep = [&](auto call) {
     Sweep(RLIMIT_AS, AddressSpaceInUse, 2 * kMiB, "out of memory", call);
   };
-  sweep([&] { return SaveCheckpoint(team(), path_, {{"array", array}, {"map", map}, {"step", 1}}); });
+  sweep(
+      [&] { return SaveCheckpoint(team(), path_, {{"array", array}, {"map", map}, {"step", 1}}); });
   sweep([&] { return Open(); });
   ASSERT_OK_AND_ASSIGN(const auto reader, Open());
   sweep([&] { return reader.LoadArray<char>("array", cyclic); });
@@ -114,8 +96,6 @@ TEST_P(LimitsTest, Memory) {
   sweep([&] { return team().Agree(reader.Shape("array").status()); });
   sweep([&] { return team().Agree(reader.Attribute<int>("step").status()); });
 }
-
-#endif
 
 }  // namespace
 }  // namespace garray::test
