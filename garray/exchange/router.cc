@@ -139,14 +139,21 @@ Router::~Router() {
 
 absl::Status Router::Run(TeamState& team, absl::string_view operation, int64_t budget,
                          Produce produce, Deliver deliver) {
-  Router router(team, operation, budget, deliver);
-  Post& post = *router.post_;
+  // The router is gone before the agreement, during which the next phase's messages may arrive.
+  const absl::Status own = Router(team, operation, budget, deliver).RunPhase(produce);
+  // A handler can fail until the barrier completes, so the errors travel after it.
+  return SyncAndAgree(team, "the end of an exchange", {}, own);
+}
+
+absl::Status Router::RunPhase(Produce produce) {
+  Post& post = *post_;
+  TeamState& team = post.team;
   team.SetExchanging(true);
-  const absl::Status produced = Catch([&] { return produce(router); });
+  const absl::Status produced = Catch([&] { return produce(*this); });
   post.error.Update(produced);
   // This rank's own comes last, while the others travel.
-  for (int step = 1; step <= team.size(); ++step) router.Ship((team.rank() + step) % team.size());
-  router.PollUntil([&] { return post.requests.empty(); });
+  for (int step = 1; step <= team.size(); ++step) Ship((team.rank() + step) % team.size());
+  PollUntil([&] { return post.requests.empty(); });
 
   // A reduction as the barrier, since SimGrid's MPI_Ibarrier waits for the first rank alone.
   MPI_Request ending = MPI_REQUEST_NULL;
@@ -156,10 +163,9 @@ absl::Status Router::Run(TeamState& team, absl::string_view operation, int64_t b
     MPI_Iallreduce(MPI_IN_PLACE, &arrived, 1, MPI_INT, MPI_SUM, team.comm(), &ending);
   }
   post.ending.set_step(1);
-  router.PollUntil([&] { return Test(ending); });
+  PollUntil([&] { return Test(ending); });
   team.SetExchanging(false);
-  // A handler can fail until the barrier completes, so the errors travel after it.
-  return SyncAndAgree(team, "the end of an exchange", {}, post.error);
+  return post.error;
 }
 
 void Router::Refuse(const absl::Status& error) {

@@ -81,6 +81,9 @@ class Router final : private Service {
 
   Router(TeamState& team, absl::string_view operation, int64_t budget, Deliver deliver);
 
+  // Goes through the three states, and returns this rank's first error.
+  absl::Status RunPhase(Produce produce);
+
   std::byte* AppendToNew(int rank, int64_t bytes);
 
   void Ship(int rank);

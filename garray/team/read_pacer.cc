@@ -23,7 +23,7 @@ void ServeBetweenReads(const TeamState& team) {
                               kMostReads);
   reads_until_look = static_cast<int>(reads);
   looked = now;
-  if (now - served < kInterval) return;
+  if (now - served < kInterval || !TeamState::ProcessServesOtherNodes()) return;
   served = now;
   IfMpiLockIsFree([&] { team.Progress(); });
 }

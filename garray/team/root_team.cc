@@ -57,9 +57,9 @@ void CloseCensus() {
 int FreeRootTeams(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*context*/) {
   if (InForkedChild()) return MPI_SUCCESS;
   LeaveOtherTeams(nullptr);
+  CloseCensus();  // First, since freeing a team blocks in MPI, where no deadlock is seen.
   for (const auto& team : RootTeams()) team->Free();
   RootTeams().clear();
-  CloseCensus();
   return MPI_SUCCESS;
 }
 
@@ -142,8 +142,10 @@ absl::Status AwaitMembers(MPI_Comm comm, const std::vector<int>& members, int wo
     return WaitAccount{.call = absl::StrCat("the creation of a team of ", members.size()),
                        .needs = {{.meeting = meeting.id(), .quorum = std::ssize(members)}}};
   };
-  return WaitFor({.explain = explain, .open_ended = HasOutsiders(members)},
-                 [&] { return Test(request); });
+  // To give up would leave the barrier on the program's communicator, to meet its next collective.
+  return WaitFor(
+      {.explain = explain, .on_deadlock = OnDeadlock::kEndJob, .open_ended = HasOutsiders(members)},
+      [&] { return Test(request); });
 }
 
 absl::Status CheckNeeds(const TeamOptions& options, int ranks) {

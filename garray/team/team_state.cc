@@ -105,6 +105,12 @@ bool TeamState::IsWithin(const TeamState& team) const {
   return this == &team || (parent_ != nullptr && parent_->IsWithin(team));
 }
 
+bool TeamState::MayServeOtherNodes() const {
+  if (parent_ != nullptr) return parent_->MayServeOtherNodes();
+  const MpiLock lock;
+  return ProcessServesOtherNodes() || size_ < SizeOf(MPI_COMM_WORLD);
+}
+
 void TeamState::SetExchanging(bool exchanging) {
   exchanging_ = exchanging;
   for (TeamState* team = this; team != nullptr; team = team->parent_) {

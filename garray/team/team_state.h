@@ -47,6 +47,8 @@ class TeamState final : public Resource {
   const std::string& name() const { return name_; }
   // Whether this is `team`, or was split from it at any depth.
   bool IsWithin(const TeamState& team) const;
+  // Whether this process serves other nodes, or might come to in a team that is yet to be made.
+  bool MayServeOtherNodes() const;
   ResourceList& resources() { return resources_; }
   std::unique_ptr<Observer>& observer() { return observer_; }
 

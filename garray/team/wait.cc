@@ -60,9 +60,11 @@ class LongWait {
       start_ = now;
       log_seconds_ = checked ? kFirstCheckedLogSeconds : kFirstLogSeconds;
     }
-    Census* census = wait_.open_ended || open_ended_teams > 0 ? nullptr : Census::OfProcess();
+    Census* census = Census::OfProcess();
+    const bool closing = census != nullptr && census->closing();
+    if (!closing && (wait_.open_ended || open_ended_teams > 0)) census = nullptr;
     if ((checked || census == nullptr) && now - start_ >= log_seconds_) Log();
-    if (census != nullptr && (census->closing() || now - start_ >= patience_seconds)) {
+    if (census != nullptr && (closing || now - start_ >= patience_seconds)) {
       deadlock_.Update(census->Advance(spell_, [this] { return MakeReport(); }));
     }
   }
