@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <complex>
 #include <cstdint>
@@ -194,6 +195,15 @@ TEST_P(Atomics, PollingOwnElementServesOthers) {
   }
   flags.Store(next(), 1);
   EXPECT_EQ(Snapshot(flags), std::vector(ranks(), 1));
+}
+
+TEST_P(Atomics, PollingAnArrayOfAOneNodeTeamServesOthers) {
+  ASSERT_OK_AND_ASSIGN(const Team alone, team().Split(rank()));
+  ASSERT_OK_AND_ASSIGN(const auto idle, Array<int>::Create(alone, 1));
+  ASSERT_OK_AND_ASSIGN(auto flags, Array<int>::Create(team(), ranks()));
+  if (rank() == last()) flags.Store(0, 1);
+  while (rank() == 0 && std::atomic_ref(flags.Local()(0)).load() == 0) EXPECT_EQ(idle.Get(0), 0);
+  ASSERT_OK(team().Sync());
 }
 
 // Each of these is a race, but one that must not starve the writer.

@@ -92,13 +92,6 @@ TEST_P(Deadlocks, CollectivesOnDifferentTeams) {
   EXPECT_EQ(Snapshot(counts), std::vector{ranks()});
 }
 
-TEST_P(Deadlocks, MakingATeamWhileOthersSync) {
-  MPI_Comm comm = MPI_COMM_NULL;  // Its barrier is never completed, so it cannot be freed.
-  MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-  ExpectDeadlock(rank() == last() ? TeamFromCommunicator(comm).status() : team().Sync(),
-                 {Last() + " waits in the creation of a team"});
-}
-
 TEST_P(Deadlocks, SubTeamsCollectiveInsideAnExchange) {
   ASSERT_OK_AND_ASSIGN(const Team child, team().Split(0));
   int received = 0;

@@ -1,5 +1,7 @@
 #include "garray/exchange/exchange.h"
 
+#include <mpi.h>
+
 #include <chrono>
 #include <cstdint>
 #include <stdexcept>
@@ -9,10 +11,24 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "garray/array/array.h"
 #include "garray/sync/lock_array.h"
 #include "garray/sync/neighbor_sync.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
+
+namespace {
+
+int64_t tests_per_answer = 1;
+
+}  // namespace
+
+// Lets a test make a rank slow to notice that its requests are complete.
+int MPI_Test(MPI_Request* request, int* flag, MPI_Status* status) {  // NOLINT(*-identifier-naming)
+  static int64_t tests = 0;
+  *flag = 0;
+  return ++tests % tests_per_answer == 0 ? PMPI_Test(request, flag, status) : MPI_SUCCESS;
+}
 
 namespace garray::test {
 namespace {
@@ -116,6 +132,22 @@ TEST_P(Exchanges, ProducerMayWaitForALock) {
       },
       [&](int /*source*/, int64_t one) { received += one; }));
   EXPECT_EQ(received, 200000);
+}
+
+// A collective gather is two phases with no agreement between them, so a rank may get the answers
+// while it still waits at the end of the questions.
+TEST_P(Exchanges, EndedPhaseTakesNoMessageOfTheNext) {
+  constexpr int64_t kValue = int64_t{1} << 50;
+  ASSERT_OK_AND_ASSIGN(const auto array, Array<int64_t>::Create(team(), ranks(), {.fill = kValue}));
+  const std::vector<int64_t> indices = {next(), previous()};
+  for (int round = 0; round < 20; ++round) {
+    std::vector<int64_t> values(2);
+    tests_per_answer = rank() == 0 ? 100 : 1;
+    const absl::Status status = array.CollectiveGather(indices, values);
+    tests_per_answer = 1;
+    ASSERT_OK(status);
+    ASSERT_EQ(values, std::vector(2, kValue));
+  }
 }
 
 TEST_P(Exchanges, RefusedCloseLeavesEverythingOpen) {

@@ -8,6 +8,7 @@
 #include <map>
 #include <string>
 #include <thread>
+#include <utility>
 
 #include "garray/garray.h"
 #include "garray/mpi_interop.h"
@@ -27,6 +28,20 @@ absl::Status SenderReturns(Team& team) {
   GARRAY_ASSIGN_OR_RETURN(auto flags, Array<int>::Create(team, team.size(), {.name = "flags"}));
   if (!IsLast(team)) garray::WaitUntil(flags, team.rank(), 1);
   return absl::OkStatus();
+}
+
+// Freeing the first team would block, though every rank has destroyed it.
+absl::Status SenderReturnsFromSecondTeam(Team& team) {
+  {
+    const Team first = std::move(team);
+    GARRAY_RETURN_IF_ERROR(Array<int>::Create(first, 10).status());
+  }
+  GARRAY_ASSIGN_OR_RETURN(Team second, garray::TeamFromCommunicator(MPI_COMM_WORLD));
+  return SenderReturns(second);
+}
+
+absl::Status MakeTeamAlone(Team& team) {
+  return IsLast(team) ? garray::TeamFromCommunicator(MPI_COMM_WORLD).status() : team.Sync();
 }
 
 absl::Status UnevenHalo(Team& team) {
@@ -100,14 +115,12 @@ absl::Status ComeLate(Team& team) {
 int main(int argc, char** argv) {
   const std::string scenario = argv[1];
   if (argc > 2) garray::internal::patience_seconds = std::stod(argv[2]);
-  if (scenario == "sender-finalizes") return WithOwnMpi(3, SenderReturns);
+  if (scenario == "sender-finalizes") return WithOwnMpi(3, SenderReturnsFromSecondTeam);
   if (scenario == "no-team-spans") return WithOwnMpi(2, ComeLate);
   const std::map<std::string, std::function<absl::Status(Team&)>> scenarios = {
-      {"sender-returns", SenderReturns},
-      {"uneven-halo", UnevenHalo},
-      {"find-inside-function", FindInsideFunction},
-      {"open-ended", OpenEnded},
-      {"spin-on-get", SpinOnGet},
+      {"sender-returns", SenderReturns}, {"make-team-alone", MakeTeamAlone},
+      {"uneven-halo", UnevenHalo},       {"find-inside-function", FindInsideFunction},
+      {"open-ended", OpenEnded},         {"spin-on-get", SpinOnGet},
   };
   return garray::Run(argc, argv, scenarios.at(scenario));
 }

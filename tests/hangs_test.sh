@@ -12,7 +12,7 @@ else
   # This one has the usual patience, and must end by itself before it is stopped.
   expect 1 1 'rank 1 waits in a halo update on array "grid" for rank 2 (round 10)' \
     tools/mpirun --timeout 15 -n 3 tests/hangs uneven-halo
-  expect 1 1 'ranks 0-1 wait in WaitUntil on array "flags"' job sender-finalizes 0.1
+  GARRAY_CHECK=1 expect 1 1 "rank 2 waits in MPI_Finalize" job sender-finalizes 0.1
   expect 0 2 "has waited 10 s in " job open-ended 0.1
   expect 0 1 "has waited 10 s in Team::Sync for rank 1" job no-team-spans 0.1
   export GARRAY_RANKS_PER_NODE=2
@@ -20,6 +20,7 @@ fi
 expect 1 1 "rank 2 waits in the end of garray::Run" job sender-returns 0.1
 expect 1 1 'ranks 0-1 wait in WaitUntil on array "flags" (rank 0: element [0] is 0)' \
   job sender-returns 0.1
+expect 1 1 "rank 2 waits in the creation of a team" job make-team-alone 0.1
 expect 1 1 "deadlock: " job uneven-halo 0.1
 expect fails 1 'map "index": called from inside a function' job find-inside-function
 GARRAY_CHECK=0 expect 0 0 "garray" job spin-on-get
