@@ -134,22 +134,6 @@ TEST_P(Exchanges, ProducerMayWaitForALock) {
   EXPECT_EQ(received, 200000);
 }
 
-// A collective gather is two phases with no agreement between them, so a rank may get the answers
-// while it still waits at the end of the questions.
-TEST_P(Exchanges, EndedPhaseTakesNoMessageOfTheNext) {
-  constexpr int64_t kValue = int64_t{1} << 50;
-  ASSERT_OK_AND_ASSIGN(const auto array, Array<int64_t>::Create(team(), ranks(), {.fill = kValue}));
-  const std::vector<int64_t> indices = {next(), previous()};
-  for (int round = 0; round < 20; ++round) {
-    std::vector<int64_t> values(2);
-    tests_per_answer = rank() == 0 ? 100 : 1;
-    const absl::Status status = array.CollectiveGather(indices, values);
-    tests_per_answer = 1;
-    ASSERT_OK(status);
-    ASSERT_EQ(values, std::vector(2, kValue));
-  }
-}
-
 TEST_P(Exchanges, RefusedCloseLeavesEverythingOpen) {
   ASSERT_OK_AND_ASSIGN(const Team child, team().Split(0));
   ASSERT_OK_AND_ASSIGN(auto ring, NeighborSync::Create(team(), std::vector{next()}));
@@ -177,6 +161,25 @@ TEST_P(Exchanges, HandlersMistakeFailsAll) {
                kDataLoss, "odd");
   EXPECT_ERROR(Exchange<int>(team(), produce, [&](int source, int) { captured->Send(source, 2); }),
                kFailedPrecondition, "a handler sent a message");
+}
+
+using Phases = TeamTest;
+ON_ALL_NODE_LAYOUTS(Phases);
+
+// A collective gather is two phases with no agreement between them, so a rank may get the answers
+// while it still waits at the end of the questions.
+TEST_P(Phases, EndedOneTakesNoMessageOfTheNext) {
+  constexpr int64_t kValue = int64_t{1} << 50;
+  ASSERT_OK_AND_ASSIGN(const auto array, Array<int64_t>::Create(team(), ranks(), {.fill = kValue}));
+  const std::vector<int64_t> indices = {next(), previous()};
+  for (int round = 0; round < 20; ++round) {
+    std::vector<int64_t> values(2);
+    tests_per_answer = rank() == 0 ? 300 : 1;
+    const absl::Status status = array.CollectiveGather(indices, values);
+    tests_per_answer = 1;
+    ASSERT_OK(status);
+    ASSERT_EQ(values, std::vector(2, kValue));
+  }
 }
 
 }  // namespace

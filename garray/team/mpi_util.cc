@@ -13,6 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "garray/team/mpi_lock.h"
+#include "garray/team/open_mpi.h"
 #include "garray/team/wait.h"
 
 namespace garray::internal {
@@ -43,14 +44,15 @@ void Await(MPI_Request& request, MPI_Status* status) {
 
 void Discard(const MPI_Status& found, MPI_Comm comm) {
   const MpiLock lock;
-  // Within a host, Open MPI 4 overruns a contiguous buffer that is too short. This one has a gap.
+  // Within a host, Open MPI 4 overruns a contiguous buffer that is too short, so it gets one with a
+  // gap. MPICH would want memory to unpack into that.
   std::array<std::byte, 3> first = {};
-  MPI_Datatype with_gap = MPI_DATATYPE_NULL;
-  MPI_Type_vector(2, 1, 2, MPI_BYTE, &with_gap);
-  MPI_Type_commit(&with_gap);
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_vector(2, 1, kOpenMpiVersion == 0 ? 1 : 2, MPI_BYTE, &type);
+  MPI_Type_commit(&type);
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);  // It fails as truncated.
-  MPI_Recv(first.data(), 1, with_gap, found.MPI_SOURCE, found.MPI_TAG, comm, MPI_STATUS_IGNORE);
-  MPI_Type_free(&with_gap);
+  MPI_Recv(first.data(), 1, type, found.MPI_SOURCE, found.MPI_TAG, comm, MPI_STATUS_IGNORE);
+  MPI_Type_free(&type);
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
 }
 

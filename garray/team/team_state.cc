@@ -218,11 +218,13 @@ absl::Status TeamState::Close(absl::string_view operation, const absl::Status& o
 }
 
 void TeamState::Progress() const {
-  constexpr int kUnusedTag = 0;  // A probe that finds a message need not make progress.
+  constexpr int kUnusedTag = 32'749;  // A probe that finds a message need not make progress.
   const MpiLock lock;
   int found = 0;
-  // Not for any source, for which Open MPI would search a list of each rank's.
-  if (comm_ != MPI_COMM_NULL) MPI_Iprobe(rank_, kUnusedTag, comm_, &found, MPI_STATUS_IGNORE);
+  if (comm_ == MPI_COMM_NULL) return;
+  // Not for any source, for which Open MPI would search a list of each rank's. And not on a
+  // communicator of one rank, for which MPICH leaves the network alone.
+  MPI_Iprobe(rank_, kUnusedTag, size_ > 1 ? comm_ : MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
 }
 
 void TeamState::StartProgressThread() {
