@@ -6,14 +6,18 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <optional>
+#include <ranges>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "garray/graph/bfs.h"
 #include "garray/graph/builder.h"
 #include "garray/graph/components.h"
+#include "garray/graph/delta_stepping.h"
 #include "garray/graph/kronecker.h"
 #include "garray/graph/page_rank.h"
 #include "garray/graph/shortest_paths.h"
@@ -36,6 +40,21 @@ GraphModel RandomGraph(int seed, int vertices, int edges, bool directed, double 
     model.edges.push_back(
         {ids[random.Below(1 + random.Below(vertices))], ids[random.Below(vertices)]});
     if (weight_unit > 0 && i % 7 != 0) model.edges.back().weight = random.Below(30) * weight_unit;
+  }
+  return model;
+}
+
+// Two depots, 0 and `stops`, with dear arcs to every stop, and a chain of stops whose cheap arcs
+// cost `step(i)`. A `stride` that is prime to `stops` scatters the chain over the ranks.
+GraphModel Depots(int64_t stops, int64_t stride, double (*step)(int64_t)) {
+  GraphModel model;
+  double along = 0;
+  for (int64_t i = stops - 1; i > 0; --i) {
+    along += step(stops - i);
+    const int64_t stop = i * stride % stops;
+    model.edges.push_back({0, stop, 2 * along});
+    model.edges.push_back({stops, stop, 3 * along});
+    if (i > 1) model.edges.push_back({stop, (i - 1) * stride % stops, step(stops - i)});
   }
   return model;
 }
@@ -152,6 +171,35 @@ TEST_P(Graphs, ShortestPathsMatchTheModelAtAnyDelta) {
   });
 }
 
+// Plain delta-stepping relaxes each stop once for every stop before it: 500 times on average.
+TEST_P(Graphs, ShortestPathsTakeLinearWork) {
+  constexpr int64_t kStops = 1000;
+  const auto even = [](int64_t /*i*/) { return 1.0; };
+  const auto rising = [](int64_t i) { return std::pow(1.01, i); };
+  // Every stop offers a hub a better distance than the last, and the hub has as many arcs.
+  GraphModel hub = Depots(kStops, 1, even);
+  for (int64_t i = 1; i < kStops; ++i) {
+    hub.edges.push_back({i, 2 * kStops, 2.0 * static_cast<double>(i)});
+    hub.edges.push_back({2 * kStops, (2 * kStops) + i, 5000});
+  }
+  for (const auto& [model, delta] : std::vector<std::pair<GraphModel, std::optional<double>>>{
+           {Depots(kStops, 1, even), {}},
+           {Depots(kStops, 617, even), {}},
+           {Depots(kStops, 1, rising), kInfinity},
+           {hub, {}}}) {
+    ASSERT_OK_AND_ASSIGN(const Graph graph, model.Build(team()));
+    ASSERT_OK_AND_ASSIGN(auto distances,
+                         Array<double>::Create(team(), graph.distribution(), {.fill = kInfinity}));
+    ASSERT_OK_AND_ASSIGN(const int64_t work, graph_internal::DeltaStep(graph, 0, delta, distances));
+    // A rank may risk some work in each round, and there may be a round for each stop.
+    EXPECT_LT(work, (10 * (graph.vertex_count() + graph.arc_count())) + (32 * kStops));
+    GraphModel::Row reached = GraphModel::Distances(model.Rows(), 0, true);
+    reached[kStops] = kInfinity;
+    const auto expected = std::views::values(reached);
+    EXPECT_TRUE(std::ranges::equal(Snapshot(distances), expected));
+  }
+}
+
 TEST_P(Graphs, ComponentsMatchTheModel) {
   ForEachSample([&](const GraphModel& model, const Graph& graph, const auto& /*ids*/) {
     ASSERT_OK_AND_ASSIGN(const Array<int64_t> labels, ConnectedComponents(graph));
@@ -247,7 +295,83 @@ TEST_P(Graphs, VerifiersRejectWrongResults) {
   ASSERT_OK_AND_ASSIGN(PageRanks ranks, PageRank(graph));
   Corrupt(ranks.scores, 6, ranks.scores.Get(6) * 1.0001);
   EXPECT_ERROR(VerifyPageRank(graph, {}, ranks), kDataLoss, "id 6 has score");
+
+  // The sum of the weights overflows.
+  ASSERT_OK_AND_ASSIGN(const Graph huge,
+                       GraphModel{.edges = {{0, 1, 1e308}, {1, 2, 1e308}}}.Build(team()));
+  ASSERT_OK_AND_ASSIGN(auto distances,
+                       Array<double>::Create(team(), huge.distribution(), {.fill = kInfinity}));
+  Corrupt(distances, 0, 0.0);
+  Corrupt(distances, 1, 1e308);
+  EXPECT_ERROR(VerifyShortestPaths(huge, 0, distances), kDataLoss, "but a path leads to it");
 }
+
+TEST_P(Graphs, VerifyPageRankChecksWhenTheIterationsStopped) {
+  ASSERT_OK_AND_ASSIGN(const Graph graph, Samples()["sparse"].Build(team()));
+  const PageRankOptions loose = {.tolerance = 0.05};
+  ASSERT_OK_AND_ASSIGN(PageRanks none, PageRank(graph, {.iterations = 0}));
+  ASSERT_OK(VerifyPageRank(graph, {.iterations = 0}, none));
+  EXPECT_ERROR(VerifyPageRank(graph, {}, none), kDataLoss,
+               "0 iterations, but the options ask for 20");
+  EXPECT_ERROR(VerifyPageRank(graph, loose, none), kDataLoss, "it has 0 iterations");
+  EXPECT_ERROR(VerifyPageRank(graph, {.damping = 2}, none), kInvalidArgument, "damping is 2");
+  none.iterations = -1;
+  EXPECT_ERROR(VerifyPageRank(graph, {.iterations = 0}, none), kDataLoss, "it has -1 iterations");
+
+  ASSERT_OK_AND_ASSIGN(const PageRanks settled, PageRank(graph, loose));
+  ASSERT_OK(VerifyPageRank(graph, loose, settled));
+  EXPECT_ERROR(VerifyPageRank(graph, {.iterations = 1}, settled), kDataLoss, "ask for 1");
+  ASSERT_OK_AND_ASSIGN(const PageRanks late,
+                       PageRank(graph, {.iterations = settled.iterations + 1}));
+  EXPECT_ERROR(VerifyPageRank(graph, loose, late), kDataLoss, "within the tolerance after");
+  ASSERT_OK_AND_ASSIGN(PageRanks early, PageRank(graph, {.iterations = 1}));
+  EXPECT_ERROR(VerifyPageRank(graph, loose, early), kDataLoss, "it has 1 iterations");
+  early.change = 0;
+  EXPECT_ERROR(VerifyPageRank(graph, loose, early), kDataLoss, "its last change is given as 0");
+}
+
+TEST_P(Graphs, RanksMustPassOneGraphAndOneResult) {
+  if (ranks() == 1) return;
+  ASSERT_OK_AND_ASSIGN(const Graph one, GraphModel{.edges = {{0, 1}, {2, 3}}}.Build(team()));
+  ASSERT_OK_AND_ASSIGN(const Graph other, GraphModel{.edges = {{0, 3}, {2, 1}}}.Build(team()));
+  ASSERT_OK_AND_ASSIGN(const SearchTree tree, BreadthFirstSearch(one, 0));
+  ASSERT_OK_AND_ASSIGN(const Array<double> distances, ShortestPaths(one, 0));
+  ASSERT_OK_AND_ASSIGN(const Array<int64_t> labels, ConnectedComponents(one));
+  ASSERT_OK_AND_ASSIGN(const PageRanks scores, PageRank(one));
+  const Graph& mixed = rank() == 0 ? one : other;
+  for (const absl::Status& status :
+       {mixed.CollectiveFindVertex(0).status(), BreadthFirstSearch(mixed, 0).status(),
+        ShortestPaths(mixed, 0).status(), ConnectedComponents(mixed).status(),
+        PageRank(mixed).status(), VerifyBreadthFirstSearch(mixed, 0, tree),
+        VerifyShortestPaths(mixed, 0, distances), VerifyConnectedComponents(mixed, labels),
+        VerifyPageRank(mixed, {}, scores)}) {
+    EXPECT_ERROR(status, kInvalidArgument, "rank 0 passed graph ");
+  }
+  ASSERT_OK_AND_ASSIGN(const Array<int64_t> again, ConnectedComponents(one));
+  EXPECT_ERROR(VerifyConnectedComponents(one, rank() == 0 ? labels : again), kInvalidArgument,
+               "different arguments");
+  EXPECT_ERROR(VerifyPageRank(one, {.iterations = 20 + rank()}, scores), kInvalidArgument,
+               "different arguments");
+}
+
+// NOLINTBEGIN(bugprone-use-after-move)
+TEST_P(Graphs, AMovedFromHandleEndsTheJobWithAMessage) {
+  GraphBuilder builder;
+  builder.AddEdge(1, 2);
+  GraphBuilder taker = std::move(builder);
+  ASSERT_OK_AND_ASSIGN(Graph graph, taker.Build(team()));
+  const Graph owner = std::move(graph);
+  if (ranks() > 1) return;
+  const char* const of_builder = "a GraphBuilder was used after it was moved from";
+  EXPECT_DEATH(builder.AddEdge(1, 2), of_builder);
+  EXPECT_DEATH(builder.AddVertex(1), of_builder);
+  EXPECT_DEATH(builder.Build(team()).IgnoreError(), of_builder);
+  const char* const of_graph = "was used after it was moved from";
+  EXPECT_DEATH(graph.vertex_count(), of_graph);
+  EXPECT_DEATH(graph.Neighbors(0), of_graph);
+  EXPECT_DEATH(PageRank(graph).IgnoreError(), of_graph);
+}
+// NOLINTEND(bugprone-use-after-move)
 
 TEST_P(Graphs, MistakesFailOnEveryRank) {
   const auto build = [&](GraphModel::Edge edge) {

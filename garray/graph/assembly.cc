@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -14,6 +15,7 @@
 #include "garray/graph/ghosts.h"
 #include "garray/graph/large_vector.h"
 #include "garray/graph/numbering.h"
+#include "garray/graph/out_of_memory.h"
 #include "garray/graph/part.h"
 #include "garray/graph/placement.h"
 #include "garray/graph/tidy_rows.h"
@@ -99,13 +101,14 @@ absl::Status AllocateRows(const Team& team, std::span<const Tally> tallies, Part
   part.out.starts.push_back(total.out);
   if (part.directed) part.reversed.starts.push_back(total.in);
   const int64_t weights = part.weighted ? total.out : 0;
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
   GARRAY_RETURN_IF_ERROR(team.CheckMemory(
       "the arcs of a graph",
       static_cast<int64_t>(((total.out + total.in) * sizeof(Slot)) + (weights * sizeof(double)))));
   part.out.slots.resize(total.out);
   part.reversed.slots.resize(total.in);
   part.weights.resize(weights);
-  return absl::OkStatus();
+  return AgreeOnMemory(team);
 }
 
 template <class Message>
@@ -134,7 +137,7 @@ absl::Status SendArcs(const Team& team, EdgeStore& store, std::span<const Addres
   GARRAY_RETURN_IF_ERROR(Exchange<Message>(
       team, produce, [&](int /*source*/, const Message& arc) { filler.Add(arc); }));
   filler.Drain();
-  return absl::OkStatus();
+  return AgreeOnMemory(team);
 }
 
 // Gives out the slots, and finds the peers. Returns the slot for each of RowFiller's far ends.
@@ -167,22 +170,34 @@ LargeVector<Slot> AssignSlots(std::span<const Numbering::Entry> ghosts,
 // Tells each peer which of its vertices are ghosts here, and learns their degrees.
 absl::Status MeetPeers(const Team& team, Part& part) {
   GARRAY_ASSIGN_OR_RETURN(auto exchange, NeighborExchange<Slot>::Create(team, part.PeerRanks()));
-  for (size_t i = 0; i < part.peers.size(); ++i) {
-    const Peer& peer = part.peers[i];
-    for (const int64_t vertex : std::span(part.numbers).subspan(peer.first_ghost, peer.ghosts)) {
-      exchange.outbox(i).push_back(static_cast<Slot>(vertex - peer.first));
+  // These rounds carry no value.
+  const auto round_after = [&](auto pack) {
+    const auto step = [&] {
+      pack();
+      return false;
+    };
+    return RoundAfter(team, exchange, step, std::logical_or<>()).status();
+  };
+  const auto pack_ghosts = [&] {
+    for (size_t i = 0; i < part.peers.size(); ++i) {
+      const Peer& peer = part.peers[i];
+      for (const int64_t vertex : std::span(part.numbers).subspan(peer.first_ghost, peer.ghosts)) {
+        exchange.outbox(i).push_back(static_cast<Slot>(vertex - peer.first));
+      }
     }
-  }
-  GARRAY_RETURN_IF_ERROR(exchange.Round());
-  for (size_t i = 0; i < part.peers.size(); ++i) {
-    part.peers[i].shown.assign(exchange.inbox(i).begin(), exchange.inbox(i).end());
-  }
-  part.degrees.resize(part.slot_count());
-  for (Slot offset = 0; offset < part.own; ++offset) {
-    part.degrees[part.first_slot + offset] = static_cast<Slot>(part.out.Row(offset).size());
-  }
-  PackShown<Slot>(part, part.degrees, exchange);
-  GARRAY_RETURN_IF_ERROR(exchange.Round());
+  };
+  GARRAY_RETURN_IF_ERROR(round_after(pack_ghosts));
+  const auto pack_degrees = [&] {
+    for (size_t i = 0; i < part.peers.size(); ++i) {
+      part.peers[i].shown.assign(exchange.inbox(i).begin(), exchange.inbox(i).end());
+    }
+    part.degrees.resize(part.slot_count());
+    for (Slot offset = 0; offset < part.own; ++offset) {
+      part.degrees[part.first_slot + offset] = static_cast<Slot>(part.out.Row(offset).size());
+    }
+    PackShown<Slot>(part, part.degrees, exchange);
+  };
+  GARRAY_RETURN_IF_ERROR(round_after(pack_degrees));
   UnpackGhosts<Slot>(part, exchange, part.degrees);
   return absl::OkStatus();
 }
@@ -221,6 +236,7 @@ absl::Status Assemble(const Team& team, EdgeStore& store, Placement placement, P
     TidyRows(slots, part.out, part.weighted ? &part.weights : nullptr);
     if (part.directed) TidyRows(slots, part.reversed, nullptr);
   }
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
 
   GARRAY_ASSIGN_OR_RETURN(part.arc_count, team.AllReduce(std::ssize(part.out.slots), Op::kSum));
   std::array<double, 2> most_either_way = {-1, 1};
@@ -232,7 +248,7 @@ absl::Status Assemble(const Team& team, EdgeStore& store, Placement placement, P
   part.greatest_weight = most_either_way[1];
   GARRAY_RETURN_IF_ERROR(MeetPeers(team, part));
   FindHubs(part);
-  return absl::OkStatus();
+  return AgreeOnMemory(team);
 }
 
 }  // namespace garray::graph_internal

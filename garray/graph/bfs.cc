@@ -18,6 +18,7 @@
 #include "garray/graph/bits.h"
 #include "garray/graph/graph.h"
 #include "garray/graph/large_vector.h"
+#include "garray/graph/out_of_memory.h"
 #include "garray/graph/part.h"
 
 namespace garray {
@@ -38,12 +39,17 @@ Level Join(const Level& a, const Level& b) { return {a.vertices + b.vertices, a.
 
 class Search {
  public:
-  Search(const Part& part, NeighborExchange<uint64_t> exchange, SearchTree& tree)
-      : part_(part),
+  Search(const Graph& graph, NeighborExchange<uint64_t> exchange, SearchTree& tree)
+      : team_(graph.team()),
+        part_(PartOf(graph)),
         exchange_(std::move(exchange)),
         depths_(tree.depths.Local().data()),
         parents_(tree.parents.Local().data()),
-        reached_(part.slot_count()) {}
+        reached_(part_.slot_count()) {
+    // Then only the outboxes grow during the search.
+    frontier_.reserve(part_.own + 1);
+    next_.reserve(part_.own + 1);
+  }
 
   absl::Status Run(int64_t source, int64_t vertex_count) {
     Level own;
@@ -53,7 +59,8 @@ class Search {
       Settle(offset, source);
       own = {1, part_.degrees[part_.first_slot + offset]};
     }
-    GARRAY_ASSIGN_OR_RETURN(Level level, exchange_.CollectiveRound(own, Join));
+    GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team_));
+    GARRAY_ASSIGN_OR_RETURN(Level level, RoundAfter(team_, exchange_, [&] { return own; }, Join));
     int64_t arcs_left = part_.arc_count;
     while (level.vertices > 0) {
       // A bottom-up step visits every vertex, which the last levels of a long graph cannot repay.
@@ -70,7 +77,7 @@ class Search {
         GARRAY_ASSIGN_OR_RETURN(level, ShareReached(BottomUp()));
       } while (level.vertices > vertex_count / kBeta || level.vertices > 2 * earlier);
     }
-    return absl::OkStatus();
+    return AgreeOnMemory(team_);  // A neighbour may have had no room for the last round.
   }
 
  private:
@@ -89,8 +96,7 @@ class Search {
     next_.clear();
   }
 
-  absl::StatusOr<Level> TopDown() {
-    Descend();
+  Level FollowArcs() {
     Level level;
     for (size_t i = 0; i < frontier_.size(); ++i) {
       const Slot from = frontier_[i];
@@ -108,7 +114,13 @@ class Search {
         }
       }
     }
-    GARRAY_ASSIGN_OR_RETURN(level, exchange_.CollectiveRound(level, Join));
+    return level;
+  }
+
+  absl::StatusOr<Level> TopDown() {
+    Descend();
+    GARRAY_ASSIGN_OR_RETURN(const Level level,
+                            RoundAfter(team_, exchange_, [&] { return FollowArcs(); }, Join));
     for (size_t i = 0; i < part_.peers.size(); ++i) {
       const Peer& peer = part_.peers[i];
       for (const uint64_t claim : exchange_.inbox(i)) {
@@ -170,7 +182,7 @@ class Search {
     }
   }
 
-  absl::StatusOr<Level> ShareReached(Level level) {
+  void PackReached() {
     for (size_t i = 0; i < part_.peers.size(); ++i) {
       const std::span<const Slot> shown = part_.peers[i].shown;
       for (size_t first = 0; first < shown.size(); first += 64) {
@@ -181,13 +193,21 @@ class Search {
         exchange_.outbox(i).push_back(word);
       }
     }
-    GARRAY_ASSIGN_OR_RETURN(level, exchange_.CollectiveRound(level, Join));
+  }
+
+  absl::StatusOr<Level> ShareReached(Level own) {
+    const auto step = [&] {
+      PackReached();
+      return own;
+    };
+    GARRAY_ASSIGN_OR_RETURN(const Level level, RoundAfter(team_, exchange_, step, Join));
     for (size_t i = 0; i < part_.peers.size(); ++i) {
       reached_.AddWords(part_.peers[i].first_ghost, exchange_.inbox(i));
     }
     return level;
   }
 
+  const Team& team_;
   const Part& part_;
   NeighborExchange<uint64_t> exchange_;
   int64_t* depths_;
@@ -198,14 +218,8 @@ class Search {
   LargeVector<Slot> next_;
 };
 
-}  // namespace
-}  // namespace graph_internal
-
-absl::StatusOr<SearchTree> BreadthFirstSearch(const Graph& graph, int64_t source_id) {
+absl::StatusOr<SearchTree> GrowTree(const Graph& graph, int64_t source) {
   const Team& team = graph.team();
-  const graph_internal::Part& part = graph_internal::PartOf(graph);
-  GARRAY_RETURN_IF_ERROR(graph_internal::Begin(graph, "BreadthFirstSearch"));
-  GARRAY_ASSIGN_OR_RETURN(const int64_t source, graph.CollectiveFindVertex(source_id));
   GARRAY_ASSIGN_OR_RETURN(
       auto depths, Array<int64_t>::Create(team, graph.distribution(),
                                           {.name = "depths", .fill = SearchTree::kUnreachable}));
@@ -213,12 +227,22 @@ absl::StatusOr<SearchTree> BreadthFirstSearch(const Graph& graph, int64_t source
       auto parents, Array<int64_t>::Create(team, graph.distribution(),
                                            {.name = "parents", .fill = SearchTree::kNoParent}));
   GARRAY_ASSIGN_OR_RETURN(auto exchange,
-                          NeighborExchange<uint64_t>::Create(team, part.PeerRanks()));
+                          NeighborExchange<uint64_t>::Create(team, PartOf(graph).PeerRanks()));
   SearchTree tree = {std::move(depths), std::move(parents)};
   GARRAY_RETURN_IF_ERROR(
-      graph_internal::Search(part, std::move(exchange), tree).Run(source, graph.vertex_count()));
+      Search(graph, std::move(exchange), tree).Run(source, graph.vertex_count()));
   GARRAY_RETURN_IF_ERROR(team.Sync());
   return tree;
+}
+
+}  // namespace
+}  // namespace graph_internal
+
+absl::StatusOr<SearchTree> BreadthFirstSearch(const Graph& graph, int64_t source_id) {
+  GARRAY_RETURN_IF_ERROR(graph_internal::Begin(graph, "BreadthFirstSearch"));
+  GARRAY_ASSIGN_OR_RETURN(const int64_t source, graph.CollectiveFindVertex(source_id));
+  return graph_internal::CatchOutOfMemory(graph.team(), "BreadthFirstSearch",
+                                          [&] { return graph_internal::GrowTree(graph, source); });
 }
 
 }  // namespace garray

@@ -1,6 +1,7 @@
 #include "garray/graph/builder.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <utility>
 
@@ -9,29 +10,34 @@
 #include "garray/graph/assembly.h"
 #include "garray/graph/edge_store.h"
 #include "garray/graph/graph.h"
+#include "garray/graph/out_of_memory.h"
 #include "garray/graph/part.h"
 #include "garray/graph/placement.h"
 
 namespace garray {
 
 absl::StatusOr<Graph> GraphBuilder::Build(const Team& team, const GraphOptions& options) {
-  graph_internal::EdgeStore store = std::exchange(edges_, {});
-  absl::Status own = store.Finish();
-  if (!own.ok()) {
-    own = {own.code(), absl::StrCat("GraphBuilder: ", own.message(), " (rank ", team.rank(), ")")};
-  }
-  GARRAY_RETURN_IF_ERROR(
-      team.Agree("GraphBuilder::Build", options.directed ? "directed" : "undirected", own));
-  graph_internal::Part part = {.directed = options.directed};
-  GARRAY_ASSIGN_OR_RETURN(part.weighted, team.AllReduce(store.weighted(), Op::kOr));
+  static std::atomic<int64_t> builds = 0;
+  return graph_internal::CatchOutOfMemory(
+      team, "GraphBuilder::Build", [&]() -> absl::StatusOr<Graph> {
+        graph_internal::EdgeStore store = std::exchange(edges_, {});
+        GARRAY_RETURN_IF_ERROR(team.Agree("GraphBuilder::Build",
+                                          options.directed ? "directed" : "undirected",
+                                          store.Finish(team.rank())));
+        graph_internal::Part part = {.serial = ++builds, .directed = options.directed};
+        GARRAY_RETURN_IF_ERROR(team.Broadcast(part.serial, 0));
+        GARRAY_ASSIGN_OR_RETURN(part.weighted, team.AllReduce(store.weighted(), Op::kOr));
 
-  GARRAY_ASSIGN_OR_RETURN(auto placement, graph_internal::PlaceVertices(team, store));
-  GARRAY_ASSIGN_OR_RETURN(const auto distribution, Distribution<1>::Irregular(placement.firsts));
-  GARRAY_ASSIGN_OR_RETURN(auto ids, Array<int64_t>::Create(team, distribution, {.name = "ids"}));
-  std::ranges::copy(std::exchange(placement.ids, {}), ids.Local().begin());
-  GARRAY_RETURN_IF_ERROR(graph_internal::Assemble(team, store, std::move(placement), part));
-  GARRAY_RETURN_IF_ERROR(team.Sync());
-  return Graph(std::move(ids), std::move(part));
+        GARRAY_ASSIGN_OR_RETURN(auto placement, graph_internal::PlaceVertices(team, store));
+        GARRAY_ASSIGN_OR_RETURN(const auto distribution,
+                                Distribution<1>::Irregular(placement.firsts));
+        GARRAY_ASSIGN_OR_RETURN(auto ids,
+                                Array<int64_t>::Create(team, distribution, {.name = "ids"}));
+        std::ranges::copy(std::exchange(placement.ids, {}), ids.Local().begin());
+        GARRAY_RETURN_IF_ERROR(graph_internal::Assemble(team, store, std::move(placement), part));
+        GARRAY_RETURN_IF_ERROR(team.Sync());
+        return Graph(std::move(ids), std::move(part));
+      });
 }
 
 absl::Status GraphBuilder::CheckMemory(const Team& team, int64_t vertices, int64_t edges,

@@ -21,10 +21,11 @@ struct GraphOptions {
 //   GARRAY_ASSIGN_OR_RETURN(garray::Graph graph, builder.Build(team, {.directed = false}));
 //
 // Ids are any non-negative integers. Repeated arcs count once, at their least weight, and
-// self-loops stay. The graph is weighted if any edge has a weight; the others then weigh 1.
+// self-loops stay. The graph is weighted if any edge has a weight; the others then weigh 1. To use
+// a builder that has been moved from is a bug, and ends the job.
 class GraphBuilder {
  public:
-  // Not collective. Build reports a negative id, or a weight that is not finite.
+  // Not collective. Build reports a negative id, a weight that is not finite, or a lack of memory.
   void AddEdge(int64_t source_id, int64_t target_id) { edges_.Add(source_id, target_id); }
   void AddEdge(int64_t source_id, int64_t target_id, double weight) {
     edges_.Add(source_id, target_id, weight);

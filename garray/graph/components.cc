@@ -20,6 +20,7 @@
 #include "garray/graph/global_forest.h"
 #include "garray/graph/graph.h"
 #include "garray/graph/large_vector.h"
+#include "garray/graph/out_of_memory.h"
 #include "garray/graph/part.h"
 
 namespace garray {
@@ -90,12 +91,23 @@ struct Roots {
   std::vector<int64_t> values;  // At first their numbers.
 };
 
-// The most frequent of all ranks' `samples`.
-absl::StatusOr<int64_t> Commonest(const Team& team, std::span<const int64_t> samples) {
-  GARRAY_ASSIGN_OR_RETURN(const std::vector<int64_t> all, team.AllGather(samples));
+// Collective. The commonest root among a sample of every rank's vertices.
+absl::StatusOr<int64_t> CommonestRoot(const Team& team, const Part& part, const Roots& roots,
+                                      const LocalForest& local) {
+  constexpr int64_t kNoSample = -1;
+  const int64_t share = std::max(1024 / team.size(), 4);
+  std::vector<int64_t> samples(share * team.size(), kNoSample);
+  auto own = samples.begin() + (share * team.rank());
+  for (int64_t offset = 0; offset < part.own; offset += (part.own / share) + 1) {
+    *own++ = roots.ValueOf(local.parent(part.first_slot + static_cast<Slot>(offset)));
+  }
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
+  GARRAY_RETURN_IF_ERROR(team.AllReduce(samples, samples, Op::kMax));
   absl::flat_hash_map<int64_t, int> counts;
-  std::pair<int, int64_t> best = {0, -1};
-  for (const int64_t sample : all) best = std::max(best, {++counts[sample], sample});
+  std::pair<int, int64_t> best = {0, kNoSample};
+  for (const int64_t sample : samples) {
+    if (sample != kNoSample) best = std::max(best, {++counts[sample], sample});
+  }
   return best.second;
 }
 
@@ -131,12 +143,7 @@ absl::Status Label(const Graph& graph, Array<int64_t>& labels) {
   {
     Roots roots(part, local);
     GARRAY_RETURN_IF_ERROR(forest.FindRoots(roots.values));
-    std::vector<int64_t> samples;
-    const Slot stride = (part.own / std::max(1024 / graph.team().size(), 4)) + 1;
-    for (int64_t offset = 0; offset < part.own; offset += stride) {
-      samples.push_back(roots.ValueOf(local.parent(part.first_slot + static_cast<Slot>(offset))));
-    }
-    GARRAY_ASSIGN_OR_RETURN(const int64_t largest, Commonest(graph.team(), samples));
+    GARRAY_ASSIGN_OR_RETURN(const int64_t largest, CommonestRoot(graph.team(), part, roots, local));
     JoinRest(part, roots, largest, local);
   }
   GARRAY_RETURN_IF_ERROR(Merge(part, local, forest));
@@ -156,7 +163,8 @@ absl::StatusOr<Array<int64_t>> ConnectedComponents(const Graph& graph) {
   GARRAY_RETURN_IF_ERROR(graph_internal::Begin(graph, "ConnectedComponents"));
   GARRAY_ASSIGN_OR_RETURN(
       auto labels, Array<int64_t>::Create(graph.team(), graph.distribution(), {.name = "labels"}));
-  GARRAY_RETURN_IF_ERROR(graph_internal::Label(graph, labels));
+  GARRAY_RETURN_IF_ERROR(graph_internal::CatchOutOfMemory(
+      graph.team(), "ConnectedComponents", [&] { return graph_internal::Label(graph, labels); }));
   return labels;
 }
 

@@ -3,12 +3,14 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <span>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "garray/garray.h"
 #include "garray/graph/numbering.h"
+#include "garray/graph/out_of_memory.h"
 
 namespace garray::graph_internal {
 namespace {
@@ -28,11 +30,30 @@ bool EdgeStore::Admit(int64_t id) {
 }
 
 void EdgeStore::AddVertex(int64_t id) {
-  if (Admit(id)) ids_.NumberOf(id);
+  RequireNotMovedFrom();
+  try {
+    if (!out_of_memory_ && Admit(id)) ids_.NumberOf(id);
+  } catch (const std::bad_alloc&) {
+    GiveUp();
+  }
+}
+
+// Frees the edges, so that the program has room to reach Build.
+void EdgeStore::GiveUp() {
+  out_of_memory_ = true;
+  chunks_.clear();
 }
 
 void EdgeStore::StoreQueued() {
   const std::span<const Edge> edges(queue_.data(), std::exchange(queued_, 0));
+  try {
+    if (!out_of_memory_) Store(edges);
+  } catch (const std::bad_alloc&) {
+    GiveUp();
+  }
+}
+
+void EdgeStore::Store(std::span<const Edge> edges) {
   for (const Edge& edge : edges) {
     ids_.Prefetch(edge.source);
     ids_.Prefetch(edge.target);
@@ -58,9 +79,11 @@ void EdgeStore::StoreQueued() {
   }
 }
 
-absl::Status EdgeStore::Finish() {
+absl::Status EdgeStore::Finish(int rank) {
+  RequireNotMovedFrom();
   StoreQueued();
-  return error_;
+  if (error_.ok()) return out_of_memory_ ? OutOfMemory("GraphBuilder", rank) : error_;
+  return {error_.code(), absl::StrCat("GraphBuilder: ", error_.message(), " (rank ", rank, ")")};
 }
 
 }  // namespace garray::graph_internal

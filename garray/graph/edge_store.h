@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "garray/garray.h"
@@ -33,8 +34,9 @@ class EdgeStore {
   }
   void AddVertex(int64_t id);
 
-  // Stores what is queued. Returns why the first bad edge or vertex was refused, if one was.
-  absl::Status Finish();
+  // Stores what is queued. Returns why the first bad edge or vertex was refused, if one was, or
+  // that memory ran out. The message names `rank`.
+  absl::Status Finish(int rank);
 
   bool weighted() const { return weighted_; }
   Numbering& ids() { return ids_; }
@@ -49,15 +51,22 @@ class EdgeStore {
 
   // Edges wait here, so that the cache misses of numbering their ids overlap.
   void Queue(const Edge& edge) {
+    RequireNotMovedFrom();
     queue_[queued_++] = edge;
     if (queued_ == queue_.size()) StoreQueued();
   }
   void StoreQueued();
+  void Store(std::span<const Edge> edges);
   bool Admit(int64_t id);
+  void GiveUp();
+  void RequireNotMovedFrom() const {
+    if (ids_.moved_from()) Abort("a GraphBuilder was used after it was moved from");
+  }
 
   std::array<Edge, 32> queue_;
   size_t queued_ = 0;
   bool weighted_ = false;
+  bool out_of_memory_ = false;
   absl::Status error_;
   Numbering ids_;
   std::vector<Chunk> chunks_;

@@ -9,6 +9,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "garray/garray.h"
+#include "garray/graph/out_of_memory.h"
 
 namespace garray::graph_internal {
 namespace {
@@ -30,6 +31,7 @@ void KeepDistinct(std::vector<int64_t>& pairs) {
 }  // namespace
 
 absl::Status GlobalForest::Join(std::vector<int64_t> pairs) {
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(parents_.team()));
   // One step up merges most pairs, since most parents are roots.
   GARRAY_RETURN_IF_ERROR(parents_.CollectiveGather(pairs, pairs));
   KeepDistinct(pairs);
@@ -37,6 +39,7 @@ absl::Status GlobalForest::Join(std::vector<int64_t> pairs) {
   while (true) {
     GARRAY_RETURN_IF_ERROR(FindRoots(pairs));
     KeepDistinct(pairs);
+    GARRAY_RETURN_IF_ERROR(AgreeOnMemory(parents_.team()));
     GARRAY_ASSIGN_OR_RETURN(const bool any, parents_.team().AllReduce(!pairs.empty(), Op::kOr));
     if (!any) return absl::OkStatus();
     GARRAY_RETURN_IF_ERROR(Hook(pairs));
@@ -45,6 +48,7 @@ absl::Status GlobalForest::Join(std::vector<int64_t> pairs) {
 
 absl::Status GlobalForest::FindRoots(std::span<int64_t> vertices) const {
   std::vector<int64_t> above(vertices.size());
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(parents_.team()));
   while (true) {
     GARRAY_RETURN_IF_ERROR(parents_.CollectiveGather(vertices, above));
     GARRAY_ASSIGN_OR_RETURN(
@@ -76,6 +80,7 @@ absl::Status GlobalForest::Hook(std::span<const int64_t> pairs) {
       }));
   // The hooks may form long chains. Each turn halves them.
   std::vector<int64_t> above(hooked.size());
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(parents_.team()));
   for (bool moved = true; moved;) {
     std::ranges::transform(hooked, above.begin(), [&](int64_t offset) { return own(offset); });
     GARRAY_RETURN_IF_ERROR(parents_.CollectiveGather(above, above));

@@ -12,7 +12,8 @@
 namespace garray {
 
 absl::StatusOr<int64_t> Graph::CollectiveFindVertex(int64_t id) const {
-  GARRAY_RETURN_IF_ERROR(team().Agree("Graph::CollectiveFindVertex", absl::StrCat("id ", id)));
+  GARRAY_RETURN_IF_ERROR(
+      graph_internal::Begin(*this, "Graph::CollectiveFindVertex", absl::StrCat("id ", id)));
   const std::span<const int64_t> own = ids_.Local().span();
   const auto at = std::ranges::lower_bound(own, id);
   const int64_t here = at != own.end() && *at == id ? part_->first + (at - own.begin()) : -1;
@@ -33,8 +34,8 @@ absl::Status graph_internal::Begin(const Graph& graph, const char* kernel,
                                    const std::string& arguments, const absl::Status& own) {
   return graph.team().Agree(
       kernel,
-      absl::StrCat("a graph of ", graph.vertex_count(), " vertices and ", graph.arc_count(),
-                   " arcs", arguments.empty() ? "" : ", ", arguments),
+      absl::StrCat("graph ", PartOf(graph).serial, " of ", graph.vertex_count(), " vertices and ",
+                   graph.arc_count(), " arcs", arguments.empty() ? "" : ", ", arguments),
       own);
 }
 

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <utility>
 
+#include "garray/base/handle.h"
 #include "garray/garray.h"
 #include "garray/graph/part.h"
 
@@ -13,7 +14,11 @@ namespace garray {
 
 // A graph whose vertices, each with its arcs, are spread over the ranks of a team. It does not
 // change. GraphBuilder, ReadGraph and KroneckerGraph make one. Its calls are local, except where
-// they say that they are collective.
+// they say that they are collective. To use one that has been moved from is a bug, and ends the
+// job.
+//
+// A collective call on a graph, such as a kernel or a verifier, returns InvalidArgument unless all
+// ranks pass the same graph, and ResourceExhausted if one runs out of memory.
 //
 // A vertex has an *id*, which is the user's, and a *number*: its position among the ids in
 // ascending order. An argument named `vertex` is a number. It is also the vertex's index in every
@@ -26,17 +31,20 @@ namespace garray {
 // An undirected edge is two arcs, or one if it is a self-loop.
 class Graph {
  public:
-  const Team& team() const { return ids_.team(); }
+  const Team& team() const { return ids().team(); }
   bool directed() const { return part_->directed; }
   bool weighted() const { return part_->weighted; }
-  int64_t vertex_count() const { return ids_.size(); }
+  int64_t vertex_count() const { return ids().size(); }
   int64_t arc_count() const { return part_->arc_count; }
 
   // Each rank owns one range of vertices, chosen so that all have about as many arcs.
-  const Distribution<1>& distribution() const { return ids_.distribution(); }
-  int Owner(int64_t vertex) const { return ids_.Owner(vertex); }
+  const Distribution<1>& distribution() const { return ids().distribution(); }
+  int Owner(int64_t vertex) const { return ids().Owner(vertex); }
   // The id of each vertex.
-  const Array<int64_t>& ids() const { return ids_; }
+  const Array<int64_t>& ids() const {
+    part_.pointer();  // Ends the job if the graph has been moved from.
+    return ids_;
+  }
 
   // Collective, with the same `id` on every rank. Returns the number of that vertex, or NotFound.
   absl::StatusOr<int64_t> CollectiveFindVertex(int64_t id) const;
@@ -69,7 +77,7 @@ class Graph {
   graph_internal::Slot Offset(int64_t vertex) const;
 
   Array<int64_t> ids_;
-  std::unique_ptr<const graph_internal::Part> part_;
+  internal::Handle<std::unique_ptr<const graph_internal::Part>> part_;
 };
 
 inline const graph_internal::Part& graph_internal::PartOf(const Graph& graph) {

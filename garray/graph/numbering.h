@@ -30,9 +30,10 @@ class Numbering {
   Slot NumberOf(int64_t key) {
     Entry& entry = Find(key);
     if (entry.key == key) return entry.number;
-    entry = {key, size_};
-    if (++size_ > table_.size() / 4 * 3) Grow();
-    return size_ - 1;
+    // Growing comes first, so that the table cannot fill up if that throws.
+    Entry& fresh = size_ < table_.size() / 4 * 3 ? entry : GrowFor(key);
+    fresh = {key, size_};
+    return size_++;
   }
   void Prefetch(int64_t key) const {
     const size_t home = Home(key);
@@ -40,6 +41,7 @@ class Numbering {
     __builtin_prefetch(&table_[(home + 2) & (table_.size() - 1)]);
   }
   int64_t size() const { return size_; }
+  bool moved_from() const { return table_.empty(); }
 
   // Returns all, by ascending key, and forgets them.
   LargeVector<Entry> TakeSorted() {
@@ -63,10 +65,11 @@ class Numbering {
     return table_[at];
   }
 
-  [[gnu::noinline]] void Grow() {
+  [[gnu::noinline]] Entry& GrowFor(int64_t key) {
     for (const Entry entry : std::exchange(table_, LargeVector<Entry>(2 * table_.size(), kFree))) {
       if (InUse(entry)) Find(entry.key) = entry;
     }
+    return Find(key);
   }
 
   LargeVector<Entry> table_ = LargeVector<Entry>(16, kFree);  // A power of two long.

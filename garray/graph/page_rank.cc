@@ -16,6 +16,7 @@
 #include "garray/graph/ghosts.h"
 #include "garray/graph/graph.h"
 #include "garray/graph/large_vector.h"
+#include "garray/graph/out_of_memory.h"
 #include "garray/graph/part.h"
 #include "garray/graph/tiles.h"
 
@@ -79,7 +80,7 @@ absl::Status Iterate(const Graph& graph, const PageRankOptions& options, PageRan
   const Part& part = PartOf(graph);
   GARRAY_ASSIGN_OR_RETURN(auto exchange,
                           NeighborExchange<double>::Create(graph.team(), part.PeerRanks()));
-  const int64_t most = options.iterations.value_or(options.tolerance ? 10'000 : 20);
+  const int64_t most = MostIterations(options);
   const auto vertices = static_cast<double>(graph.vertex_count());
   const std::span<double> scores = ranks.scores.Local().span();
   std::ranges::fill(scores, 1 / vertices);
@@ -87,33 +88,50 @@ absl::Status Iterate(const Graph& graph, const PageRankOptions& options, PageRan
       "PageRank", Tiles::MostBytes(part.in()) + (int64_t{8} * part.slot_count())));
   LargeVector<double> shares(part.slot_count());
   const Tiles in(part.in(), part.slot_count());
-  for (double change = 0;; ++ranks.iterations) {
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(graph.team()));
+  Sums sums;  // Of all ranks, after the last iteration.
+  const auto step = [&] {
+    double change = 0;
+    if (ranks.iterations > 0) {
+      UnpackGhosts<double>(part, exchange, shares);
+      const double base = (1 - options.damping + (options.damping * sums.dangling)) / vertices;
+      change = Pull(in, shares, base, options.damping, scores);
+    }
     const double dangling = Divide(part, scores, shares);
     if (ranks.iterations < most) PackShown<double>(part, shares, exchange);
-    GARRAY_ASSIGN_OR_RETURN(const Sums sums,
-                            exchange.CollectiveRound(Sums{dangling, change}, AddSums));
+    return Sums{dangling, change};
+  };
+  for (;; ++ranks.iterations) {
+    GARRAY_ASSIGN_OR_RETURN(sums, RoundAfter(graph.team(), exchange, step, AddSums));
     ranks.change = sums.change;
     const bool settled = ranks.iterations > 0 && sums.change <= options.tolerance.value_or(-1);
     if (settled || ranks.iterations == most) return absl::OkStatus();
-    UnpackGhosts<double>(part, exchange, shares);
-    const double base = (1 - options.damping + (options.damping * sums.dangling)) / vertices;
-    change = Pull(in, shares, base, options.damping, scores);
   }
 }
 
 }  // namespace
+
+absl::Status BeginPageRank(const Graph& graph, const char* operation,
+                           const PageRankOptions& options, const std::string& more) {
+  const std::string arguments =
+      absl::StrFormat("damping %.17g, iterations %d, tolerance %.17g%s", options.damping,
+                      options.iterations.value_or(-1), options.tolerance.value_or(-1), more);
+  return Begin(graph, operation, arguments, Check(options));
+}
+
+int64_t MostIterations(const PageRankOptions& options) {
+  return options.iterations.value_or(options.tolerance ? 10'000 : 20);
+}
+
 }  // namespace graph_internal
 
 absl::StatusOr<PageRanks> PageRank(const Graph& graph, const PageRankOptions& options) {
-  const std::string arguments =
-      absl::StrFormat("damping %.17g, iterations %d, tolerance %.17g", options.damping,
-                      options.iterations.value_or(-1), options.tolerance.value_or(-1));
-  GARRAY_RETURN_IF_ERROR(
-      graph_internal::Begin(graph, "PageRank", arguments, graph_internal::Check(options)));
+  GARRAY_RETURN_IF_ERROR(graph_internal::BeginPageRank(graph, "PageRank", options));
   GARRAY_ASSIGN_OR_RETURN(
       auto scores, Array<double>::Create(graph.team(), graph.distribution(), {.name = "scores"}));
   PageRanks ranks = {std::move(scores), 0, 0};
-  GARRAY_RETURN_IF_ERROR(graph_internal::Iterate(graph, options, ranks));
+  GARRAY_RETURN_IF_ERROR(graph_internal::CatchOutOfMemory(
+      graph.team(), "PageRank", [&] { return graph_internal::Iterate(graph, options, ranks); }));
   GARRAY_RETURN_IF_ERROR(graph.team().Sync());
   return ranks;
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "garray/garray.h"
 #include "garray/graph/graph.h"
@@ -29,11 +30,21 @@ struct PageRanks {
 // copy of the arcs, at up to 4 bytes each.
 absl::StatusOr<PageRanks> PageRank(const Graph& graph, const PageRankOptions& options = {});
 
-// Collective. Repeats the iterations by a slower, plainer method. Returns DataLoss, naming a
-// vertex, if a score differs by more than rounding.
+// Collective. Repeats the iterations by a slower, plainer method. Returns DataLoss if `ranks`
+// stopped earlier or later than `options` ask, or if its change or a score differs by more than
+// rounding.
 absl::Status VerifyPageRank(const Graph& graph, const PageRankOptions& options,
                             const PageRanks& ranks);
 
+namespace graph_internal {
+
+// Collective. Begin, for the kernel and its verifier: the ranks agree on valid `options`, and on
+// `more` arguments.
+absl::Status BeginPageRank(const Graph& graph, const char* operation,
+                           const PageRankOptions& options, const std::string& more = {});
+int64_t MostIterations(const PageRankOptions& options);
+
+}  // namespace graph_internal
 }  // namespace garray
 
 #endif  // GARRAY_GRAPH_PAGE_RANK_H_

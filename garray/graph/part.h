@@ -63,6 +63,7 @@ struct Part {
   }
 
   // The same on every rank.
+  int64_t serial = 0;  // How many graphs the team's rank 0 had begun to build, with this one.
   bool directed = false;
   bool weighted = false;
   int64_t arc_count = 0;

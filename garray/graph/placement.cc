@@ -13,6 +13,7 @@
 #include "garray/graph/edge_store.h"
 #include "garray/graph/large_vector.h"
 #include "garray/graph/numbering.h"
+#include "garray/graph/out_of_memory.h"
 #include "garray/graph/part.h"
 
 namespace garray::graph_internal {
@@ -38,6 +39,7 @@ absl::StatusOr<std::vector<size_t>> Cut(const Team& team, Entries entries,
     const Tally& tally = tallies[entries[i].number];
     before[i + 1] = before[i] + std::max<int64_t>(tally.out + tally.in, 1);
   }
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
   GARRAY_ASSIGN_OR_RETURN(const int64_t total, team.AllReduce(before.back(), Op::kSum));
   GARRAY_ASSIGN_OR_RETURN(const int64_t largest,
                           team.AllReduce(entries.empty() ? 0 : entries.back().key, Op::kMax));
@@ -109,6 +111,7 @@ absl::StatusOr<Placement> PlaceVertices(const Team& team, EdgeStore& store) {
       [&](int source, const Mention& mention) { heard[source].push_back(mention); }));
 
   Placement placement = {.ids = MergeIds(heard)};
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
   GARRAY_ASSIGN_OR_RETURN(placement.firsts, team.AllGather(std::ssize(placement.ids)));
   if (std::ranges::max(placement.firsts) > kMostSlots) {
     return absl::ResourceExhaustedError(
@@ -121,6 +124,7 @@ absl::StatusOr<Placement> PlaceVertices(const Team& team, EdgeStore& store) {
   // The owners answer each mention, in order, with the vertex's offset.
   placement.tallies.resize(placement.ids.size(), Tally{0, 0});
   placement.addresses.resize(entries.size());
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
   GARRAY_RETURN_IF_ERROR(Exchange<Slot>(
       team,
       [&](Outbox<Slot>& outbox) {

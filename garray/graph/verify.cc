@@ -3,29 +3,27 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <vector>
 
+#include "absl/strings/str_format.h"
 #include "garray/garray.h"
 #include "garray/graph/bfs.h"
 #include "garray/graph/components.h"
 #include "garray/graph/graph.h"
+#include "garray/graph/out_of_memory.h"
 #include "garray/graph/page_rank.h"
 #include "garray/graph/part.h"
 #include "garray/graph/shortest_paths.h"
 
 namespace garray {
-
-using graph_internal::Flood;
-using graph_internal::OwnValues;
-using graph_internal::PartOf;
-using graph_internal::SendAlongArcs;
-using graph_internal::Verdict;
+namespace graph_internal {
+namespace {
 
 // No arc skips a depth, and each reached vertex has an arc from its parent, one depth up.
-absl::Status VerifyBreadthFirstSearch(const Graph& graph, int64_t source_id,
-                                      const SearchTree& tree) {
+absl::Status CheckTree(const Graph& graph, int64_t source_id, const SearchTree& tree) {
   struct Origin {
     int64_t vertex;
     int64_t depth;
@@ -36,6 +34,7 @@ absl::Status VerifyBreadthFirstSearch(const Graph& graph, int64_t source_id,
   Verdict verdict(graph, "BreadthFirstSearch");
   const int64_t first = PartOf(graph).first;
   std::vector<bool> parented(graph.LocalVertices().size());
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(graph.team()));
   GARRAY_RETURN_IF_ERROR(SendAlongArcs(
       graph, graph.LocalVertices(),
       [&](int64_t vertex, double /*weight*/) { return Origin{vertex, depths[vertex]}; },
@@ -63,8 +62,7 @@ absl::Status VerifyBreadthFirstSearch(const Graph& graph, int64_t source_id,
 }
 
 // No arc is a shortcut, and arcs that add up exactly lead from the source to each finite distance.
-absl::Status VerifyShortestPaths(const Graph& graph, int64_t source_id,
-                                 const Array<double>& distances) {
+absl::Status CheckDistances(const Graph& graph, int64_t source_id, const Array<double>& distances) {
   GARRAY_ASSIGN_OR_RETURN(const int64_t source, graph.CollectiveFindVertex(source_id));
   GARRAY_ASSIGN_OR_RETURN(const auto own, OwnValues<double>::Of(graph, distances));
   Verdict verdict(graph, "ShortestPaths");
@@ -80,6 +78,8 @@ absl::Status VerifyShortestPaths(const Graph& graph, int64_t source_id,
           [&](int64_t vertex, double length) {
             verdict.Require(own[vertex] <= length, vertex, " has distance ", own[vertex],
                             ", but a path of length ", length);
+            verdict.Require(std::isfinite(own[vertex]), vertex, " has distance ", own[vertex],
+                            ", but a path leads to it");
             return own[vertex] == length;
           }));
   for (auto found = flooded.begin(); const int64_t vertex : graph.LocalVertices()) {
@@ -91,7 +91,7 @@ absl::Status VerifyShortestPaths(const Graph& graph, int64_t source_id,
 
 // No label is above its id, an arc's ends have one label, and the vertex that a label names is
 // connected to all that bear it.
-absl::Status VerifyConnectedComponents(const Graph& graph, const Array<int64_t>& labels) {
+absl::Status CheckLabels(const Graph& graph, const Array<int64_t>& labels) {
   GARRAY_ASSIGN_OR_RETURN(const auto own, OwnValues<int64_t>::Of(graph, labels));
   Verdict verdict(graph, "ConnectedComponents");
   std::vector<int64_t> seeds;
@@ -109,44 +109,113 @@ absl::Status VerifyConnectedComponents(const Graph& graph, const Array<int64_t>&
                             ", but a neighbour with label ", label);
             return true;
           },
-          graph_internal::Ways::kBoth));
+          Ways::kBoth));
   for (auto found = flooded.begin(); const int64_t vertex : graph.LocalVertices()) {
     verdict.Require(*found++ != 0, vertex, " is not connected to its label, ", own[vertex]);
   }
   return verdict.Agree();
 }
 
-// Pushes the scores along the arcs, where the kernel pulls them.
-absl::Status VerifyPageRank(const Graph& graph, const PageRankOptions& options,
-                            const PageRanks& ranks) {
-  GARRAY_ASSIGN_OR_RETURN(const auto claimed, OwnValues<double>::Of(graph, ranks.scores));
+// Collective. One iteration, which pushes the scores along the arcs where the kernel pulls them.
+// Returns the change.
+absl::StatusOr<double> PushScores(const Graph& graph, double damping, std::vector<double>& scores) {
   const int64_t first = PartOf(graph).first;
-  const auto vertices = static_cast<double>(graph.vertex_count());
   const auto degree = [&](int64_t vertex) {
     return static_cast<double>(graph.Neighbors(vertex).size());
   };
-  std::vector<double> scores(graph.LocalVertices().size(), 1 / vertices);
-  for (int64_t iteration = 0; iteration < ranks.iterations; ++iteration) {
-    double dangling = 0;
-    for (const int64_t vertex : graph.LocalVertices()) {
-      if (degree(vertex) == 0) dangling += scores[vertex - first];
-    }
-    GARRAY_ASSIGN_OR_RETURN(dangling, graph.team().AllReduce(dangling, Op::kSum));
-    std::vector<double> next(scores.size(),
-                             (1 - options.damping + (options.damping * dangling)) / vertices);
-    GARRAY_RETURN_IF_ERROR(SendAlongArcs(
-        graph, graph.LocalVertices(),
-        [&](int64_t vertex, double /*weight*/) { return scores[vertex - first] / degree(vertex); },
-        [&](int64_t vertex, double share) { next[vertex - first] += options.damping * share; }));
-    scores.swap(next);
-  }
-  Verdict verdict(graph, "PageRank");
+  std::vector<double> next(scores.size());
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(graph.team()));
+  double dangling = 0;
   for (const int64_t vertex : graph.LocalVertices()) {
-    const double score = scores[vertex - first];
-    verdict.Require(std::abs(claimed[vertex] - score) <= (1e-7 * score) + 1e-300, vertex,
+    if (degree(vertex) == 0) dangling += scores[vertex - first];
+  }
+  GARRAY_ASSIGN_OR_RETURN(dangling, graph.team().AllReduce(dangling, Op::kSum));
+  std::ranges::fill(
+      next, (1 - damping + (damping * dangling)) / static_cast<double>(graph.vertex_count()));
+  GARRAY_RETURN_IF_ERROR(SendAlongArcs(
+      graph, graph.LocalVertices(),
+      [&](int64_t vertex, double /*weight*/) { return scores[vertex - first] / degree(vertex); },
+      [&](int64_t vertex, double share) { next[vertex - first] += damping * share; }));
+  double change = 0;
+  for (size_t i = 0; i < scores.size(); ++i) change += std::abs(next[i] - scores[i]);
+  scores.swap(next);
+  return graph.team().AllReduce(change, Op::kSum);
+}
+
+// The result stopped when the options say, and as many iterations give its scores and its change.
+absl::Status CheckRanks(const Graph& graph, const PageRankOptions& options,
+                        const PageRanks& ranks) {
+  constexpr double kRounding = 1e-7;  // Relative to a score, and so to their sum, which is 1.
+  GARRAY_ASSIGN_OR_RETURN(const auto claimed, OwnValues<double>::Of(graph, ranks.scores));
+  Verdict verdict(graph, "PageRank");
+  const int64_t most = MostIterations(options);
+  const double tolerance = options.tolerance.value_or(-1);
+  const bool settled = options.tolerance && ranks.iterations > 0 && ranks.change <= tolerance;
+  if (ranks.iterations > most || (ranks.iterations < most && !settled)) {
+    verdict.Reject("it has ", ranks.iterations, " iterations, but the options ask for ", most,
+                   options.tolerance ? ", or fewer if the change is within the tolerance" : "");
+    return verdict.Agree();
+  }
+
+  std::vector<double> scores(graph.LocalVertices().size(),
+                             1 / static_cast<double>(graph.vertex_count()));
+  double change = 0;
+  for (int64_t iteration = 1; iteration <= ranks.iterations; ++iteration) {
+    GARRAY_ASSIGN_OR_RETURN(change, PushScores(graph, options.damping, scores));
+    if (iteration < ranks.iterations && change < tolerance - kRounding) {
+      verdict.Reject("it has ", ranks.iterations,
+                     " iterations, but the change is within the tolerance after ", iteration);
+    }
+  }
+  for (auto next = scores.begin(); const int64_t vertex : graph.LocalVertices()) {
+    const double score = *next++;
+    verdict.Require(std::abs(claimed[vertex] - score) <= (kRounding * score) + 1e-300, vertex,
                     " has score ", claimed[vertex], ", which is off by ", claimed[vertex] - score);
   }
+  GARRAY_RETURN_IF_ERROR(verdict.Agree());
+  if (!(std::abs(ranks.change - change) <= kRounding)) {
+    verdict.Reject("its last change is given as ", ranks.change, ", but is ", change);
+  }
   return verdict.Agree();
+}
+
+template <class Check>
+absl::Status RunVerifier(const Graph& graph, const char* name, Check check) {
+  GARRAY_RETURN_IF_ERROR(Begin(graph, name));
+  return CatchOutOfMemory(graph.team(), name, check);
+}
+
+}  // namespace
+}  // namespace graph_internal
+
+absl::Status VerifyBreadthFirstSearch(const Graph& graph, int64_t source_id,
+                                      const SearchTree& tree) {
+  return graph_internal::RunVerifier(graph, "VerifyBreadthFirstSearch", [&] {
+    return graph_internal::CheckTree(graph, source_id, tree);
+  });
+}
+
+absl::Status VerifyShortestPaths(const Graph& graph, int64_t source_id,
+                                 const Array<double>& distances) {
+  return graph_internal::RunVerifier(graph, "VerifyShortestPaths", [&] {
+    return graph_internal::CheckDistances(graph, source_id, distances);
+  });
+}
+
+absl::Status VerifyConnectedComponents(const Graph& graph, const Array<int64_t>& labels) {
+  return graph_internal::RunVerifier(graph, "VerifyConnectedComponents",
+                                     [&] { return graph_internal::CheckLabels(graph, labels); });
+}
+
+absl::Status VerifyPageRank(const Graph& graph, const PageRankOptions& options,
+                            const PageRanks& ranks) {
+  GARRAY_RETURN_IF_ERROR(
+      graph_internal::BeginPageRank(graph, "VerifyPageRank", options,
+                                    absl::StrFormat(", a result of %d iterations and change %.17g",
+                                                    ranks.iterations, ranks.change)));
+  return graph_internal::CatchOutOfMemory(graph.team(), "VerifyPageRank", [&] {
+    return graph_internal::CheckRanks(graph, options, ranks);
+  });
 }
 
 }  // namespace garray

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "garray/garray.h"
 #include "garray/graph/graph.h"
+#include "garray/graph/out_of_memory.h"
 
 namespace garray::graph_internal {
 
@@ -18,16 +19,18 @@ namespace garray::graph_internal {
 template <class T>
 class OwnValues {
  public:
-  // Collective. Returns InvalidArgument unless `array` is laid out as the vertices are.
+  // Collective. Returns InvalidArgument unless all pass one `array`, laid out as the vertices are.
   static absl::StatusOr<OwnValues> Of(const Graph& graph, const Array<T>& array) {
     const int rank = graph.team().rank();
     const Distribution<1>& actual = array.distribution();
     GARRAY_RETURN_IF_ERROR(graph.team().Agree(
-        actual.ranks() == graph.team().size() &&
+        actual.ranks() == graph.team().size() && array.team().rank() == rank &&
                 actual.Owned(rank) == graph.distribution().Owned(rank)
             ? absl::OkStatus()
             : absl::InvalidArgumentError(absl::StrCat(
                   "array \"", array.name(), "\" does not have the graph's distribution"))));
+    // A gather of nothing checks that the ranks name one array, and that it has not been freed.
+    GARRAY_RETURN_IF_ERROR(array.CollectiveGather({}, {}));
     GARRAY_RETURN_IF_ERROR(graph.team().Sync());
     return OwnValues(graph, array.Local().span());
   }
@@ -52,9 +55,12 @@ class Verdict {
   // `words` go on from "the vertex with id 7".
   template <class... Words>
   void Require(bool holds, int64_t vertex, const Words&... words) {
-    if (holds || !fault_.ok()) return;
-    fault_ = absl::DataLossError(absl::StrCat(
-        "the result of ", kernel_, " is wrong: the vertex with id ", IdOf(vertex), words...));
+    if (!holds) Reject("the vertex with id ", IdOf(vertex), words...);
+  }
+  template <class... Words>
+  void Reject(const Words&... words) {
+    if (!fault_.ok()) return;
+    fault_ = absl::DataLossError(absl::StrCat("the result of ", kernel_, " is wrong: ", words...));
   }
 
   // Collective.
@@ -104,6 +110,7 @@ absl::StatusOr<std::vector<char>> Flood(const Graph& graph, std::vector<int64_t>
   const int64_t first = PartOf(graph).first;
   std::vector<char> flooded(graph.LocalVertices().size(), 0);
   for (const int64_t seed : seeds) flooded[seed - first] = 1;
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(graph.team()));
   const auto take = [&](int64_t vertex, auto value) {
     if (accept(vertex, value) && std::exchange(flooded[vertex - first], 1) == 0) {
       seeds.push_back(vertex);
