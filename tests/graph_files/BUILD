@@ -16,8 +16,10 @@ garray_library(
 garray_test(
     name = "parsers_test",
     srcs = [
+        "check.h",
         "formats_test.cc",
         "property_test.cc",
+        "tables_test.cc",
     ],
     deps = [
         ":support",
@@ -27,7 +29,10 @@ garray_test(
 
 mpi_test(
     name = "read_graph_test",
-    srcs = ["read_graph_test.cc"],
+    srcs = [
+        "exhaustion_test.cc",
+        "read_graph_test.cc",
+    ],
     deps = [
         ":support",
         "//garray/graph/files",

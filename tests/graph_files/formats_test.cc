@@ -1,13 +1,12 @@
 #include <sys/stat.h>
 
-#include <initializer_list>
 #include <string>
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tests/graph_files/check.h"
 #include "tests/graph_files/support.h"
 
 namespace garray::test {
@@ -15,37 +14,6 @@ namespace {
 
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
-
-// Also checks that the outcome is the same in any number of parts. For a short text, 64 parts put
-// a boundary at every byte.
-std::string Read(const char* name, std::string_view text, const ReadGraphOptions& options = {}) {
-  const std::string path = testing::TempDir() + name;
-  WriteFile(path, text);
-  const std::string whole = ReadInParts(path, 1, options);
-  for (const int parts : {2, 3, text.size() < 1000 ? 64 : 5}) {
-    EXPECT_TRUE(ReadInParts(path, parts, options) == whole) << parts << " parts";
-  }
-  return absl::StrReplaceAll(whole, {{path, ""}});
-}
-
-struct Case {
-  std::string_view text;
-  std::string_view expected;  // The edges, or how an error begins after the file's name.
-};
-
-// Reads each case, after `prefix`, with every line ending.
-void Check(const char* name, std::string_view prefix, std::initializer_list<Case> cases,
-           const ReadGraphOptions& options = {}) {
-  for (const auto& [text, expected] : cases) {
-    for (const char* ending : {"\n", "\r\n", "\r"}) {
-      const std::string file =
-          absl::StrReplaceAll(std::string(prefix).append(text), {{"\n", ending}});
-      std::string outcome = Read(name, file, options);
-      if (expected.starts_with(':') || expected.starts_with(' ')) outcome.resize(expected.size());
-      EXPECT_EQ(outcome, expected) << file;
-    }
-  }
-}
 
 std::string Utf16(std::string_view ascii, bool big_endian) {
   std::string wide = big_endian ? "\xFE\xFF" : "\xFF\xFE";
@@ -68,7 +36,7 @@ TEST(EdgeListTest, ReadsFilesAsPeopleSaveThem) {
            "  1 ,  20  \n\n \t\n,,\n300 ,0\n\n",
            "\"1\",\"20\"\n'300',' 0 '\n",
            "% asym\n1 20 # first\n# 7 7\n300 0%second\n",
-           "sep=;\nLinks from 2008 to 2009;;\n;;\nfrom;to;weight\n1;20;\n300;0;\"\";x\n",
+           "sep=;\nLinks from 2008 to 2009;;\n;;\nfrom;to;weight\n1;20;;\n300;0;\"\";x\n",
            "1.0,20.0\n+300,-0\n",
            "1.000000000000000000e+00 2.000000000000000000e+01\n3e+02 0.000\n",
            "1 20 {}\n300 0 {'colour': 'red'}\n",
@@ -80,7 +48,6 @@ TEST(EdgeListTest, ReadsFilesAsPeopleSaveThem) {
 
 TEST(EdgeListTest, ReadsWeights) {
   for (const char* text : {
-           "1 2 0.5\n3 4 -12\n5 6\n",
            "Votes of 2008\n\nsource,target,weight,note\n1,2,.5,\"a, b\"\n3,4,-1.2E1,c\n5,6,,d\n",
            "1;2;0,5\n3;4;-12,000\n5;6;\n",
            "1\t2\t0,5\t7\n3\t4\t-12\t7\n5\t6\t\t7\n",
@@ -88,11 +55,22 @@ TEST(EdgeListTest, ReadsWeights) {
            "1 2 {'weight': 0.5}\n3 4 {'n': 1, 'weight': -12, 'm': 2}\n5 6 {}\n",
            "1 2 {\"weight\": 0.5}\n3 4 {'weight':-12}\n5 6 {\"n\": 1}\n",
            "Source ID,Target ID,Link Weight\n1,2,0.5\n3,4,-12\n5,6,\n",
-           "\"from\" \"to\" \"weight\"\n\"1\" \"2\" 0.5\n\"3\" \"4\" -12\n\"5\" \"6\"\n",
-           "1 2 +0.5 1199145600\n3 4 -12 # second\n5 6 # third\n",
+           "1 2 {'Weight': np.float32(0.5)}\n3 4 {'weight': np.int64(-12), 'n': 1}\n5 6 {}\n",
+           "1,2,5.0D-01\n3,4,-12\n5,6,\n",
        }) {
     Check("g.csv", "", {{text, "1>2:0.5 3>4:-12 5>6"}});
   }
+  Check("g.csv", "",
+        {{"1 2 0.5\n3 4 -12\n5 6\n", "1>2:0.5 3>4:-12 5>6", ":3: rows differ"},
+         {"\"from\" \"to\" \"weight\"\n\"1\" \"2\" 0.5\n\"3\" \"4\" -12\n\"5\" \"6\"\n",
+          "1>2:0.5 3>4:-12 5>6", ":4: rows differ"},
+         {"1 2 +0.5 1199145600\n3 4 -12 # second\n5 6 # third\n", "1>2:0.5 3>4:-12 5>6",
+          ":2: rows differ"},
+         {"1 2 {'weight': np.float64(4.0)}\n1 3 {'weight': np.float64(1.5)}\n"
+          "3 2 {'weight': np.float64(1.0)}\n2 4 {'weight': np.float64(2.0)}\n"
+          "4 5 {'weight': np.float64(0.5)}\n3 5 {'weight': np.float64(9.0)}\n",
+          "1>2:4 1>3:1.5 2>4:2 3>2:1 3>5:9 4>5:0.5"},
+         {"1 2 {'weight': Fraction(1, 2)}\n", ":1: a weight is not a number"}});
   Check("g.csv", "", {{"1,2,friend\n3,4,nan\n", "1>2 3>4"}}, {.weighted = false});
   Check("g.csv", "", {{"1,2,0\n3,4,-1\n", ":2: a weight is negative"}},
         {.refuse_negative_weights = true});
@@ -132,33 +110,38 @@ TEST(EdgeListTest, NamesTheFirstBadLineAndItsCause) {
 }
 
 TEST(EdgeListTest, HeedsHeaders) {
-  Check("g.txt", "",
-        {
-            {"9223372036854775807 0", "9223372036854775807>0"},
-            {"-1 2\n3 4\n", ":1: a vertex id is negative: \"-1 2\""},
-            {"% sym unweighted\n% 2 3 3\n1 2\n3 3\n", "1-2 3-3"},
-            {"% symbols\n% 9 9 9\n1 2\n", "1>2"},
-            {"% asym\n% 2 3 3\n1 2\n", ":2: the header promises 2 edges, but the file has 1"},
-            {"% asym\n% 1 3 3\n1 2\n2 3", ":2: the header promises 1 edges, but the file has 2"},
-            {"# Nodes: 9 Edges: 1\n1 2\n2 1\n", "1>2 2>1"},
-            {"# A\n# Nodes: 2 Edges: 2\n1 2\n", ":2: the header promises 2 edges"},
-            {",a,b\n0,5,6\n", ":2: the header row leaves the first column unnamed"},
-            {"\"\",\"a\",\"b\"\n\"1\",5,6\n", ":2: the header row leaves the first column unnamed"},
-            {"\ta\tb\n0\t5\t6\n", ":2: the header row leaves the first column unnamed"},
-            {"Unnamed: 0,a,b\n0,5,6\n", ":2: the header row leaves the first column unnamed"},
-            {"id,Source,Target\n0,5,6\n", ":2: the header row does not begin with the source"},
-            {"Edge ID,Source,Target\n0,5,6\n", ":2: the header row does not begin with the source"},
-            {"id;from;to;note\n0;5;6;\n", ":2: the header row does not begin with the source"},
-            {"n src_id dest_id\n0 5 6\n", ":2: the header row does not begin with the source"},
-            {"To Node\tFrom Node\n5\t6\n", ":2: the header row does not begin with the source"},
-            {"weight,a,b\n9,5,6\n", ":2: the header row does not begin with the source"},
-            {"\"a\" \"b\"\n\"1\" \"5\" \"6\"\n", "1>5:6"},
-            {"Links from 2008 to 2009\n5,6\n", "5>6"},
-            {"\"a\" \"b\"\n\"1\" 5 6\n", ":2: the header row is one name short"},
-            {"# To From\n5 6\n", ":2: the header row does not begin with the source"},
-            {"", " is empty"},
-            {"alice bob\n", " has no edges"},
-        });
+  Check(
+      "g.txt", "",
+      {
+          {"9223372036854775807 0", "9223372036854775807>0"},
+          {"-1 2\n3 4\n", ":1: a vertex id is negative: \"-1 2\""},
+          {"% sym unweighted\n% 2 3 3\n1 2\n3 3\n", "1-2 3-3"},
+          {"% symbols\n% 9 9 9\n1 2\n", "1>2"},
+          {"% asym\n% 2 3 3\n1 2\n", ":2: the header promises 2 edges, but the file has 1"},
+          {"% asym\n% 1 3 3\n1 2\n2 3", ":2: the header promises 1 edges, but the file has 2"},
+          {"# Nodes: 9 Edges: 1\n1 2\n2 1\n", "1>2 2>1"},
+          {"# A\n# Nodes: 2 Edges: 2\n1 2\n", ":2: the header promises 2 edges"},
+          {",a,b\n0,5,6\n", ":2: the header row leaves the first column unnamed"},
+          {"\"\",\"a\",\"b\"\n\"1\",5,6\n", ":2: the header row leaves the first column unnamed"},
+          {"\ta\tb\n0\t5\t6\n", ":2: the header row leaves the first column unnamed"},
+          {"Unnamed: 0,a,b\n0,5,6\n", ":2: the header row leaves the first column unnamed"},
+          {"\"a\" \"b\"\n\"1\" \"5\" \"6\"\n", "1>5:6"},
+          {"Links from 2008 to 2009\n5,6\n", "5>6"},
+          {"\"a\" \"b\"\n\"1\" 5 6\n", ":2: the header row leaves the first column unnamed"},
+          {"# Undirected graph: toy.txt\n# Toy\n# Nodes: 4 Edges: 3\n# "
+           "FromNodeId\tToNodeId\n1\t4\n2\t4\n2\t3\n",
+           "1-4 2-3 2-4"},
+          {"# Directed graph (each unordered pair of nodes is saved once): toy.txt\n1 2\n", "1>2"},
+          {"% asym dynamic\n1 2 +1 100\n2 3 +1 101\n", "1>2:1 2>3:1"},
+          {"", " is empty"},
+          {"alice bob\n", " has no edges"},
+      });
+  const char* const dynamic = "% asym dynamic\n1 2 +1 100\n2 3 +1 101\n2 3 -1 102\n";
+  for (const bool weighted : {true, false}) {
+    Check("out.dynamic", "", {{dynamic, ":4: in a dynamic KONECT graph this line removes an edge"}},
+          {.weighted = weighted});
+  }
+  Check("out.dynamic", "", {{dynamic, "1>2:1 2>3:-1 2>3:1"}}, {.format = GraphFormat::kEdgeList});
 }
 
 TEST(MatrixMarketTest, ReadsAndChecks) {
@@ -168,6 +151,11 @@ TEST(MatrixMarketTest, ReadsAndChecks) {
             {"Coordinate INTEGER Symmetric\n3 3 2\n2 1 7\n3 3 0\n", "[3] 2-1:7 3-3:0"},
             {"coordinate real skew-symmetric\n2 2 1\n2 1 -.5\n", "[2] 1>2:0.5 2>1:-0.5"},
             {"coordinate real general\n2 2 0\n", "[2]"},
+            {"coordinate real general\n3 3 2\n1 2 1e-400\n2 3 1\n", "[3] 1>2:0 2>3:1"},
+            {"coordinate pattern symmetric\n%5 5 3\n2 1\n3 2\n5 4\n", "[5] 2-1 3-2 5-4"},
+            {"coordinate integer general\n% 3 3 2\n1 1 4\n2 1 5\n", "[3] 1>1:4 2>1:5"},
+            {"coordinate integer general\n% 5 5 9\n3 3 1\n2 1 5\n", "[3] 2>1:5"},
+            {"coordinate pattern general\n%5 5 3\n2 1\n", ":2: the header promises 3 entries"},
             {"coordinate complex general\n", ":1: complex values cannot be weights"},
             {"coordinate text general\n", ":1: the field is not"},
             {"coordinate real\n", ":1: the symmetry is not"},
@@ -220,6 +208,17 @@ TEST(MetisTest, ReadsAndChecks) {
   Check("g.graph", "", {{"2 1 1\n2 7\n1 8\n", "[2] 1-2"}}, {.weighted = false});
 }
 
+TEST(MetisTest, TheCode100MeansSizesAndNotAMultigraph) {
+  Check("g.graph", "", {{"2 1 100\n5 2\n5 1\n", "[2] 1-2"}});
+  for (const char* text : {"4 7 100\n1 2 3\n1 3\n1 2\n\n", "2 4 100\n2 2\n1 1\n"}) {
+    EXPECT_THAT(Read("multigraph.graph", text), HasSubstr("DIMACS10 uses it for a multigraph"));
+  }
+}
+
+TEST(AdjacencyListTest, AHubMayHaveAVeryLongLine) {
+  EXPECT_EQ(Read("g.adjlist", "1 2" + std::string(2'000'000, ' ') + "3\n4\n"), "1>2 1>3 4");
+}
+
 TEST(MetisTest, AHubMayHaveAVeryLongLine) {
   constexpr int kVertices = 30'000;
   std::string text = absl::StrCat(kVertices, " ", kVertices - 1, "\n");
@@ -260,7 +259,8 @@ TEST(FileTest, DecodesGzipAndUtf16) {
   EXPECT_THAT(edges, StartsWith("0>0 1>7919 "));
   for (const std::string& bytes :
        {Gzip(text), Gzip(text.substr(0, 100'001)) + Gzip("") + Gzip(text.substr(100'001)),
-        Utf16(text, false), Gzip(Utf16(text, true))}) {
+        Gzip(text) + '\0', Gzip(text) + std::string(200'000, '\0'), Utf16(text, false),
+        Gzip(Utf16(text, true))}) {
     EXPECT_TRUE(Read("g.txt", bytes) == edges);
   }
   EXPECT_THAT(Read("g.txt", text + "end"), StartsWith(":20001: "));
@@ -276,6 +276,7 @@ TEST(FileTest, RefusesDamagedData) {
   }
   EXPECT_THAT(Read("g.gz", flipped), HasSubstr("gzip data is corrupt"));
   EXPECT_THAT(Read("g.gz", packed + "junk"), HasSubstr("gzip data is corrupt"));
+  EXPECT_THAT(Read("g.gz", packed + '\0' + "junk"), HasSubstr("gzip data is corrupt"));
   EXPECT_EQ(Read("g.txt", Utf16("1 2\n3 4", false) + "5"),
             ":2: the UTF-16 text is truncated or corrupt");
 }
@@ -289,10 +290,39 @@ TEST(FileTest, LimitsTheLengthOfALine) {
 }
 
 TEST(FileTest, ALongRunOfTabsTakesLinearTime) {
-  EXPECT_EQ(Read("g.txt", "1\t2\t3\n4" + std::string(1'000'000, '\t') + "5"), "1>2:3 4>5");
+  EXPECT_EQ(Read("g.txt", "1\t2\t3\n4" + std::string(1'000'000, '\t') + "5 6"), "1>2:3 4>5:6");
+}
+
+TEST(FileTest, RefusesOtherFormatsByName) {
+  const char* const pajek = "*Vertices 5\n*Edges\n2 1\n2 3\n4 3\n";
+  Check("g.net", "",
+        {
+            {pajek, " is in Pajek format, which garray does not read"},
+            {"% Roads\n*Network roads\n*vertices 2\n1 \"a\"\n", " is in Pajek"},
+            {"<?xml version=\"1.0\"?>\n<graphml>\n", " is in GraphML"},
+            {"\uFEFF<?xml version=\"1.0\"?>\n<gexf>\n", " is in GEXF"},
+            {"<!DOCTYPE html>\n<html>\n404 1\n", " is a web page"},
+            {"Creator \"yFiles\"\ngraph\n[\n  node\n  [\n    id 1\n", " is in GML"},
+            {"// Roads\ndigraph G {\n1 -> 2;\n}\n", " is in Graphviz's DOT"},
+            {"strict graph\n{\n1 -- 2\n}\n", " is in Graphviz's DOT"},
+            {"{\n  \"links\": [\n1, 2\n]}\n", " is in JSON"},
+            {"[\n  [\n    1,\n", " is in JSON"},
+            {"DL n=2\nformat = edgelist1\ndata:\n1 2\n", " is in UCINET's DL"},
+            {"nodedef>name\n1\n", " is in GDF"},
+            {"AdjacencyGraph\n2\n1\n", " is in Ligra's"},
+            {"Graph of all the roads\n1 2 {}\n", "1>2"},
+            {"[Edges]\n1 2\n", "1>2"},
+        });
+  Check("g.tgf", "", {{"1 10\n2 20\n#\n1 2\n", " is in Trivial Graph Format"}});
+  Check("g.net", "", {{pajek, "2>1 2>3 4>3"}}, {.header_lines = 2});
+  EXPECT_THAT(Read("g.net.gz", Gzip(pajek)), StartsWith(" is in Pajek"));
 }
 
 TEST(FileTest, RefusesWhatIsNotText) {
+  EXPECT_THAT(Read("g.xls", "\xD0\xCF\x11\xE0"), StartsWith(" is an Excel spreadsheet"));
+  EXPECT_THAT(Read("g.zst", "\x28\xB5\x2F\xFD"), StartsWith(" is compressed with zstd"));
+  EXPECT_THAT(Read("g.parquet", "PAR1\x15"), StartsWith(" is a Parquet file"));
+  EXPECT_THAT(Read("g.npy", "\x93NUMPY"), StartsWith(" is a NumPy array"));
   EXPECT_THAT(Read("g.txt", Utf16("1 2", false).substr(2)), HasSubstr("without a byte-order mark"));
   EXPECT_THAT(Read("g.xlsx", "PK\3\4"), StartsWith(" is a zip archive or a spreadsheet"));
   EXPECT_THAT(Read("g.bz2", "BZh91AY&SY"), StartsWith(" is compressed with bzip2"));

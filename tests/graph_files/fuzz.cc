@@ -17,6 +17,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   garray::ReadGraphOptions options = {.weighted = (choice & 4) == 0,
                                       .refuse_negative_weights = (choice & 8) != 0};
   if ((choice & 3) != 0) options.format = static_cast<garray::GraphFormat>(choice & 3);
+  if ((choice & 19) == 16) options.weight_column = "4";
+  if ((choice & 35) == 32) options.source_column = "3";
   const std::string path =
       std::filesystem::temp_directory_path() / ("garray-fuzz-" + std::to_string(getpid()));
   garray::test::WriteFile(path, {reinterpret_cast<const char*>(data) + 1, size - 1});

@@ -97,7 +97,7 @@ class Sample {
         return Write({vertices, vertices, edges});
       case GraphFormat::kMetis:
         return Write({vertices, edges, weighted_ ? "1" : "0"});
-      case GraphFormat::kDimacs:
+      default:
         return Write({"p", "sp", vertices, edges});
     }
   }
@@ -143,7 +143,8 @@ TEST(PropertyTest, StylesAndPartsDoNotMatter) {
     Sample sample(seed);
     const ReadGraphOptions options = {.format = sample.format()};
     WriteFile(path, sample.Bytes());
-    ASSERT_EQ(ReadInParts(path, 1 + sample.Below(9), options), sample.Expected());
+    const std::string outcome = ReadInParts(path, 1 + sample.Below(9), options);
+    ASSERT_EQ(outcome.substr(0, outcome.find('\n')), sample.Expected());  // Without warnings.
     for (int round = 0; round < 3; ++round) {
       sample.Damage();
       WriteFile(path, sample.Bytes());

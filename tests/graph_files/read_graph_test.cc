@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
 #include "tests/graph_files/support.h"
 #include "tests/mpi_test.h"
 
@@ -60,6 +61,8 @@ TEST_P(ReadGraphTest, EveryFormatGivesTheSameGraph) {
       Read(Write("g.mtx", "%%MatrixMarket matrix coordinate real symmetric\n5 5 2\n2 1 5\n4 2 1")),
       expected);
   EXPECT_EQ(Read(Write("g.gr", "p sp 5 2\na 1 2 5\na 2 4 1\n"), {.directed = false}), expected);
+  EXPECT_EQ(Read(Write("g.adjlist", "1 2\n2 4\n3\n4\n5\n"), {.directed = false}),
+            "1>2 2>1>4 3 4>2 5");
   Write("g.v.gz", Gzip("1\n2\n3\n4\n5\n"));
   EXPECT_EQ(Read(Write("g.e", "1 2 5\n2 4\n1 2 6\n"), {.directed = false}), expected);
 }
@@ -83,6 +86,8 @@ TEST_P(ReadGraphTest, GraphalyticsPairs) {
   EXPECT_EQ(Read(Write("pair.e", "")), "7 9 30");
   EXPECT_ERROR(ReadGraph(team(), Write("pair.e", "7 9\n9 40\n1 7\n")), kInvalidArgument,
                "pair.e:2: the edge names a vertex that is not in " + vertices);
+  EXPECT_ERROR(ReadGraph(team(), Write("pair.e", "id,from,to\n1,7,9\n2,9,1\n")), kInvalidArgument,
+               "pair.e:3: the edge names a vertex that is not in");
   Write("pair.v", "7\nx\n");
   EXPECT_ERROR(ReadGraph(team(), edges), kInvalidArgument, "pair.v:2: a vertex id is not");
   EXPECT_EQ(Read(Write("alone.e", "1 2\n")), "1>2 2");
@@ -98,6 +103,20 @@ TEST_P(ReadGraphTest, EveryRankGetsTheFirstError) {
   EXPECT_ERROR(ReadGraph(team(), Write("bad.gr", "c\np sp 2 2\na 1 2 3\n")), kInvalidArgument,
                "bad.gr:2: the header promises 2 arcs");
   EXPECT_ERROR(ReadGraph(team(), "absent.txt"), kNotFound, "absent.txt");
+}
+
+TEST_P(ReadGraphTest, RankZeroAloneWarnsOfTheFirstOddRow) {
+  const std::string text = Chain() + "1 2 3\n" + Chain() + "4 5 6\n";
+  for (const std::string& bytes : {text, Gzip(text)}) {
+    std::vector<std::string> warnings;
+    ASSERT_OK(ReadGraph(team(), Write("odd.txt", bytes),
+                        {.warn = [&](const std::string& text) { warnings.push_back(text); }}));
+    EXPECT_EQ(warnings.size(), rank() == 0 ? 1U : 0U);
+    for (const std::string& warning : warnings) {
+      EXPECT_THAT(warning, testing::HasSubstr(
+                               "odd.txt:40001: rows differ in length, and this is the first of 2"));
+    }
+  }
 }
 
 TEST_P(ReadGraphTest, RefusesAHeaderBeyondMemory) {
@@ -120,6 +139,8 @@ TEST_P(ReadGraphTest, RanksMustAgree) {
   const std::string second = Write("second.txt", "1 2\n");
   EXPECT_ERROR(ReadGraph(team(), rank() == 0 ? first : second), kInvalidArgument, "second.txt");
   EXPECT_ERROR(ReadGraph(team(), first, {.weighted = rank() != 0}), kInvalidArgument, "unweighted");
+  EXPECT_ERROR(ReadGraph(team(), first, {.source_column = rank() == 0 ? "1" : ""}),
+               kInvalidArgument, "source column 1");
 }
 
 TEST_P(ReadGraphTest, RanksShareTheArcs) {

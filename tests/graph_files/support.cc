@@ -60,9 +60,11 @@ std::string ReadInParts(const std::string& path, int parts, const ReadGraphOptio
   std::ranges::sort(edges);
   std::string text = header.last_id > 0 ? absl::StrCat("[", header.last_id, "]") : "";
   for (const auto& [source, target, weight] : edges) {
-    absl::StrAppend(&text, text.empty() ? "" : " ", source, header.undirected ? "-" : ">", target,
-                    weight);
+    absl::StrAppend(&text, text.empty() ? "" : " ", source);
+    if (target == graph_internal::kNoTarget) continue;
+    absl::StrAppend(&text, header.undirected ? "-" : ">", target, weight);
   }
+  for (const std::string& warning : file->Warnings(total)) absl::StrAppend(&text, "\n", warning);
   return text;
 }
 

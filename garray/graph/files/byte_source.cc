@@ -7,15 +7,15 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
+#include <new>
 #include <system_error>
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
+#include "garray/graph/files/foreign_formats.h"
 
 namespace garray::graph_internal {
 namespace {
-
-using std::string_view_literals::operator""sv;
 
 constexpr size_t kLongestCharacter = 4;  // In bytes, in UTF-8 and in UTF-16.
 
@@ -48,7 +48,9 @@ class Gzip final : public ByteSource {
  public:
   explicit Gzip(std::unique_ptr<ByteSource> input) : ByteSource(std::move(input)) {
     constexpr int kGzipWrapper = 16;
-    if (inflateInit2(&stream_, kGzipWrapper + MAX_WBITS) != Z_OK) damage_ = "zlib cannot start";
+    const int result = inflateInit2(&stream_, kGzipWrapper + MAX_WBITS);
+    if (result == Z_MEM_ERROR) throw std::bad_alloc();
+    if (result != Z_OK) damage_ = "zlib cannot start";
   }
   ~Gzip() override { inflateEnd(&stream_); }
 
@@ -58,13 +60,20 @@ class Gzip final : public ByteSource {
     stream_.avail_out = static_cast<uInt>(room.size());
     while (stream_.avail_out > 0 && damage_.empty()) {
       const std::string_view packed = input_->Peek();
-      if (packed.empty() && stream_.total_in == 0) break;  // After a whole member.
+      // After a whole member the file may end, or be padded with zeros to a block's size.
+      if (stream_.total_in == 0 && packed.empty()) break;
+      if (stream_.total_in == 0 && packed.front() == '\0') {
+        input_->Consume(std::min(packed.find_first_not_of('\0'), packed.size()));
+        continue;
+      }
       stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
       stream_.avail_in = static_cast<uInt>(packed.size());
       const int result = inflate(&stream_, Z_NO_FLUSH);
       input_->Consume(packed.size() - stream_.avail_in);
       if (result == Z_STREAM_END) {
         inflateReset(&stream_);
+      } else if (result == Z_MEM_ERROR) {
+        throw std::bad_alloc();
       } else if (result == Z_BUF_ERROR) {
         damage_ = "the gzip data is truncated";
       } else if (result != Z_OK) {
@@ -81,7 +90,11 @@ class Gzip final : public ByteSource {
 class Utf16 final : public ByteSource {
  public:
   explicit Utf16(std::unique_ptr<ByteSource> input) : ByteSource(std::move(input)) {
-    if (!opened()) damage_ = "this system cannot decode UTF-16; save the file as UTF-8";
+    if (!opened()) {
+      damage_ =
+          "the decoder for UTF-16 cannot be loaded: this system has none, or the process is out of "
+          "memory or file descriptors; save the file as UTF-8";
+    }
   }
   ~Utf16() override {
     if (opened()) iconv_close(converter_);
@@ -108,27 +121,6 @@ class Utf16 final : public ByteSource {
   iconv_t converter_ = iconv_open("UTF-8", "UTF-16");
 };
 
-// What a file that begins with `start` is, if it is known not to be text.
-const char* Container(std::string_view start) {
-  constexpr struct {
-    size_t offset;
-    std::string_view magic;
-    const char* name;
-  } kContainers[] = {
-      {0, "PK\3\4", "a zip archive or a spreadsheet"},
-      {4, "1AY&SY", "compressed with bzip2"},
-      {0, "\3757zXZ\0"sv, "compressed with xz"},
-      {0, "\x28\xB5\x2F\xFD", "compressed with zstd"},
-      {0, "\x1F\x8B", "compressed with gzip twice"},
-      {257, "ustar\0"sv, "a tar archive"},
-      {257, "ustar  \0"sv, "a tar archive"},
-  };
-  for (const auto& [offset, magic, name] : kContainers) {
-    if (offset < start.size() && start.substr(offset).starts_with(magic)) return name;
-  }
-  return nullptr;
-}
-
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<ByteSource>> ByteSource::Open(const std::string& path) {
@@ -145,9 +137,10 @@ absl::StatusOr<std::unique_ptr<ByteSource>> ByteSource::Open(const std::string& 
   std::unique_ptr<ByteSource> source = std::make_unique<File>(std::move(file), size);
   if (source->Peek().starts_with("\x1F\x8B")) source = std::make_unique<Gzip>(std::move(source));
   const std::string_view start = source->Peek();
-  if (const char* container = Container(start)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(path, " is ", container, "; extract the graph as plain text or gzip"));
+  if (const char* format = ForeignBinaryFormat(start)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        path, " is ", format,
+        ", which garray does not read; extract or export the graph as plain text or gzip"));
   }
   if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
     source = std::make_unique<Utf16>(std::move(source));

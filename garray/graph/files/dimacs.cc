@@ -47,9 +47,9 @@ class Dimacs final : public Parser {
     parsed.tally.entries += std::ssize(parsed.edges);
   }
 
-  std::string Check(const Tally& total) const override {
-    return total.entries == header_.edges ? ""
-                                          : Contradiction(header_.edges, "arcs", total.entries);
+  Fault Check(const Tally& total) const override {
+    if (total.entries == header_.edges) return {};
+    return {header_.offset, Contradiction(header_.edges, "arcs", total.entries)};
   }
 
  private:

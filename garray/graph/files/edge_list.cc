@@ -1,104 +1,44 @@
-// Edge lists: a source, a target and perhaps a weight on each line. SNAP and KONECT describe theirs
-// in comments, and Graphalytics lists the vertices in a second file.
+// Edge lists: a source, a target and perhaps a weight on each line, among any other columns. SNAP
+// and KONECT describe theirs in comments, and tables in a header row.
 
 #include <algorithm>
+#include <cmath>
 #include <string_view>
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "garray/graph/files/columns.h"
 #include "garray/graph/files/parser.h"
+#include "garray/graph/files/preamble.h"
 
 namespace garray::graph_internal {
 namespace {
 
-std::vector<std::string> Words(Fields line) {
-  std::vector<std::string> words;
-  while (!line.AtEnd()) {
-    const size_t left = line.Rest().size();
-    words.push_back(absl::AsciiStrToLower(std::string(line.Word())));
-    if (line.Rest().size() == left || words.size() == 64) break;
-  }
-  return words;
-}
-
-// What a column's name, in lower case, says of it: "source_id" and "from node" are sources.
-enum class Column : uint8_t { kOther, kSource, kTarget, kWeight };
-
-Column ColumnOf(std::string name) {
-  std::erase_if(name, [](char c) { return !absl::ascii_isalnum(c); });
-  absl::string_view stem = name;
-  for (const char* suffix : {"id", "node", "vertex"}) absl::ConsumeSuffix(&stem, suffix);
-  if (stem == "source" || stem == "src" || stem == "from") return Column::kSource;
-  for (const char* target : {"target", "destination", "dest", "dst", "to"}) {
-    if (stem == target) return Column::kTarget;
-  }
-  return name == "weight" ? Column::kWeight : Column::kOther;
-}
-
-bool MisplacesIds(const std::vector<std::string>& names) {
-  const auto weight = std::ranges::find(names, Column::kWeight, ColumnOf);
-  if (names.size() >= 3 && weight < names.begin() + 2) return true;
-  const auto source = std::ranges::find(names, Column::kSource, ColumnOf);
-  const auto target = std::ranges::find(names, Column::kTarget, ColumnOf);
-  return source != names.end() && target != names.end() &&
-         (source != names.begin() || target != names.begin() + 1);
-}
-
-// The last line of text before the first edge, which is a title or names the columns.
-struct HeaderRow {
-  std::string text;
-  std::vector<std::string> words;
-};
-
-// The names in `row`, which may hold blanks, if a mark other than a space ends the first field of
-// `edge`. Otherwise none.
-std::vector<std::string> Cells(const HeaderRow& row, std::string_view edge) {
-  const size_t mark = edge.find_first_of(",;|\t ");
-  if (mark == std::string_view::npos || edge[mark] == ' ') return {};
-  return absl::StrSplit(absl::AsciiStrToLower(row.text), edge[mark]);
-}
-
-// R's write.table quotes its row names but no numbers, and gives them no place in the header row.
-bool BeginsWithRowName(Fields edge) {
-  if (edge.Next() != '"') return false;
-  edge.Word();
-  return edge.Next() != '"';
-}
-
-// Returns why the first two columns under `row` may not be the ids, or null.
-const char* DoubtColumns(const HeaderRow& row, const Fields& edge) {
-  const std::vector<std::string>& names = row.words;
-  const size_t columns = Words(edge).size();
-  if (names.size() >= 3 && columns >= 3 && (names[0].empty() || names[0] == "unnamed:")) {
-    return "the header row leaves the first column unnamed, so it may be a row index and not the "
-           "sources; remove the column (pandas: index=False) or name it";
-  }
-  if (columns >= 3 && names.size() == columns - 1 && row.text.starts_with('"') &&
-      BeginsWithRowName(edge)) {
-    return "the header row is one name short, so the first column may be a row index and not the "
-           "sources; remove the column (R: row.names=FALSE) or name it";
-  }
-  if ((names.size() == columns && MisplacesIds(names)) || MisplacesIds(Cells(row, edge.Line()))) {
-    return "the header row does not begin with the source and then the target; reorder the columns";
-  }
-  return nullptr;
-}
-
-// NetworkX writes an edge's attributes as {} or {'weight': 0.5, 'colour': 'red'}. JSON differs in
-// its quotes, and perhaps its blanks.
-double AttributeWeight(Fields& line) {
-  constexpr std::string_view kKey = "'weight':";
-  std::string attributes(line.Rest());
+// NetworkX writes an edge's attributes as {} or {'weight': 0.5, 'colour': 'red'}, and under NumPy 2
+// the number may be np.float64(0.5). JSON differs in its quotes, and perhaps its blanks.
+double AttributeWeight(Fields& line, const std::string& name) {
+  std::string attributes(line.Cell());
   std::ranges::replace(attributes, '"', '\'');
   if (attributes.find('}') == std::string::npos) {
     line.Fail("the edge's attributes have no closing brace (is the file truncated?)");
   }
-  const size_t key = attributes.find(kKey);
-  if (key == std::string::npos) return kNoWeight;
-  const std::string_view rest = std::string_view(attributes).substr(key + kKey.size());
-  const std::string value = std::string(rest.substr(0, rest.find_first_of(",}"))) + '\n';
+  const std::string key = absl::StrCat("'", name, "':");
+  size_t at = attributes.find(key);
+  if (at == std::string::npos) {
+    at = absl::AsciiStrToLower(attributes).find(absl::AsciiStrToLower(key));
+  }
+  if (at == std::string::npos) return kNoWeight;
+  at += key.size();
+  std::string value = attributes.substr(at, attributes.find_first_of(",}", at) - at);
+  absl::StripAsciiWhitespace(&value);
+  if ((value.starts_with("np.") || value.starts_with("numpy.")) && value.ends_with(')')) {
+    value.pop_back();
+    value.erase(0, value.find('(') + 1);
+  }
+  value += '\n';
   Fields field = line.Over(value);
   const double weight = field.Weight();
   if (field.failed()) line.Fail(field.cause());
@@ -107,77 +47,201 @@ double AttributeWeight(Fields& line) {
 
 class EdgeList final : public Parser {
  public:
-  explicit EdgeList(bool weighted) : weighted_(weighted) {}
+  explicit EdgeList(const ReadGraphOptions& options) : options_(options), preamble_(options) {}
 
   Place ParseHeader(Fields& line, int64_t offset) override {
     if (line.kind() == Fields::Kind::kComment) ParseComment(line, offset);
-    if (line.kind() != Fields::Kind::kData) return Place::kInHeader;
-    if (!line.AtNumber()) {
-      header_row_ = {std::string(line.Line()), Words(line)};
-      if (line.Line().starts_with('\t')) header_row_.words.insert(header_row_.words.begin(), "");
-      return Place::kInHeader;
+    if (line.kind() == Fields::Kind::kData) {
+      if (options_.header_lines ? header_lines_ >= *options_.header_lines
+                                : line.AtNumber() || preamble_.HasSource(line)) {
+        ParseFirstEdge(line, offset);
+        return Place::kInBody;
+      }
+      preamble_.AddText(line, offset);
     }
-    const std::string_view row = line.Line();
-    const int64_t tabs = std::ranges::count(row, '\t');
-    if (tabs >= 2 && row.find("\t\t") == std::string_view::npos && !row.starts_with('\t')) {
-      header_.tabs = tabs;
-    }
-    if (const char* doubt = DoubtColumns(header_row_, line); doubt != nullptr && !line.AtEmpty()) {
-      line.Fail(doubt);
-    }
-    return Place::kInBody;
+    ++header_lines_;
+    return Place::kInHeader;
   }
 
   const char* NoBody() const override {
-    return "has no edges: no line begins with a vertex id, which is a number";
+    return options_.header_lines
+               ? "has no edges after the lines that --header-lines skips"
+               : "has no edges: no line begins with a vertex id, which is a number (if the ids "
+                 "are in other columns, pick them with --source-column and --target-column)";
   }
 
   void Parse(Fields& lines, Parsed& parsed) const override {
+    Tally& tally = parsed.tally;
     while (lines.NextLine()) {
       if (lines.kind() != Fields::Kind::kData) continue;
       FileEdge& edge = parsed.edges.emplace_back();
-      edge.source = lines.Id();
-      edge.target = lines.Id();
-      if (weighted_ && !lines.AtEmpty()) {
-        edge.weight = lines.Next() == '{' ? AttributeWeight(lines) : lines.Weight();
+      const Fields::Length length = ParseRow(lines, edge);
+      if (length.all < first_length_.filled || length.filled > first_length_.all) [[unlikely]] {
+        tally.odd = tally.odd + OddRows{1, parsed.OffsetOf(lines), length.all, length.all};
       }
     }
-    parsed.tally.entries += std::ssize(parsed.edges);
+    tally.entries += std::ssize(parsed.edges);
+    // No check needs more than two of either kind, so most chunks end this loop at once.
+    for (const FileEdge& edge : parsed.edges) {
+      if (tally.beyond_first >= 2 && (tally.weights > 0 || options_.weight_column.empty())) break;
+      tally.weights += std::isnan(edge.weight) ? 0 : 1;
+      tally.beyond_first += std::max(edge.source, edge.target) > first_.source ? 1 : 0;
+    }
   }
 
   // Some of SNAP's files list each edge twice but count it once, so only too few lines are wrong.
-  std::string Check(const Tally& total) const override {
-    const bool fits = exact_ ? total.entries == header_.edges : total.entries >= header_.edges;
-    if (fits) return "";
-    return Contradiction(header_.edges, "edges", total.entries) +
-           "; if that is intended, remove this line";
+  Fault Check(const Tally& total) const override {
+    if (exact_ ? total.entries != header_.edges : total.entries < header_.edges) {
+      return {header_.offset, Contradiction(header_.edges, "edges", total.entries) +
+                                  "; if that is intended, remove this line"};
+    }
+    if (options_.weight_column.empty() || total.weights > 0 || total.entries == 0) return {};
+    return {first_offset_, absl::StrCat("--weight-column is \"", options_.weight_column,
+                                        "\", but no edge has a weight there")};
+  }
+
+  std::vector<Fault> Warnings(const Tally& total) const override {
+    std::vector<Fault> warnings = warnings_;
+    const OddRows& odd = total.odd;
+    const bool first_is_odd = odd.count >= 2 && odd.count == total.entries - 1 &&
+                              odd.shortest == odd.longest && !columns_.has_names;
+    if (!options_.header_lines && (first_is_odd || FirstRowCounts(total))) {
+      warnings.push_back(
+          {first_offset_,
+           absl::StrCat("this line is read as an edge, but ",
+                        first_is_odd
+                            ? absl::StrCat("has ", first_length_.all,
+                                           " fields where all the others have ", odd.longest)
+                            : "may count the vertices and edges that follow",
+                        "; skip it with --header-lines=", header_lines_ + 1,
+                        ", or keep it with --header-lines=", header_lines_)});
+    }
+    if (odd.count > 0 && !first_is_odd && !PicksColumns(options_)) {
+      warnings.push_back(
+          {odd.first,
+           absl::StrCat("rows differ in length, and this is the ",
+                        odd.count == 1 ? "only one" : absl::StrCat("first of ", odd.count),
+                        " without the first edge's ", first_length_.all,
+                        " fields; each is read as one edge. If that is right, say so with "
+                        "--source-column=",
+                        columns_.source + 1, " --target-column=", columns_.target + 1,
+                        "; if each lists a vertex and its neighbours, use --format=adjlist")});
+    }
+    return warnings;
   }
 
  private:
+  [[gnu::always_inline]] Fields::Length ParseRow(Fields& line, FileEdge& edge) const {
+    if (!usual_order_) return line.Measure(ParseColumns(line, edge));
+    edge.source = line.Id();
+    edge.target = line.Id();
+    if (!options_.weighted || line.AtEmpty()) return line.Measure(2);
+    edge.weight = TakeWeight(line);
+    return line.Measure(3);
+  }
+
+  // Returns how many fields it took.
+  [[gnu::noinline]] int64_t ParseColumns(Fields& line, FileEdge& edge) const {
+    const int64_t last_id = std::max(columns_.source, columns_.target);
+    const int64_t last = std::max({last_id, columns_.weight, columns_.direction});
+    int64_t column = 0;
+    for (; column <= last && !line.AtLineEnd(); ++column) {
+      if (column == columns_.weight && removes_edges_ && line.Next() == '-') {
+        line.Fail(
+            "in a dynamic KONECT graph this line removes an edge, which garray does not do; keep "
+            "only the edges that remain, or use --format=edges to read every line as an edge");
+      } else if (column == columns_.source) {
+        edge.source = line.Id();
+      } else if (column == columns_.target) {
+        edge.target = line.Id();
+      } else if (column == columns_.weight && options_.weighted && !line.AtEmpty()) {
+        edge.weight = TakeWeight(line);
+      } else if (column == columns_.direction) {
+        CheckDirection(line);
+      } else {
+        line.Cell();
+      }
+    }
+    if (column <= last_id) line.Fail("a vertex id is missing");
+    return column;
+  }
+
+  double TakeWeight(Fields& line) const {
+    return line.Next() == '{' ? AttributeWeight(line, columns_.weight_key) : line.Weight();
+  }
+
+  void CheckDirection(Fields& line) const {
+    const std::string_view type = line.Cell();
+    const char* const other = columns_.undirected ? "directed" : "undirected";
+    if (options_.directed && absl::EqualsIgnoreCase({type.data(), type.size()}, other)) {
+      line.Fail(absl::StrCat("this edge is ", other, ", and the first is not; a graph cannot have ",
+                             "both kinds, but --undirected reads all as undirected"));
+    }
+  }
+
+  void ParseFirstEdge(Fields& line, int64_t offset) {
+    columns_ = preamble_.Finish(line, header_lines_, warnings_);
+    if (line.failed()) return;
+    const std::string row = std::string(line.Line()) + '\n';
+    const int64_t tabs = std::ranges::count(row, '\t');
+    header_.undirected = header_.undirected || columns_.undirected;
+    usual_order_ = columns_.source == 0 && columns_.target == 1 && columns_.weight == 2 &&
+                   columns_.direction == Columns::kNone && !removes_edges_;
+    if (!usual_order_) {
+      header_.separator = columns_.separator;
+    } else if (tabs >= 2 && !row.starts_with('\t') &&
+               (columns_.name_count == tabs + 1 ? columns_.separator == '\t'
+                                                : !absl::StrContains(row, "\t\t"))) {
+      header_.tabs = tabs;
+    }
+
+    // What is wrong with this row is reported when the body is parsed.
+    Fields fields(row, {.tabs = header_.tabs, .separator = header_.separator});
+    fields.NextLine();
+    first_length_ = ParseRow(fields, first_);
+    first_offset_ = offset;
+    const Row cells = Row::Split(line.Rest(), columns_.separator);
+    if (cells.Filled() == 3 && !absl::SimpleAtoi(cells.cells[2], &first_third_)) first_third_ = 0;
+    if (cells.Filled() == 1 && !options_.header_lines && IsNumber(cells.cells[0])) {
+      line.Fail(absl::StrCat("a vertex id is missing; if this line is no edge, skip it with ",
+                             "--header-lines=", header_lines_ + 1));
+    }
+  }
+
+  // Whether the first row fits the others as VERTICES EDGES, or as ROWS COLUMNS ENTRIES.
+  bool FirstRowCounts(const Tally& total) const {
+    const int64_t edges = total.entries - 1;
+    if (edges < 3 || !usual_order_ || columns_.has_names || header_.edges > 0) return false;
+    if (total.beyond_first > (first_.target > first_.source ? 1 : 0)) return false;
+    return first_.target == edges || (first_.source == first_.target && first_third_ == edges);
+  }
+
   void ParseComment(Fields comment, int64_t offset) {
     const bool percent = comment.Next() == '%';
     const bool after_konect = std::exchange(after_konect_, false);
     comment.EnterComment();
-    // A comment may be prose, so it counts as a header row only if it plainly swaps the columns.
-    if (const auto words = Words(comment); words.size() >= 2 &&
-                                           ColumnOf(words[0]) == Column::kTarget &&
-                                           ColumnOf(words[1]) == Column::kSource) {
-      header_row_ = {std::string(comment.Rest()), words};
-    }
+    preamble_.AddComment(comment, offset);
     if (after_konect && comment.AtNumber()) {  // % EDGES SOURCES TARGETS
       const int64_t edges = comment.Integer("");
       comment.Integer("");
       Promise(comment, edges, offset, true);
       return;
     }
-    const std::string_view word = comment.Word();
+    const auto next_word = [&] { return absl::AsciiStrToLower(std::string(comment.Word())); };
+    const std::string word = next_word();
     if (percent && (word == "sym" || word == "asym" || word == "bip")) {
       header_.undirected = word == "sym";
       header_.bipartite = word == "bip";
+      removes_edges_ = next_word() == "dynamic" && !options_.format;
       after_konect_ = true;
-    } else if (word == "Nodes:") {  // # Nodes: VERTICES Edges: EDGES
+    } else if (word == "undirected") {  // # Undirected graph: NAME
+      const std::string noun = next_word();
+      if (noun.empty() || noun.starts_with("graph") || noun.starts_with("network")) {
+        header_.undirected = true;
+      }
+    } else if (word == "nodes:") {  // # Nodes: VERTICES Edges: EDGES
       comment.Word();
-      if (comment.Word() == "Edges:") Promise(comment, comment.Integer(""), offset, false);
+      if (next_word() == "edges:") Promise(comment, comment.Integer(""), offset, false);
     }
   }
 
@@ -188,34 +252,28 @@ class EdgeList final : public Parser {
     exact_ = exact;
   }
 
-  const bool weighted_;
+  const ReadGraphOptions options_;
+  Preamble preamble_;
+  std::vector<Fault> warnings_;  // About the header.
+  int64_t header_lines_ = 0;
   bool after_konect_ = false;
-  bool exact_ = false;
-  HeaderRow header_row_;
-};
+  bool exact_ = false;          // The header's count of edges must be met exactly.
+  bool removes_edges_ = false;  // A negative weight would remove an edge.
 
-class VertexList final : public Parser {
- public:
-  Place ParseHeader(Fields& line, int64_t /*offset*/) override {
-    return line.AtNumber() ? Place::kInBody : Place::kInHeader;
-  }
-  const char* NoBody() const override { return "has no vertices: no line begins with an id"; }
-  void Parse(Fields& lines, Parsed& parsed) const override {
-    while (lines.NextLine()) {
-      if (lines.kind() != Fields::Kind::kData) continue;
-      const int64_t id = lines.Id();
-      parsed.edges.push_back({id, id});
-    }
-  }
-  std::string Check(const Tally& /*total*/) const override { return ""; }
+  Columns columns_;
+  bool usual_order_ = true;  // A row begins with the source, the target and the weight.
+
+  // Of the first edge.
+  FileEdge first_;
+  int64_t first_third_ = 0;  // Its third and last field, if that is a whole number.
+  Fields::Length first_length_ = {};
+  int64_t first_offset_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Parser> EdgeListParser(bool weighted) {
-  return std::make_unique<EdgeList>(weighted);
+std::unique_ptr<Parser> EdgeListParser(const ReadGraphOptions& options) {
+  return std::make_unique<EdgeList>(options);
 }
-
-std::unique_ptr<Parser> VertexListParser() { return std::make_unique<VertexList>(); }
 
 }  // namespace garray::graph_internal

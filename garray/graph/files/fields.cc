@@ -1,10 +1,12 @@
 #include "garray/graph/files/fields.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 
 namespace garray::graph_internal {
@@ -16,11 +18,31 @@ constexpr std::string_view kDigits = "0123456789";
 bool IsBlank(char c) { return c == ' ' || c == '\t'; }
 bool IsDelimiter(char c) { return c == ',' || c == ';' || c == '|'; }
 bool IsQuote(char c) { return c == '"' || c == '\''; }
-bool IsComment(char c) { return c == '#' || c == '%'; }
 
 const char* SkipPunctuation(const char* next) {
   while (IsBlank(*next) || IsDelimiter(*next) || IsQuote(*next)) ++next;
   return next;
+}
+
+std::string_view WithoutBlanks(std::string_view text) {
+  while (!text.empty() && IsBlank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && IsBlank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+// The quote on its line that closes `open`, or null. A doubled quote stands for itself.
+const char* ClosingQuote(const char* open) {
+  for (const char* next = open + 1; *next != '\n' && *next != '\r'; ++next) {
+    if (*next == *open && *++next != *open) return next - 1;
+  }
+  return nullptr;
+}
+
+// Such a cell begins with the same mark as a comment.
+bool IsSpreadsheetError(std::string_view text) {
+  return std::ranges::any_of(
+      std::array{"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"},
+      [&](const char* error) { return text.starts_with(error); });
 }
 
 // Returns invalid_argument unless all of `text` is a number.
@@ -79,7 +101,7 @@ Fields::Kind Fields::StartLine() {
   if (*next_ != '\t' || !InTable()) {
     while (IsBlank(*next_)) ++next_;
   }
-  return KindOfRest();
+  return IsSpreadsheetError({next_, end_}) ? Kind::kData : KindOfRest();
 }
 
 Fields::Kind Fields::KindOfRest() const {
@@ -98,14 +120,26 @@ bool Fields::AtNumber() const {
 bool Fields::IsEmptyField() const {
   // A field such as a spreadsheet's #N/A is no comment.
   if (IsComment(*next_)) {
-    if (next_ == line_ || IsBlank(next_[1])) return true;
+    if (next_ == line_) return kind_ != Kind::kData;
+    if (IsBlank(next_[1])) return true;
     return !IsDelimiter(next_[-1]) && !(next_[-1] == '\t' && InTable());
   }
   return IsDelimiter(*next_) || *next_ == '\t' || (IsQuote(*next_) && next_[1] == *next_);
 }
 
 bool Fields::InTable() const {
-  return rules_.tabs > 0 && std::ranges::count(Line(), '\t') == rules_.tabs;
+  if (rules_.tabs == 0) return rules_.separator == '\t';
+  if (std::exchange(counted_line_, line_) != line_) {
+    in_table_ = std::ranges::count(Line(), '\t') == rules_.tabs;
+  }
+  return in_table_;
+}
+
+bool Fields::EndsWithSeparator() const {
+  const char* after = next_;
+  while (after != line_ && after[-1] == ' ') --after;
+  if (after == line_) return false;
+  return separator_ == ' ' ? after[-1] == '\t' && InTable() : after[-1] == separator_;
 }
 
 // A weight keeps a percent sign, and a comma unless commas are the separators.
@@ -119,10 +153,7 @@ std::string_view Fields::TakeText(bool weight) {
     };
     if (*close == *begin && ends_field(close[1])) {
       next_ = close + 1;
-      std::string_view text(begin + 1, close);
-      while (!text.empty() && IsBlank(text.front())) text.remove_prefix(1);
-      while (!text.empty() && IsBlank(text.back())) text.remove_suffix(1);
-      return text;
+      return WithoutBlanks({begin + 1, close});
     }
   }
   for (; !IsEnding(*next_) && !IsBlank(*next_); ++next_) {
@@ -180,10 +211,16 @@ double Fields::UnusualWeight() {
     Fail("a weight's comma may mark decimals or thousands; write a point, or no digit groups");
   }
   std::ranges::replace(text, ',', '.');
-  double value = 0;
-  const std::errc error = Convert(text, value);
-  if (error == std::errc::result_out_of_range) Fail("a weight is beyond the range of a double");
-  if (error != std::errc()) Fail("a weight is not a number (--unweighted ignores weights)");
+  std::ranges::replace(text, 'D', 'E');  // Fortran's exponent.
+  double value = 0;                      // One too small for a double becomes 0.
+  if (!absl::SimpleAtod(text, &value) || text.find_first_of("xX") != std::string::npos) {
+    Fail(
+        "a weight is not a number (--unweighted ignores weights, and --weight-column picks another "
+        "column of an edge list)");
+  }
+  if (std::isinf(value) && text.find_first_of(kDigits) != std::string::npos) {
+    Fail("a weight is beyond the range of a double");
+  }
   EndNumber();
   return value;
 }
@@ -197,6 +234,43 @@ std::string_view Fields::Word() {
   const std::string_view word = TakeText(false);
   TakeSeparator();
   return word;
+}
+
+std::string_view Fields::Cell() {
+  const bool by_blanks = separator_ == ' ' && !InTable();
+  const char mark = separator_ == ' ' ? '\t' : separator_;
+  const auto ends_cell = [&](char c) {
+    return IsEnding(c) || c == mark || (by_blanks && c == ' ');
+  };
+  const char* const begin = next_;
+  const char* close = nullptr;
+  if (IsQuote(*begin)) {
+    close = ClosingQuote(begin);
+    // An apostrophe that merely begins a word encloses nothing.
+    if (close != nullptr && *begin == '\'' && !ends_cell(close[1])) close = nullptr;
+    if (close != nullptr) next_ = close;
+  } else if (*begin == '{') {
+    for (int64_t depth = 0; !IsEnding(*next_); ++next_) {
+      if (*next_ == '{') ++depth;
+      if (*next_ == '}' && --depth == 0) break;
+    }
+  }
+  while (!ends_cell(*next_)) ++next_;
+  const std::string_view text =
+      close != nullptr ? std::string_view(begin + 1, close) : std::string_view(begin, next_);
+  if (*next_ == mark) ++next_;
+  while (*next_ == ' ' || (*next_ == '\t' && (by_blanks || mark != '\t'))) ++next_;
+  return WithoutBlanks(text);
+}
+
+Fields::Length Fields::MeasureUnusual(int64_t taken) {
+  Length length = {taken, taken};
+  while (!AtLineEnd()) {
+    ++length.all;
+    if (!Cell().empty()) length.filled = length.all;
+  }
+  if (EndsWithSeparator()) ++length.all;
+  return length;
 }
 
 void Fields::EnterComment() {

@@ -6,6 +6,8 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "garray/graph/files/byte_source.h"
+#include "garray/graph/files/columns.h"
+#include "garray/graph/files/foreign_formats.h"
 #include "garray/graph/files/names.h"
 
 namespace garray::graph_internal {
@@ -26,6 +28,34 @@ std::optional<GraphFormat> DeclaredFormat(const Fields& line) {
   return std::nullopt;
 }
 
+std::unique_ptr<Parser> ParserOf(GraphFormat format, const ReadGraphOptions& options) {
+  switch (format) {
+    case GraphFormat::kMatrixMarket:
+      return MatrixMarketParser(options.weighted);
+    case GraphFormat::kMetis:
+      return MetisParser(options.weighted);
+    case GraphFormat::kDimacs:
+      return DimacsParser(options.weighted);
+    case GraphFormat::kAdjacencyList:
+      return AdjacencyListParser();
+    default:
+      return EdgeListParser(options);
+  }
+}
+
+// Returns why `options` cannot be used for `format`, or null.
+const char* RefuseOptions(GraphFormat format, const ReadGraphOptions& options) {
+  if (format != GraphFormat::kEdgeList && (PicksColumns(options) || options.header_lines)) {
+    return "the file is not read as an edge list, so it has no columns to pick or header lines to "
+           "skip";
+  }
+  if (options.header_lines.value_or(0) < 0) return "--header-lines is negative";
+  if (!options.weighted && !options.weight_column.empty()) {
+    return "--weight-column picks weights, which --unweighted ignores; give only one";
+  }
+  return nullptr;
+}
+
 std::string Quote(std::string_view line) {
   constexpr size_t kMaxShown = 60;
   if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
@@ -40,25 +70,32 @@ absl::StatusOr<GraphFile> GraphFile::Open(const std::string& path, const ReadGra
   const auto source = ByteSource::Open(path);
   if (!source.ok()) return source.status();
   GraphFile file(path, options);
+  if (const char* format = ForeignTextFormat(path, (*source)->Peek());
+      format != nullptr && !options.format && !options.header_lines) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        path, " is ", format, ", which garray does not read; export the graph as an ",
+        "edge list or in Matrix Market format, or if it is one, say so with --format"));
+  }
   file.seekable_ = (*source)->seekable();
   file.file_size_ = (*source)->file_size();
   file.ChooseFormat(options.format.value_or(FormatOfName(path)));
   if (role == Role::kVertices) file.parser_ = VertexListParser();
-  if (absl::Status status = file.ReadHeader(**source, role); !status.ok()) return status;
+  absl::Status status = file.ReadHeader(**source, role);
+  // Only now is the format known.
+  if (const char* cause = RefuseOptions(file.format_, options)) {
+    return absl::InvalidArgumentError(absl::StrCat(path, ": ", cause));
+  }
+  if (!status.ok()) return status;
   return file;
 }
 
 void GraphFile::ChooseFormat(GraphFormat format) {
   format_ = format;
-  const auto make = format == GraphFormat::kMatrixMarket ? MatrixMarketParser
-                    : format == GraphFormat::kMetis      ? MetisParser
-                    : format == GraphFormat::kDimacs     ? DimacsParser
-                                                         : EdgeListParser;
-  parser_ = make(options_.weighted);
+  parser_ = ParserOf(format, options_);
 }
 
 absl::Status GraphFile::ReadHeader(ByteSource& source, Role role) {
-  LineReader reader(source, kMaxLine);
+  LineReader reader(source, header().max_line);
   bool blank = true;
   for (std::string_view chunk; !(chunk = reader.Next()).empty();) {
     for (Fields line(chunk, {}); line.NextLine();) {
@@ -91,7 +128,7 @@ absl::Status GraphFile::ReadHeader(ByteSource& source, Role role) {
 Fault GraphFile::ForEachChunk(FilePart part, bool report_progress, ChunkVisitor visit) const {
   constexpr int64_t kChunksPerReport = 64;
   const auto opened = ByteSource::Open(path_);
-  if (!opened.ok()) return {0, std::string(opened.status().message())};
+  if (!opened.ok()) return {0, std::string(opened.status().message()), opened.status().code()};
   ByteSource& source = **opened;
   const int64_t share = (file_size_ - body_ + part.count - 1) / part.count;
   const int64_t begin = seekable_ ? body_ + share * part.index : body_;
@@ -131,6 +168,8 @@ Fault GraphFile::Read(FilePart part, int64_t lines_before, EdgeVisitor visit, Ta
   Fault fault = ForEachChunk(part, true, [&](std::string_view chunk, int64_t offset, bool own) {
     Fields lines = FieldsOf(chunk);
     if (own) {
+      parsed.chunk = chunk.data();
+      parsed.chunk_offset = offset;
       parsed.edges.clear();
       parser_->Parse(lines, parsed);
       if (!lines.failed()) visit(parsed.edges);
@@ -143,26 +182,34 @@ Fault GraphFile::Read(FilePart part, int64_t lines_before, EdgeVisitor visit, Ta
   return fault;
 }
 
-Fault GraphFile::Check(const Tally& total) const {
-  std::string cause = parser_->Check(total);
-  return cause.empty() ? Fault{} : Fault{header().offset, std::move(cause)};
+std::vector<std::string> GraphFile::Warnings(const Tally& total) const {
+  std::vector<std::string> messages;
+  for (const Fault& guess : parser_->Warnings(total)) {
+    messages.emplace_back(Explain(guess).message());
+  }
+  return messages;
 }
 
 Fault GraphFile::FindMention(std::span<const int64_t> ids, std::string_view why_wrong) const {
   if (ids.empty()) return {};
+  const auto is_wrong = [&](const FileEdge& edge) {
+    return std::ranges::binary_search(ids, edge.source) ||
+           std::ranges::binary_search(ids, edge.target);
+  };
   return ForEachChunk({}, false, [&](std::string_view chunk, int64_t offset, bool /*own*/) {
-    Fields lines = FieldsOf(chunk);
-    while (lines.NextLine()) {
-      if (lines.kind() != Fields::Kind::kData) continue;
-      for (const int64_t id : {lines.Id(), lines.Id()}) {
-        if (std::ranges::binary_search(ids, id)) lines.Fail(std::string(why_wrong));
+    for (Fields lines = FieldsOf(chunk); lines.NextLine();) {
+      Parsed parsed = {.chunk = chunk.data(), .chunk_offset = offset};
+      Fields line = FieldsOf({lines.line_start(), lines.Line().size() + 1});
+      parser_->Parse(line, parsed);
+      if (std::ranges::any_of(parsed.edges, is_wrong)) {
+        return Fault{parsed.OffsetOf(lines), std::string(why_wrong)};
       }
     }
-    return FaultOf(lines, chunk, offset);
+    return Fault{};
   });
 }
 
-absl::Status GraphFile::Explain(const Fault& fault, absl::StatusCode code) const {
+absl::Status GraphFile::Explain(const Fault& fault) const {
   const auto source = ByteSource::Open(path_);
   if (!source.ok()) return source.status();
   LineReader reader(**source, header().max_line, 0, fault.offset + 1);
@@ -174,7 +221,7 @@ absl::Status GraphFile::Explain(const Fault& fault, absl::StatusCode code) const
     }
   }
   if (quote.empty()) ++number;  // The line could not be read.
-  return absl::Status(code, absl::StrCat(path_, ":", number, ": ", fault.cause, quote));
+  return absl::Status(fault.code, absl::StrCat(path_, ":", number, ": ", fault.cause, quote));
 }
 
 }  // namespace garray::graph_internal

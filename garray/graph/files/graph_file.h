@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -48,14 +49,15 @@ class GraphFile {
   Fault Read(FilePart part, int64_t lines_before, EdgeVisitor visit, Tally& tally) const;
 
   // Compares the sum of all parts' tallies with the header.
-  Fault Check(const Tally& total) const;
+  Fault Check(const Tally& total) const { return parser_->Check(total); }
+  // What reading the whole file had to guess, worded as by Explain.
+  std::vector<std::string> Warnings(const Tally& total) const;
 
   // The first line of an edge list that names one of `ids`, which are ascending.
   Fault FindMention(std::span<const int64_t> ids, std::string_view why_wrong) const;
 
   // Returns `FILE:LINE: cause: "line"`. It reads the file again, so only failures count lines.
-  absl::Status Explain(const Fault& fault,
-                       absl::StatusCode code = absl::StatusCode::kInvalidArgument) const;
+  absl::Status Explain(const Fault& fault) const;
 
  private:
   using ChunkVisitor = absl::FunctionRef<Fault(std::string_view chunk, int64_t offset, bool own)>;
@@ -67,7 +69,7 @@ class GraphFile {
   void ChooseFormat(GraphFormat format);
   Fault ForEachChunk(FilePart part, bool report_progress, ChunkVisitor visit) const;
   Fields FieldsOf(std::string_view lines) const {
-    return Fields(lines, {options_.refuse_negative_weights, header().tabs});
+    return Fields(lines, {options_.refuse_negative_weights, header().tabs, header().separator});
   }
 
   std::string path_;

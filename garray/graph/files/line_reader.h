@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/status/status.h"
 #include "garray/graph/files/byte_source.h"
 
 namespace garray::graph_internal {
@@ -18,6 +19,7 @@ inline constexpr int64_t kNowhere = std::numeric_limits<int64_t>::max();
 struct Fault {
   int64_t offset = kNowhere;  // Of a byte in the line.
   std::string cause;
+  absl::StatusCode code = absl::StatusCode::kInvalidArgument;
 
   explicit operator bool() const { return offset != kNowhere; }
 };

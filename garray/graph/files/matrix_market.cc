@@ -3,6 +3,10 @@
 //   %%MatrixMarket matrix coordinate FIELD SYMMETRY
 //   ROWS COLUMNS ENTRIES
 //   I J [VALUE]
+//
+// Some collections comment out the size line, for programs that read only edge lists.
+
+#include <optional>
 
 #include "absl/strings/ascii.h"
 #include "garray/graph/files/parser.h"
@@ -11,6 +15,27 @@ namespace garray::graph_internal {
 namespace {
 
 std::string LowerWord(Fields& line) { return absl::AsciiStrToLower(std::string(line.Word())); }
+
+struct Size {
+  int64_t rows;
+  int64_t entries;
+  int64_t offset;  // Of its line.
+};
+
+Size TakeSize(Fields& line, int64_t offset) {
+  const int64_t rows = line.Integer("the number of rows");
+  const int64_t columns = line.Integer("the number of columns");
+  const int64_t entries = line.Integer("the number of entries");
+  if (columns != rows) line.Fail("the matrix is not square, as a graph's is");
+  return {rows, entries, offset};
+}
+
+// Whether the first `line` after a commented-out size of so many `rows` is an entry, and not the
+// true size. "1 1 4" could be either, and matrices often begin so.
+bool IsEntry(Fields line, int64_t rows) {
+  const Size size = TakeSize(line, 0);
+  return line.failed() || (size.rows == 1 && rows > 1);
+}
 
 class MatrixMarket final : public Parser {
  public:
@@ -21,15 +46,21 @@ class MatrixMarket final : public Parser {
       ParseBanner(line);
       return Place::kInHeader;
     }
+    if (line.kind() == Fields::Kind::kComment) {
+      Fields comment = line;
+      comment.EnterComment();
+      const Size size = TakeSize(comment, offset);
+      if (!comment.failed() && comment.AtEnd()) commented_size_ = size;
+    }
     if (!line.AtNumber()) return Place::kInHeader;
     if (!has_banner_) line.Fail("no %%MatrixMarket banner precedes this line");
+    const bool entry = commented_size_ && IsEntry(line, commented_size_->rows);
+    const Size size = entry ? *commented_size_ : TakeSize(line, offset);
     header_.weighted = weighted_;
-    header_.offset = offset;
-    header_.last_id = line.Integer("the number of rows");
-    const int64_t columns = line.Integer("the number of columns");
-    header_.edges = line.Integer("the number of entries");
-    if (columns != header_.last_id) line.Fail("the matrix is not square, as a graph's is");
-    return Place::kEndOfHeader;
+    header_.offset = size.offset;
+    header_.last_id = size.rows;
+    header_.edges = size.entries;
+    return entry ? Place::kInBody : Place::kEndOfHeader;
   }
 
   const char* NoBody() const override { return "has no Matrix Market line ROWS COLUMNS ENTRIES"; }
@@ -52,9 +83,9 @@ class MatrixMarket final : public Parser {
     }
   }
 
-  std::string Check(const Tally& total) const override {
-    return total.entries == header_.edges ? ""
-                                          : Contradiction(header_.edges, "entries", total.entries);
+  Fault Check(const Tally& total) const override {
+    if (total.entries == header_.edges) return {};
+    return {header_.offset, Contradiction(header_.edges, "entries", total.entries)};
   }
 
  private:
@@ -86,6 +117,7 @@ class MatrixMarket final : public Parser {
   }
 
   bool weighted_;
+  std::optional<Size> commented_size_;
   bool has_banner_ = false;
   bool has_values_ = true;
   bool skew_ = false;

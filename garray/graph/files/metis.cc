@@ -33,6 +33,12 @@ class Metis final : public Parser {
     if (weights > 1 && !has_vertex_weights) {
       line.Fail("the header counts vertex weights, but its format code says there are none");
     }
+    if (format == 100) {
+      note_ =
+          "; the format code 100 means here that each line begins with a vertex size, but DIMACS10 "
+          "uses it for a multigraph, which garray reads only without the code and with each edge "
+          "counted once";
+    }
     has_edge_weights_ = format % 10 == 1;
     header_.weighted = has_edge_weights_ && weighted_;
     vertex_fields_ =
@@ -51,9 +57,16 @@ class Metis final : public Parser {
       ++parsed.vertex;
       if (lines.kind() == Fields::Kind::kData) ParseVertex(lines, parsed);
     }
+    if (lines.failed()) lines.AddToCause(note_);
   }
 
-  std::string Check(const Tally& total) const override {
+  Fault Check(const Tally& total) const override {
+    const std::string cause = CheckCounts(total);
+    return cause.empty() ? Fault{} : Fault{header_.offset, cause + note_};
+  }
+
+ private:
+  std::string CheckCounts(const Tally& total) const {
     // Without a final newline, the blank line of an isolated last vertex is not there at all.
     if (total.vertex_lines < header_.last_id - (vertex_fields_ == 0 ? 1 : 0)) {
       return Contradiction(header_.last_id, "vertices", total.vertex_lines);
@@ -71,7 +84,6 @@ class Metis final : public Parser {
     return "the graph is not undirected: an edge is listed at one end only, or with two weights";
   }
 
- private:
   void ParseVertex(Fields& line, Parsed& parsed) const {
     const int64_t vertex = parsed.vertex;
     if (vertex > header_.last_id) {
@@ -107,6 +119,7 @@ class Metis final : public Parser {
   const bool weighted_;
   bool has_edge_weights_ = false;
   int64_t vertex_fields_ = 0;
+  std::string note_;  // Follows the cause of any failure in the body.
 };
 
 }  // namespace

@@ -15,10 +15,6 @@ std::filesystem::path WithoutGz(const std::string& path) {
   return absl::EndsWithIgnoreCase(path, ".gz") ? path.substr(0, path.size() - 3) : path;
 }
 
-std::string Extension(const std::string& path) {
-  return absl::AsciiStrToLower(WithoutGz(path).extension().string());
-}
-
 bool Exists(const std::string& path) {
   std::error_code ignored;
   return std::filesystem::exists(path, ignored);
@@ -38,11 +34,16 @@ std::string Beside(const std::string& path, const std::string& extension) {
 
 }  // namespace
 
+std::string Extension(const std::string& path) {
+  return absl::AsciiStrToLower(WithoutGz(path).extension().string());
+}
+
 GraphFormat FormatOfName(const std::string& path) {
   const std::string extension = Extension(path);
   if (extension == ".mtx" || extension == ".mm") return GraphFormat::kMatrixMarket;
   if (extension == ".graph" || extension == ".metis") return GraphFormat::kMetis;
   if (extension == ".gr" || extension == ".dimacs") return GraphFormat::kDimacs;
+  if (extension == ".adjlist") return GraphFormat::kAdjacencyList;
   return GraphFormat::kEdgeList;
 }
 

@@ -9,6 +9,9 @@
 
 namespace garray::graph_internal {
 
+// In lower case, with its dot.
+std::string Extension(const std::string& path);
+
 GraphFormat FormatOfName(const std::string& path);
 
 struct GraphPaths {

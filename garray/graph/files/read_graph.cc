@@ -3,15 +3,18 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <new>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "garray/base/log.h"
 #include "garray/graph/builder.h"
 #include "garray/graph/files/graph_file.h"
 #include "garray/graph/files/names.h"
+#include "garray/graph/out_of_memory.h"
 
 namespace garray {
 namespace graph_internal {
@@ -39,15 +42,28 @@ absl::StatusOr<Input> OpenHere(const std::string& path, const ReadGraphOptions& 
   return input;
 }
 
+std::string Mention(const char* option, const std::string& value) {
+  return value.empty() ? "" : absl::StrCat(", ", option, " ", value);
+}
+
 // Collective, as are the functions below.
 absl::StatusOr<Input> Open(const Team& team, const char* operation, const std::string& path,
                            const ReadGraphOptions& options) {
-  absl::StatusOr<Input> input = OpenHere(path, options);
-  const std::string arguments =
-      absl::StrCat(path, options.format ? absl::StrCat(", format ", *options.format) : "",
-                   options.directed ? "" : ", undirected", options.weighted ? "" : ", unweighted",
-                   options.discard_weights ? ", discarding weights" : "",
-                   options.refuse_negative_weights ? ", refusing negative weights" : "");
+  absl::StatusOr<Input> input;
+  try {
+    input = OpenHere(path, options);
+  } catch (const std::bad_alloc&) {
+    input = OutOfMemory(operation, team.rank());
+  }
+  const std::string arguments = absl::StrCat(
+      path, options.format ? absl::StrCat(", format ", *options.format) : "",
+      options.directed ? "" : ", undirected", options.weighted ? "" : ", unweighted",
+      options.discard_weights ? ", discarding weights" : "",
+      options.refuse_negative_weights ? ", refusing negative weights" : "",
+      Mention("source column", options.source_column),
+      Mention("target column", options.target_column),
+      Mention("weight column", options.weight_column),
+      options.header_lines ? absl::StrCat(", header lines ", *options.header_lines) : "");
   GARRAY_RETURN_IF_ERROR(team.Agree(operation, arguments, input.status()));
   const std::optional<GraphFile>& vertices = input->vertices;
   // Hosts may have different files under one name.
@@ -59,19 +75,28 @@ absl::StatusOr<Input> Open(const Team& team, const char* operation, const std::s
 }
 
 absl::Status FirstFault(const Team& team, const GraphFile& file, const Fault& fault) {
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
   GARRAY_ASSIGN_OR_RETURN(const int64_t first, team.AllReduce(fault.offset, Op::kMin));
   if (first == kNowhere) return absl::OkStatus();
   return team.Agree(fault.offset == first ? file.Explain(fault) : absl::OkStatus());
 }
 
-absl::Status ReadShare(const Team& team, const GraphFile& file, EdgeVisitor visit) {
+absl::Status ReadShare(const Team& team, const GraphFile& file, const ReadGraphOptions& options,
+                       EdgeVisitor visit) {
   const FilePart part = {team.rank(), team.size()};
-  GARRAY_ASSIGN_OR_RETURN(const int64_t before,
-                          team.ExclusiveScan(file.CountLines(part), Op::kSum));
+  const int64_t lines = file.CountLines(part);
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
+  GARRAY_ASSIGN_OR_RETURN(const int64_t before, team.ExclusiveScan(lines, Op::kSum));
   Tally tally;
   GARRAY_RETURN_IF_ERROR(FirstFault(team, file, file.Read(part, before, visit, tally)));
   GARRAY_ASSIGN_OR_RETURN(const Tally total, team.AllReduce(tally, std::plus<Tally>()));
-  return FirstFault(team, file, file.Check(total));
+  GARRAY_RETURN_IF_ERROR(FirstFault(team, file, file.Check(total)));
+  if (team.rank() == 0) {
+    for (const std::string& warning : file.Warnings(total)) {
+      options.warn ? options.warn(warning) : internal::LogWarning(warning);
+    }
+  }
+  return AgreeOnMemory(team);
 }
 
 absl::Status CheckHeader(const Team& team, const GraphFile& file, const ReadGraphOptions& options) {
@@ -87,7 +112,7 @@ absl::Status CheckHeader(const Team& team, const GraphFile& file, const ReadGrap
   absl::Status room = GraphBuilder::CheckMemory(team, header.last_id, header.edges,
                                                 header.weighted && !options.discard_weights);
   if (!absl::IsResourceExhausted(room)) return room;
-  return team.Agree(file.Explain({header.offset, std::string(room.message())}, room.code()));
+  return team.Agree(file.Explain({header.offset, std::string(room.message()), room.code()}));
 }
 
 // Fails if the graph has a vertex that the .v file, whose ids have `checksum`, does not list.
@@ -101,10 +126,10 @@ absl::Status CheckVertices(const Graph& graph, const Input& input, const GraphFi
 
   // A vertex is unlisted, or merely listed twice. Each rank looks for its own in the whole file.
   std::vector<bool> listed(own.size());
-  const auto mark = [&](std::span<const FileEdge> loops) {
-    for (const FileEdge& loop : loops) {
-      const auto at = std::ranges::lower_bound(own, loop.source);
-      if (at != own.end() && *at == loop.source) listed[at - own.begin()] = true;
+  const auto mark = [&](std::span<const FileEdge> lines) {
+    for (const FileEdge& line : lines) {
+      const auto at = std::ranges::lower_bound(own, line.source);
+      if (at != own.end() && *at == line.source) listed[at - own.begin()] = true;
     }
   };
   Tally ignored;
@@ -121,15 +146,18 @@ absl::Status CheckVertices(const Graph& graph, const Input& input, const GraphFi
 absl::StatusOr<Graph> Build(const Team& team, const Input& input, const ReadGraphOptions& options) {
   GARRAY_RETURN_IF_ERROR(CheckHeader(team, input.edges, options));
   GraphBuilder builder;
-  GARRAY_RETURN_IF_ERROR(ReadShare(team, input.edges, [&](std::span<const FileEdge> edges) {
-    for (const auto& [source, target, weight] : edges) {
-      if (options.discard_weights || std::isnan(weight)) {
-        builder.AddEdge(source, target);
-      } else {
-        builder.AddEdge(source, target, weight);
-      }
-    }
-  }));
+  GARRAY_RETURN_IF_ERROR(
+      ReadShare(team, input.edges, options, [&](std::span<const FileEdge> edges) {
+        for (const auto& [source, target, weight] : edges) {
+          if (target == kNoTarget) {
+            builder.AddVertex(source);
+          } else if (options.discard_weights || std::isnan(weight)) {
+            builder.AddEdge(source, target);
+          } else {
+            builder.AddEdge(source, target, weight);
+          }
+        }
+      }));
 
   const Header& header = input.edges.header();
   const int64_t share = header.last_id / team.size() + 1;
@@ -137,18 +165,20 @@ absl::StatusOr<Graph> Build(const Team& team, const Input& input, const ReadGrap
   for (int64_t id = share * team.rank() + 1; id <= last; ++id) builder.AddVertex(id);
   uint64_t checksum = 0;
   if (input.vertices) {
-    GARRAY_RETURN_IF_ERROR(ReadShare(team, *input.vertices, [&](std::span<const FileEdge> loops) {
-      for (const FileEdge& loop : loops) {
-        builder.AddVertex(loop.source);
-        checksum += Scramble(static_cast<uint64_t>(loop.source));
-      }
-    }));
+    GARRAY_RETURN_IF_ERROR(
+        ReadShare(team, *input.vertices, options, [&](std::span<const FileEdge> lines) {
+          for (const FileEdge& line : lines) {
+            builder.AddVertex(line.source);
+            checksum += Scramble(static_cast<uint64_t>(line.source));
+          }
+        }));
   }
 
   GARRAY_ASSIGN_OR_RETURN(
       Graph graph, builder.Build(team, {.directed = options.directed && !header.undirected}));
-  if (input.vertices)
+  if (input.vertices) {
     GARRAY_RETURN_IF_ERROR(CheckVertices(graph, input, *input.vertices, checksum));
+  }
   return graph;
 }
 
@@ -158,7 +188,8 @@ absl::StatusOr<Graph> Build(const Team& team, const Input& input, const ReadGrap
 absl::StatusOr<Graph> ReadGraph(const Team& team, const std::string& path,
                                 const ReadGraphOptions& options) {
   GARRAY_ASSIGN_OR_RETURN(const auto input, graph_internal::Open(team, "ReadGraph", path, options));
-  return graph_internal::Build(team, input, options);
+  return graph_internal::CatchOutOfMemory(
+      team, "ReadGraph", [&] { return graph_internal::Build(team, input, options); });
 }
 
 absl::Status ReadArcs(
@@ -168,12 +199,15 @@ absl::Status ReadArcs(
   const bool undirected = !options.directed || input.edges.header().undirected;
   const auto visit_arcs = [&](std::span<const graph_internal::FileEdge> edges) {
     for (const auto& [source, target, given] : edges) {
+      if (target == graph_internal::kNoTarget) continue;
       const double weight = options.discard_weights || std::isnan(given) ? 1 : given;
       visit(source, target, weight);
       if (undirected && source != target) visit(target, source, weight);
     }
   };
-  return graph_internal::ReadShare(team, input.edges, visit_arcs);
+  return graph_internal::CatchOutOfMemory(team, "ReadArcs", [&] {
+    return graph_internal::ReadShare(team, input.edges, options, visit_arcs);
+  });
 }
 
 }  // namespace garray

@@ -12,7 +12,8 @@
 namespace garray {
 
 // Collective. Reads a graph file that every rank can open; docs/graph-files.md has the formats.
-// Returns one error on all ranks, with the file, the line and the cause.
+// Returns one error on all ranks, with the file, the line and the cause; it is ResourceExhausted
+// if a rank runs out of memory or file descriptors. Where it has to guess, it warns: see `warn`.
 absl::StatusOr<Graph> ReadGraph(const Team& team, const std::string& path,
                                 const ReadGraphOptions& options = {});
 
