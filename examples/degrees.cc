@@ -1,6 +1,6 @@
 // Prints the largest in- and out-degrees of a directed graph.
 //
-//   mpirun -n 4 bazel-bin/examples/degrees EDGE_LIST [--top=N]
+//   mpirun -n 4 bazel-bin/examples/degrees EDGE_LIST [OPTION...]
 //
 // Each rank reads its own part of the file, and for every edge adds one to two counters in global
 // arrays, whichever ranks own them. An UpdateBuffer applies the additions in batches. They are
@@ -53,9 +53,10 @@ absl::Status PrintLargest(const Counters& degrees, int64_t top) {
   return absl::OkStatus();
 }
 
-absl::Status CountDegrees(const garray::Team& team, const std::string& path, int64_t top) {
+absl::Status CountDegrees(const garray::Team& team, const std::string& path,
+                          garray::ReadGraphOptions options, int64_t top) {
   const auto for_each_own_edge = [&](const auto& visit) {
-    return garray::ReadArcs(team, path, {.weighted = false}, visit);
+    return garray::ReadArcs(team, path, options, visit);
   };
 
   // A first pass finds how long the arrays must be.
@@ -65,6 +66,7 @@ absl::Status CountDegrees(const garray::Team& team, const std::string& path, int
     ++edges;
     last_id = std::max({last_id, source, target});
   }));
+  options.warn = [](const std::string& /*message*/) {};  // The second pass would repeat them.
   GARRAY_ASSIGN_OR_RETURN(edges, team.AllReduce(edges, garray::Op::kSum));
   GARRAY_ASSIGN_OR_RETURN(last_id, team.AllReduce(last_id, garray::Op::kMax));
 
@@ -98,11 +100,24 @@ absl::Status CountDegrees(const garray::Team& team, const std::string& path, int
 int main(int argc, char** argv) {
   return garray::Run(argc, argv, [&](garray::Team& team) -> absl::Status {
     std::string path;
+    std::string format;
+    garray::ReadGraphOptions options = {.weighted = false};
     int64_t top = 3;
     CommandLine command_line("Prints the largest in- and out-degrees of a directed graph.");
     command_line.AddArgument("FILE", path, "An edge list: a source and a target id on each line");
     command_line.AddOption("--top", top, "How many vertices to list", 1, 1'000'000);
+    command_line.AddChoice("--format", format,
+                           "Whether a line is an edge, or a vertex and its neighbours",
+                           {"edges", "adjlist"});
+    command_line.AddText("--source-column", "COLUMN", options.source_column,
+                         "The sources' name in the header row, or their column's number from 1");
+    command_line.AddText("--target-column", "COLUMN", options.target_column,
+                         "The same for the targets");
+    command_line.AddOption("--header-lines", options.header_lines,
+                           "How many lines at the top are no edges", 0, INT64_MAX);
     GARRAY_ASSIGN_OR_RETURN(const bool proceed, command_line.Parse(argc, argv, team.rank()));
-    return proceed ? CountDegrees(team, path, top) : absl::OkStatus();
+    if (format == "edges") options.format = garray::GraphFormat::kEdgeList;
+    if (format == "adjlist") options.format = garray::GraphFormat::kAdjacencyList;
+    return proceed ? CountDegrees(team, path, options, top) : absl::OkStatus();
   });
 }

@@ -58,6 +58,16 @@ largest out-degrees:
   1 (vertex 1)
 END
 
+printf '%s\n' 'ann bob 7' '0 1 7' >"$graph" # The file is read twice, and the warning comes once.
+expect_output --source-column=2 --target-column=1 "$graph" <<END
+edges: 1
+largest in-degrees:
+  1 (vertex 0)
+largest out-degrees:
+  1 (vertex 1)
+END
+[[ $(grep -c 'graph.txt:1: .*--header-lines=1' "$errors") == 1 ]] || fail "expected one warning"
+
 degrees --help || fail "--help"
 [[ $(grep -c Usage: "$output") == 1 ]] || fail "expected the help once"
 expect_error "FILE is required"

@@ -77,7 +77,12 @@ absl::StatusOr<Graph> Load(const Team& team, const Flags& flags, Progress& progr
                     .weighted = !flags.unweighted,
                     .discard_weights = !uses_weights,
                     .refuse_negative_weights = uses_weights,
-                    .progress = show});
+                    .progress = show,
+                    .source_column = flags.source_column,
+                    .target_column = flags.target_column,
+                    .weight_column = flags.weight_column,
+                    .header_lines = flags.header_lines,
+                    .warn = [&](const std::string& message) { progress.PrintWarning(message); }});
 }
 
 // Runs the kernel of the flags on a graph that has a vertex. All of its functions are collective.

@@ -97,6 +97,21 @@ check_results() {
   cmp "$values" "$output" || fail "a stream and a file differ"
   grep -q '^components: [0-9]*$' "$errors" || fail "expected the summary on standard error"
 
+  # A guess is reported once, and not at all if options settle it.
+  local table=$folder/table.txt
+  printf '%s\n' '3 2' '1 2 7 0.5' '2 3 7 0.25' >"$table"
+  graph sssp "$table" || fail "a count line"
+  [[ $(grep -c 'table.txt:1: .*--header-lines=1' "$errors") == 1 ]] || fail "expected one warning"
+  expect_summary sssp "$table" --header-lines=1 --source-column=2 --target-column=1 \
+    --weight-column=4 --source=3 <<END
+vertices: 3
+arcs: 2 (directed)
+source: 3
+reached: 3
+greatest distance: 0.75
+sum of distances: 1
+END
+
   chmod 600 "$values"
   ln -s values.txt "$folder/link"
   graph sssp "$edges" --unweighted --source=3000 --output="$folder/link" || fail "a link"
@@ -120,6 +135,7 @@ check_misuse() {
   expect_error "give a FILE or --kronecker=SCALE" bfs
   expect_error "supposing that half of its 1099511627776 ids have an edge" bfs --kronecker=40
   expect_error "not both" bfs "$edges" --kronecker=4
+  expect_error "--weight-column is for a FILE" sssp --kronecker=4 --weight-column=3
   expect_error "--seed is for --kronecker" bfs "$edges" --seed=4
   expect_error "--iterations is for pagerank, not sssp" sssp "$edges" --iterations=2
   expect_error '"nan" is not a number from 0 to 1' pagerank "$edges" --damping=nan

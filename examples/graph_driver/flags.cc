@@ -6,6 +6,7 @@
 #include <optional>
 #include <ranges>
 #include <string>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "examples/command_line.h"
@@ -29,8 +30,12 @@ Formats, by the end of the file's name, to which gzip may add .gz:
   mtx         .mtx: Matrix Market coordinates
   metis       .graph
   dimacs      .gr
+  adjlist     .adjlist: lines of a vertex and its neighbours
   edges       Any other: lines of a source, a target and perhaps a weight, as in SNAP, KONECT
               and CSV files, or Graphalytics' .e with the .v beside it
+
+A COLUMN of an edge list is a name in its header row, or a number from 1. By default the
+header row tells, or else the order is source, target, weight.
 
 A summary goes to standard output, and the times to standard error.
 
@@ -46,7 +51,13 @@ absl::Status CheckCombination(const Flags& flags) {
   const bool generated = flags.kronecker_scale.has_value();
   if (flags.file.empty() && !generated) return Misuse("give a FILE or --kronecker=SCALE");
   if (!flags.file.empty() && generated) return Misuse("give a FILE or --kronecker, not both");
-  if (flags.format && generated) return Misuse("--format is for a FILE, not --kronecker");
+  for (const auto& [flag, given] : {std::pair{"--format", flags.format.has_value()},
+                                    {"--source-column", !flags.source_column.empty()},
+                                    {"--target-column", !flags.target_column.empty()},
+                                    {"--weight-column", !flags.weight_column.empty()},
+                                    {"--header-lines", flags.header_lines.has_value()}}) {
+    if (given && generated) return Misuse(absl::StrCat(flag, " is for a FILE, not --kronecker"));
+  }
   if (flags.seed && !generated) return Misuse("--seed is for --kronecker, not a FILE");
 
   const auto only_for = [&](const char* flag, const char* kernels) {
@@ -69,7 +80,8 @@ absl::StatusOr<std::optional<Flags>> ParseFlags(int argc, char** argv, int rank)
   const std::map<std::string, GraphFormat> formats = {{"edges", GraphFormat::kEdgeList},
                                                       {"mtx", GraphFormat::kMatrixMarket},
                                                       {"metis", GraphFormat::kMetis},
-                                                      {"dimacs", GraphFormat::kDimacs}};
+                                                      {"dimacs", GraphFormat::kDimacs},
+                                                      {"adjlist", GraphFormat::kAdjacencyList}};
   const auto format_names = std::views::keys(formats);
   std::string format;
   Flags flags;
@@ -80,11 +92,18 @@ absl::StatusOr<std::optional<Flags>> ParseFlags(int argc, char** argv, int rank)
   line.AddText("FILE", "", flags.file, "The graph, which every rank must be able to open");
   line.AddChoice("--format", format, "The file's format, if its name does not tell",
                  {format_names.begin(), format_names.end()});
+  line.AddText("--source-column", "COLUMN", flags.source_column,
+               "The column of the edges' sources");
+  line.AddText("--target-column", "COLUMN", flags.target_column, "The column of their targets");
+  line.AddText("--weight-column", "COLUMN", flags.weight_column,
+               "The column, or NetworkX attribute, of their weights");
+  line.AddOption("--header-lines", flags.header_lines,
+                 "How many lines at the top of an edge list are no edges", 0, kLargest);
   line.AddOption("--kronecker", flags.kronecker_scale,
                  "Instead of FILE, an undirected Graph500 graph of scale N", 1, 40);
   line.AddOption("--seed", flags.seed, "For --kronecker (default 1)", 0, kLargest);
   line.AddFlag("--undirected", flags.undirected, "Add the reverse of every arc");
-  line.AddFlag("--unweighted", flags.unweighted, "Ignore weights, and an edge list's third column");
+  line.AddFlag("--unweighted", flags.unweighted, "Ignore weights, whatever their column holds");
   line.AddOption("--source", flags.source,
                  "bfs, sssp: the id to start at (default: the least with an arc out)", 0, kLargest);
   line.AddOption("--iterations", flags.iterations,

@@ -18,6 +18,10 @@ struct Flags {
   // There is a file or a scale, and not both.
   std::string file;
   std::optional<GraphFormat> format;
+  std::string source_column;
+  std::string target_column;
+  std::string weight_column;
+  std::optional<int64_t> header_lines;
   std::optional<int64_t> kronecker_scale;
   std::optional<int64_t> seed;
   bool undirected = false;

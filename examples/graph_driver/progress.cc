@@ -54,4 +54,10 @@ void Progress::PrintTime(const std::string& step, double seconds) {
   std::cerr << absl::StrFormat("%s: %.*f s\n", step, decimals, seconds);
 }
 
+void Progress::PrintWarning(const std::string& message) {
+  if (!speaks_) return;
+  Clear();
+  std::cerr << absl::StrCat("warning: ", message, "\n");
+}
+
 }  // namespace garray::examples

@@ -19,8 +19,9 @@ class Progress {
   void Show(const std::string& activity);
   void Clear() { Show(""); }
 
-  // Writes a line that stays, such as "load: 1.23 s".
+  // These write a line that stays, such as "load: 1.23 s".
   void PrintTime(const std::string& step, double seconds);
+  void PrintWarning(const std::string& message);
 
  private:
   bool speaks_;
