@@ -84,7 +84,11 @@ class NeighborExchange {
   template <class T, std::invocable<const T&, const T&> Function>
     requires std::is_trivially_copyable_v<T>
   absl::StatusOr<T> CollectiveRound(T value, Function combine) {
-    GARRAY_RETURN_IF_ERROR(Start(std::as_bytes(std::span(&value, 1))));
+    if (absl::Status started = Start(std::as_bytes(std::span(&value, 1))); !started.ok()) {
+      // The others are in the reduction below, and learn the cause there.
+      return complete_ ? started
+                       : internal::Agree(internal::StateOf(team_), "Team::AllReduce", {}, started);
+    }
     if (!complete_) {
       absl::StatusOr<T> result = team_.AllReduce(value, combine);
       if (!result.ok()) return Fail(result.status());

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <numeric>
 #include <span>
@@ -183,8 +184,10 @@ absl::Status AllReduceWith(TeamState& team, Elements value,
 
 absl::Status AllGather(TeamState& team, Elements source,
                        absl::FunctionRef<void*(int64_t count)> allocate) {
-  GARRAY_RETURN_IF_ERROR(team.Agree("Team::AllGather", TypeName(source.type) + " elements", {}));
   std::vector<int64_t> counts(team.size());
+  std::vector<int> sizes(team.size());
+  std::vector<int> starts(team.size());
+  GARRAY_RETURN_IF_ERROR(team.Agree("Team::AllGather", TypeName(source.type) + " elements", {}));
   {
     const MpiLock lock;
     MPI_Allgather(&source.count, 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, team.comm());
@@ -198,24 +201,27 @@ absl::Status AllGather(TeamState& team, Elements source,
   }
   if (total == 0) return absl::OkStatus();
   void* all = nullptr;
-  constexpr int64_t kUnchecked = 64 << 10;  // Too little to be worth another agreement.
-  if (total * source.type.size < kUnchecked) {
-    all = allocate(total);
-  } else {
-    const absl::Status own = Catch([&] {
-      all = allocate(total);
-      return absl::OkStatus();
-    });
-    GARRAY_RETURN_IF_ERROR(team.Agree("Team::AllGather", {}, Blame(team, "Team::AllGather", own)));
-  }
-  std::vector<int> sizes(team.size());
-  std::vector<int> starts(team.size());
+  const auto make_room = [&] {
+    return Blame(team, "Team::AllGather", Catch([&] {
+                   all = allocate(total);
+                   return absl::OkStatus();
+                 }));
+  };
+  // A short result is not worth another agreement, so it arrives here before its room is made.
+  static std::array<std::byte, 64 << 10> inbox;  // Under the MpiLock.
+  const int64_t bytes = total * source.type.size;
+  const bool is_short = bytes <= std::ssize(inbox);
+  if (!is_short) GARRAY_RETURN_IF_ERROR(team.Agree("Team::AllGather", {}, make_room()));
   std::ranges::transform(counts, sizes.begin(),
                          [&](int64_t count) { return static_cast<int>(count * source.type.size); });
   std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), 0);
   const MpiLock lock;
-  MPI_Allgatherv(source.data, sizes[team.rank()], MPI_BYTE, all, sizes.data(), starts.data(),
-                 MPI_BYTE, team.comm());
+  MPI_Allgatherv(source.data, sizes[team.rank()], MPI_BYTE, is_short ? inbox.data() : all,
+                 sizes.data(), starts.data(), MPI_BYTE, team.comm());
+  if (is_short) {
+    GARRAY_RETURN_IF_ERROR(make_room());
+    std::memcpy(all, inbox.data(), bytes);
+  }
   return absl::OkStatus();
 }
 
