@@ -1,7 +1,10 @@
 // Checked mode, on small programs that are wrong, each with a twin that is right.
+#include <sys/prctl.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <fstream>
 #include <functional>
 #include <optional>
 #include <span>
@@ -315,6 +318,57 @@ TEST_P(CheckTest, ABusyArrayOverflowsAndLeavesRoomForOthers) {
   EXPECT_EQ(testing::internal::GetCapturedStderr().find(
                 "\"busy\": the log of checked mode overflowed") != std::string::npos,
             writer());
+}
+
+TEST_P(CheckTest, ARequestCompletesItsOwnTransfersAlone) {
+  ASSERT_OK_AND_ASSIGN(auto array, Array<int64_t>::Create(team(), 10, {.fill = 3}));
+  std::array<Request, 2> requests;
+  for (int64_t i = 0; i < 10; ++i) {
+    ASSERT_OK(array.GetAsync(Box<1>(i, i + 1), {&buffer_[i], 1}, &requests[i % 2]));
+  }
+  requests[1].Wait();
+  EXPECT_EQ(buffer_, (std::vector<int64_t>{7, 3, 7, 3, 7, 3, 7, 3, 7, 3}));
+  array.Flush(last());
+  EXPECT_EQ(buffer_[0], 7);
+  requests[0].Wait();
+  EXPECT_EQ(buffer_, std::vector<int64_t>(10, 3));
+}
+
+// The memory that `work` reads or writes, in whole pages, by the kernel's count.
+int64_t KibTouchedBy(const std::function<void()>& work) {
+  std::ofstream("/proc/self/clear_refs") << "2";  // Marks the heap's pages as untouched.
+  work();
+  std::ifstream summary("/proc/self/smaps_rollup");
+  for (std::string word; word != "Referenced:" && summary >> word;) {
+  }
+  int64_t kib = 0;
+  summary >> kib;
+  return kib;
+}
+
+TEST_P(CheckTest, AWaitDoesNotLookAtOtherRequests) {
+  constexpr int64_t kCount = 50'000;
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);  // A huge page would count as touched in full.
+  const TeamOptions options = {
+      .ranks_per_node = GetParam(), .buffer_bytes = 64 << 20, .check = true};
+  ASSERT_OK_AND_ASSIGN(const Team roomy, TeamFromCommunicator(MPI_COMM_WORLD, options));
+  ASSERT_OK_AND_ASSIGN(auto array, Array<char>::Create(roomy, kCount * ranks(), {.fill = 3}));
+  if (rank() == 0) {
+    std::vector<char> results(kCount);
+    std::vector<Request> requests(kCount);
+    for (int64_t i = 0; i < kCount; ++i) {
+      ASSERT_OK(array.GetAsync(Box<1>(i, i + 1), {&results[i], 1}, &requests[i]));
+    }
+    const int64_t by_nothing = KibTouchedBy([] {});
+    const int64_t by_three = KibTouchedBy([&] {
+      for (const int64_t i : {int64_t{0}, kCount / 2, kCount - 1}) requests[i].Wait();
+    });
+    EXPECT_EQ(std::ranges::count(results, 3), 3);
+    const int64_t by_all = KibTouchedBy([&] { array.FlushLocal(0); });
+    EXPECT_EQ(std::ranges::count(results, 3), kCount);
+    EXPECT_LE(by_three - by_nothing, (by_all - by_nothing) / 4);
+  }
+  ASSERT_OK(roomy.Close());
 }
 
 class StatsTest : public TeamTest {};

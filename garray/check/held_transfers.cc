@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <deque>
 #include <utility>
 #include <vector>
 
@@ -83,7 +84,8 @@ void HeldTransfers::Hold(const Stamp& stamp, const Access& access, const Patch& 
   Lane& lane = lanes_[{!access.atomic(), patch.rank}];
   lane.first = std::min(lane.first, patch.offset);
   lane.end = std::max(lane.end, patch.end());
-  lane.transfers.push_back({stamp, access, patch, ticket, borrows, std::move(copy)});
+  Held& held = lane.transfers.emplace_back(Held{stamp, access, patch, {}, std::move(copy)});
+  if (borrows) held.loan = loans_.emplace(ticket, &held);
   MarkDirty();
 }
 
@@ -95,7 +97,9 @@ void HeldTransfers::Log(Held& held, int64_t done) {
 }
 
 void HeldTransfers::GiveBack(Held& held) {
-  if (!std::exchange(held.borrows, false)) return;
+  if (!held.loan) return;
+  loans_.erase(*held.loan);
+  held.loan.reset();
   const std::vector<std::byte> now = CopyBuffer(held.access, held.patch, window_.type());
   if (std::memcmp(now.data(), held.copy.data(), now.size()) != 0) {
     watch_.auditor().Complain(absl::StrCat(
@@ -116,7 +120,7 @@ void HeldTransfers::Complete(Lanes::iterator lane) {
   if (lane == lanes_.end()) return;
   GiveBack(lane->second);
   const auto [plain, rank] = lane->first;
-  std::vector<Held>& transfers = lane->second.transfers;
+  std::deque<Held>& transfers = lane->second.transfers;
   const int64_t done = Clock::OfProcess().Tick();
   if (!plain) {
     const bool single = transfers.size() == 1 && transfers[0].patch.size() == 1;
@@ -168,12 +172,7 @@ void HeldTransfers::FlushLocalAll() {
 
 bool HeldTransfers::Test(Ticket ticket) {
   const MpiLock lock;
-  for (auto& [key, lane] : lanes_) {
-    for (size_t i = lane.returned; i < lane.transfers.size(); ++i) {
-      if (lane.transfers[i].ticket == ticket) GiveBack(lane.transfers[i]);
-      if (i == lane.returned && !lane.transfers[i].borrows) ++lane.returned;
-    }
-  }
+  for (auto [loan, end] = loans_.equal_range(ticket); loan != end;) GiveBack(*loan++->second);
   return true;
 }
 

@@ -4,9 +4,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <limits>
 #include <map>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -41,16 +43,18 @@ class HeldTransfers final : public Pending {
   bool Test(Ticket ticket) override;
 
  private:
+  struct Held;
+  using Loans = std::multimap<Ticket, Held*>;
+
   struct Held {
     Stamp stamp;
     Access access;
     Patch patch;
-    Ticket ticket;
-    bool borrows;
+    std::optional<Loans::iterator> loan;  // While it borrows its buffer.
     std::vector<std::byte> copy;  // Of the buffer, without gaps, and then the scale.
   };
   struct Lane {
-    std::vector<Held> transfers;
+    std::deque<Held> transfers;
     size_t returned = 0;  // So many at the front borrow nothing.
     // The offsets that they lie between.
     int64_t first = std::numeric_limits<int64_t>::max();
@@ -70,6 +74,7 @@ class HeldTransfers final : public Pending {
   const Watch& watch_;
   AccessLog& log_;
   Lanes lanes_;
+  Loans loans_;  // The transfers that still borrow their buffers, so that Test meets no others.
 };
 
 }  // namespace garray::internal
