@@ -91,6 +91,9 @@ class HashMap {
   int64_t max_entry_bytes() const { return core_->format().max_entry_bytes; }
 
   // This rank's entries. From a Sync until it is done with them, no rank writes to the map.
+  //
+  // They are copies: `for (auto&& [key, value] : map.Local()) value += 1;` compiles, and leaves the
+  // map as it was. Write `const auto&`, which makes that an error, and store new values afterwards.
   LocalEntries<K, V> Local() const { return LocalEntries<K, V>(*core_); }
 
   // ---- One key. ----

@@ -11,8 +11,9 @@
 
 namespace garray {
 
-// The entries that one rank owns, as a range of (key, value) pairs in no useful order. A string
-// comes as a std::string_view into the map. See HashMap::Local.
+// The entries that one rank owns, as a range of (key, value) pairs in no useful order. Each pair
+// is a copy, so writing to it does not change the map. A string comes as a std::string_view into
+// the map. See HashMap::Local.
 template <class K, class V>
 class LocalEntries {
  public:

@@ -32,8 +32,17 @@
 namespace garray::internal {
 namespace {
 
+// The room of a table that is rebuilt to hold `held`: so many `fifths` of that. Rebuilding moves
+// every entry, so a heap also gets a spare word for each. However few of the strings are long, the
+// writes that fill the heap again then cost as much as the rebuild that they cause.
+Room RoomToGrow(const MapFormat& format, Room held, int fifths) {
+  const int64_t spare_words = format.key.is_string || format.value.is_string ? held.entries : 0;
+  return {held.entries * fifths / 5, (held.heap_words * fifths / 5) + spare_words};
+}
+
+constexpr int kFifthsDuringUpdate = 10;
 // A full table of 8-byte keys and values takes 26.7 bytes an entry, so a grown one takes 42.7.
-Room AfterGrowth(Room held) { return {held.entries * 8 / 5, held.heap_words * 8 / 5}; }
+constexpr int kFifthsAfterUpdate = 8;
 
 // Applies records to this rank's table. New windows need every rank, so a table that fills up moves
 // to private memory, and doubles there as often as it must, until the exchange is over.
@@ -93,11 +102,12 @@ class Applier {
   [[gnu::noinline]] absl::Status GrowFor(const Probe& probe, const Outcome& outcome) {
     const MapFormat& format = map_.format();
     GARRAY_RETURN_IF_ERROR(map_.CheckEntry(probe.key.size() + outcome.value.size()));
-    const Room held = map_.Measure(table());
-    const int64_t heap_words = held.heap_words + HeapWordsFor(format, probe.key, outcome.value);
+    Room held = map_.Measure(table());
+    held.heap_words += HeapWordsFor(format, probe.key, outcome.value);
+    const Room room = RoomToGrow(format, held, kFifthsDuringUpdate);
     const Geometry larger =
-        map_.GeometryFor({std::max(2 * held.entries, geometry_.room().entries),
-                          std::max(2 * heap_words, geometry_.room().heap_words)});
+        map_.GeometryFor({std::max(room.entries, geometry_.room().entries),
+                          std::max(room.heap_words, geometry_.room().heap_words)});
     auto segment = std::make_unique<Segment>();
     GARRAY_RETURN_IF_ERROR(Segment::CheckRoom(8 * larger.end, 0));
     GARRAY_RETURN_IF_ERROR(segment->MapPrivate(8 * larger.end));
@@ -186,7 +196,10 @@ absl::Status UpdateCollectively(MapCore& map, const Updates& updates) {
         applier.Apply(bytes);
       });
   GARRAY_ASSIGN_OR_RETURN(const bool grown, team.AllReduce(applier.moved(), Op::kOr));
-  if (grown) status.Update(map.Rebuild(AfterGrowth(map.Measure(applier.table())), applier.table()));
+  if (grown) {
+    const Room room = RoomToGrow(map.format(), map.Measure(applier.table()), kFifthsAfterUpdate);
+    status.Update(map.Rebuild(room, applier.table()));
+  }
   return Agree(StateOf(team), "the end of a map's update", {},
                status.ok() ? map.label().Blame(applier.status()) : status);
 }

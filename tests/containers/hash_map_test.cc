@@ -14,6 +14,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "garray/containers/queue.h"
@@ -278,6 +279,59 @@ TEST_P(Maps, DeadStringSpaceIsReusedOrCompacted) {
   EXPECT_TRUE(map.Insert(count, larger).value());
   for (int key = 1; key < count; key += 2) EXPECT_EQ(map.Find(key), value.substr(key % 9));
   for (int key = 0; key < 3; ++key) EXPECT_EQ(map.Find(-1 - key), value.substr(88));
+}
+
+// A rebuild hashes every key, so the count of hashes stands for a map's work.
+struct CountedHash {
+  static inline int64_t calls = 0;
+  size_t operator()(int64_t key) const { return ++calls, key; }
+};
+
+// The work of the same overwrites of a few long strings, in a map that has `size` short ones. A
+// one-sided write that finds no room is followed by Compact.
+int64_t WorkOfOverwrites(const Team& team, int64_t size, bool one_sided) {
+  constexpr int64_t kLong = 100;
+  auto map = HashMap<int64_t, std::string, CountedHash>::Create(team, {.capacity = 0}).value();
+  const bool acting = team.rank() == 0;
+  const std::vector<int64_t> all = Range(0, acting ? size : 0);
+  std::vector<std::string> first(all.size(), "short");
+  std::fill_n(first.begin(), acting ? kLong : 0, std::string(100, 'x'));
+  EXPECT_TRUE(map.CollectiveInsert(all, first).ok());
+  CountedHash::calls = 0;
+  Random random(8);
+  for (int batch = 0; batch < 60; ++batch) {
+    const std::vector<int64_t> keys = random.Values(acting ? 20 : 0, 0, kLong - 1);
+    std::vector<std::string> values(keys.size());
+    for (std::string& value : values) value.assign(random.Below(200), 'x');
+    bool full = false;
+    for (size_t i = 0; one_sided && i < keys.size(); ++i) {
+      full |= !map.InsertOrAssign(keys[i], values[i]).ok();
+    }
+    if (team.AllReduce(full, Op::kOr).value()) EXPECT_TRUE(map.Compact().ok());
+    EXPECT_TRUE(one_sided || map.CollectiveInsertOrAssign(keys, values).ok());
+  }
+  return team.AllReduce(CountedHash::calls, Op::kSum).value();
+}
+
+TEST_P(Maps, OverwritesCostNoMoreInALargerMap) {
+  for (const bool one_sided : {false, true}) {
+    if (one_sided && !one_node()) continue;
+    EXPECT_LE(WorkOfOverwrites(team(), 20'000, one_sided),
+              WorkOfOverwrites(team(), 2'000, one_sided))
+        << one_sided;
+  }
+}
+
+TEST_P(Maps, LocalEntriesArePlainPairsAndCopies) {
+  ASSERT_OK_AND_ASSIGN(Words map, Words::Create(team()));
+  ASSERT_OK(map.CollectiveInsert({1}, {10}));
+  std::pair<int64_t, int64_t> most = {};
+  for (auto&& entry : map.Local()) {
+    ++entry.second;
+    most = std::max(most, entry);  // Compiles only for that very type.
+  }
+  EXPECT_EQ(most.second, map.Owner(1) == rank() ? 11 : 0);
+  EXPECT_EQ(map.Find(1), 10);
 }
 
 TEST_P(Maps, EntriesMayBeAsLongAsTheLimit) {
