@@ -110,8 +110,8 @@ absl::Status Begin(const Call& call, std::initializer_list<Operand> operands) {
                       Blame(team, call.name, Check(call, operands)));
 }
 
-absl::Status End(const Operand& operand) {
-  return SyncAndAgree(StateOf(operand.team()), "the end of an algorithm");
+absl::Status End(const Operand& operand, const absl::Status& own) {
+  return SyncAndAgree(StateOf(operand.team()), "the end of an algorithm", {}, own);
 }
 
 }  // namespace garray::internal

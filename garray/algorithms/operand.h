@@ -98,8 +98,8 @@ absl::Status CheckShapes(const Operand& first, const Operand& other, const Axes&
 // have one team and one shape.
 absl::Status Begin(const Call& call, std::initializer_list<Operand> operands);
 
-// Ends one that wrote, or read from other ranks: syncs.
-absl::Status End(const Operand& operand);
+// Ends one that wrote, or read from other ranks: syncs, and agrees on `own`.
+absl::Status End(const Operand& operand, const absl::Status& own = absl::OkStatus());
 
 }  // namespace garray::internal
 

@@ -16,6 +16,9 @@ namespace garray {
 // Sorts `keys` by `less`, a strict weak order that does not throw. The distribution stays as it is,
 // and equal keys end in no set order. With the default order, numbers take a radix sort, and NaNs
 // come last. It needs one more copy of each rank's share, or returns ResourceExhausted.
+//
+// If the result shows that `less` is no such order, as with `<=`, or `<` on NaNs, every rank gets
+// InvalidArgument, and the elements are all there in no set order.
 template <internal::Writable Keys, class Less = std::less<>>
   requires(internal::kDimensionsOf<Keys> == 1)
 absl::Status Sort(Keys&& keys, Less less = {}) {

@@ -17,7 +17,10 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "garray/algorithms/operand.h"
+#include "garray/algorithms/order_check.h"
+#include "garray/algorithms/quick_sort.h"
 #include "garray/algorithms/radix_sort.h"
 #include "garray/algorithms/scratch.h"
 #include "garray/algorithms/traverse.h"
@@ -35,6 +38,7 @@ namespace garray::internal {
 //  2. The ranks find exactly where each final stretch begins in every sorted one. Equal keys are
 //     told apart by rank and position, so the result is balanced whatever the keys.
 //  3. Each rank reads its runs into the buffer, and merges them into its stretch.
+// Every step ends, and keeps every record, whatever a comparator returns. The result is checked.
 template <class K, size_t kValueBytes, class Less>
 class Sorter {
  public:
@@ -50,11 +54,13 @@ class Sorter {
       const auto bits = [](const Record& record) { return OrderedBits(record.key()); };
       RadixSorter<Record, decltype(bits)>(bits).Sort(records);
     } else {
-      std::sort(records.begin(), records.end(),
-                [&](const Record& a, const Record& b) { return Before(a.key(), b.key()); });
+      QuickSorter<Record, ByKey>({this}).Sort(records);
     }
     Move(own_.first, records, Access::Kind::kPut);
-    if (team_.size() == 1) return End(keys_);
+    if (team_.size() == 1) {
+      if constexpr (!kRadix) check_.Add(records);
+      return Finish();
+    }
 
     GARRAY_ASSIGN_OR_RETURN(const std::vector<int64_t> cuts, FindCuts(records));
     GARRAY_ASSIGN_OR_RETURN(const std::vector<Range> ranges, Announce(cuts));
@@ -65,7 +71,7 @@ class Sorter {
     }
     GARRAY_RETURN_IF_ERROR(team_.Sync());
     Merge(runs);
-    return End(keys_);
+    return Finish();
   }
 
  private:
@@ -79,6 +85,14 @@ class Sorter {
     K key() const { return LoadBytes<K>(bytes.data()); }
   };
   static constexpr int64_t kChunk = std::max<int64_t>((256 << 10) / sizeof(Record), 1);
+
+  struct ByKey {
+    bool operator()(const Record& a, const Record& b) const {
+      return sorter->Before(a.key(), b.key());
+    }
+
+    Sorter* sorter;
+  };
 
   struct Range {
     int64_t first;
@@ -97,6 +111,25 @@ class Sorter {
     } else {
       return less_(a, b);
     }
+  }
+
+  absl::Status BadOrder(const char* sign) const {
+    return Blame(StateOf(team_), values_ ? "SortByKey" : "Sort",
+                 absl::InvalidArgumentError(absl::StrCat(
+                     "the comparator is not a strict weak order, or differs between ranks: ", sign,
+                     "; the elements are left in no set order")));
+  }
+
+  // Ends the sort, once each rank has passed its stretch to `check_`.
+  absl::Status Finish() {
+    if constexpr (!kRadix) {
+      GARRAY_ASSIGN_OR_RETURN(const std::vector<Record> ends, team_.AllGather(check_.Ends()));
+      OrderCheck<Record, ByKey> across_ranks({this});
+      across_ranks.Add(ends);
+      const char* fault = check_.fault() != nullptr ? check_.fault() : across_ranks.fault();
+      return End(keys_, fault == nullptr ? absl::OkStatus() : BadOrder(fault));
+    }
+    return End(keys_);
   }
 
   void Move(int64_t first, std::span<Record> records, Access::Kind kind) const {
@@ -194,10 +227,8 @@ class Sorter {
           total += range.count;
         }));
     GARRAY_RETURN_IF_ERROR(team_.Agree(
-        total == own_.count
-            ? absl::OkStatus()
-            : absl::InvalidArgumentError(
-                  "Sort: the comparator is not a strict weak order, or differs between ranks")));
+        total == own_.count ? absl::OkStatus()
+                            : BadOrder("the ranks' sorted keys do not fit together")));
     std::ranges::sort(ranges, {}, &Range::first);
     return ranges;
   }
@@ -220,6 +251,7 @@ class Sorter {
           done += MergeLastTwo(runs, out.subspan(done));
         }
       }
+      if constexpr (!kRadix) check_.Add(out);
       Move(own_.first + at, out, Access::Kind::kPut);
     }
   }
@@ -250,6 +282,7 @@ class Sorter {
   std::optional<Operand> values_;
   const Team& team_;
   Less less_;
+  OrderCheck<Record, ByKey> check_{ByKey{this}};  // Of this rank's part of the result.
   Stretch own_ = {};
   Scratch scratch_;
 };
