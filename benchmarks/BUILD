@@ -5,21 +5,28 @@ load("//tools:rules.bzl", "garray_binary", "garray_library")
 garray_library(
     name = "harness",
     srcs = [
+        "alltoallv.cc",
         "baselines.cc",
         "cores.cc",
         "harness.cc",
+        "huge_pages.cc",
         "measure.cc",
     ],
     hdrs = [
+        "alltoallv.h",
         "baselines.h",
         "cores.h",
         "harness.h",
+        "huge_pages.h",
         "measure.h",
+        "serial_map.h",
     ],
     tags = ["manual"],
     deps = [
         "//garray",
+        "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/hash",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/strings",
         "@global_arrays",
@@ -46,7 +53,6 @@ garray_library(
     deps = [
         ":harness",
         "//garray",
-        "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/strings",
         "@global_arrays",

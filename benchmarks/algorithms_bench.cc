@@ -20,6 +20,7 @@
 #include "absl/status/status.h"
 #include "benchmarks/baselines.h"
 #include "benchmarks/harness.h"
+#include "benchmarks/huge_pages.h"
 #include "benchmarks/measure.h"
 #include "garray/garray.h"
 
@@ -113,7 +114,7 @@ absl::Status MeasureSort(const Job& job) {
   std::ranges::sort(sorted);
 
   GARRAY_ASSIGN_OR_RETURN(auto array, Array<uint64_t>::Create(job.team, kKeys));
-  std::vector<uint64_t> serial(job.rank() == 0 ? kKeys : 0);
+  HugeVector<uint64_t> serial(job.rank() == 0 ? kKeys : 0);
   // The contender whose `own` keys are those from position `first` on.
   const auto by = [&](const char* system, std::span<uint64_t> own, int64_t first,
                       const std::function<void(int64_t)>& sort) -> Contender {
@@ -190,8 +191,8 @@ absl::Status MeasureStencil(const Job& job) {
   const std::array halos = {&halo_a, &halo_b};
 
   constexpr int64_t kStride = kOrder + 2;
-  std::vector<double> plain_a((kRows + 2) * kStride);
-  std::vector<double> plain_b((kRows + 2) * kStride);
+  HugeVector<double> plain_a((kRows + 2) * kStride, 0);
+  HugeVector<double> plain_b((kRows + 2) * kStride, 0);
   const Box<2> own = BlockOf(a).box;
   const std::array plain = {Block{&plain_a[kStride + 1], kStride, own},
                             Block{&plain_b[kStride + 1], kStride, own}};

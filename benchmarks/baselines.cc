@@ -3,16 +3,31 @@
 #include <ga.h>
 #include <mpi.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <vector>
 
+#include "benchmarks/huge_pages.h"
+
 namespace garray::bench {
+namespace {
+
+constexpr int kElementBytes = 8;
+
+}  // namespace
 
 GaArray::GaArray(int type, std::vector<int64_t> shape) {
   char name[] = "baseline";
   handle_ = NGA_Create64(type, static_cast<int>(shape.size()), shape.data(), name, nullptr);
   GA_Zero(handle_);
+  std::vector<int64_t> first(shape.size());
+  std::vector<int64_t> last(shape.size());
+  NGA_Distribution64(handle_, GA_Nodeid(), first.data(), last.data());
+  int64_t bytes = kElementBytes;
+  for (size_t d = 0; d < shape.size(); ++d) bytes *= last[d] - first[d] + 1;
+  MoveToHugePages(Locate(first).address, bytes);
+  GA_Sync();
 }
 
 GaArray::~GaArray() { GA_Destroy(handle_); }
@@ -27,11 +42,12 @@ GaArray::Place GaArray::Locate(std::vector<int64_t> index) const {
 
 MpiWindow::MpiWindow(MPI_Comm comm, int64_t elements_per_rank, Kind kind)
     : comm_(comm), fenced_(kind == Kind::kFenced) {
-  constexpr int kElementBytes = 8;
   const MPI_Aint bytes = elements_per_rank * kElementBytes;
   const auto allocate = kind == Kind::kShared ? MPI_Win_allocate_shared : MPI_Win_allocate;
   allocate(bytes, kElementBytes, MPI_INFO_NULL, comm, static_cast<void*>(&own_block_), &window_);
   std::memset(own_block_, 0, bytes);
+  MPI_Barrier(comm);  // A huge page may hold the ends of two ranks' blocks.
+  MoveToHugePages(own_block_, bytes);
   if (!fenced_) MPI_Win_lock_all(MPI_MODE_NOCHECK, window_);
   Sync();
 }

@@ -1,5 +1,5 @@
 // Owners of the memory that the baselines work on. Making and destroying one is collective, and the
-// memory starts as zeros.
+// memory starts as zeros, in huge pages.
 #ifndef GARRAY_BENCHMARKS_BASELINES_H_
 #define GARRAY_BENCHMARKS_BASELINES_H_
 
@@ -13,7 +13,7 @@ namespace garray::bench {
 // An array of Global Arrays, in its default distribution.
 class GaArray {
  public:
-  // `type` is one of its own, such as C_DBL.
+  // `type` is one of its own, of 8 bytes, such as C_DBL.
   GaArray(int type, std::vector<int64_t> shape);
   GaArray(const GaArray&) = delete;
   GaArray& operator=(const GaArray&) = delete;

@@ -6,6 +6,8 @@
 //   ..._plan                Through an IndexPlan, which is made outside the timed region.
 //   scatter_add_buffered    Pushed one at a time into an UpdateBuffer.
 //
+// The baseline `alltoallv` is collective, and stands beside every form. It prefetches as garray
+// does, and `alltoallv_usual` as most programs do; see alltoallv.h.
 // progress_bench.cc has the group's last workload.
 #include <ga.h>
 #include <mpi.h>
@@ -22,6 +24,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "benchmarks/alltoallv.h"
 #include "benchmarks/baselines.h"
 #include "benchmarks/harness.h"
 #include "benchmarks/measure.h"
@@ -30,8 +33,9 @@
 namespace garray::bench {
 namespace {
 
-constexpr int64_t kPerRank = 1 << 22;
+constexpr int64_t kPerRank = AlltoallvArray::kPerRank;
 constexpr int64_t kPrefetchDistance = 32;
+constexpr int64_t kFarDistance = 192;  // For prefetches into the outer caches.
 
 std::vector<int64_t> IndicesOf(const Job& job, int rank) {
   std::mt19937_64 random(rank);
@@ -60,7 +64,8 @@ class BatchGroup {
         results_(indices.size()),
         counts_(counts),
         ga_counts_(C_LONG, {kPerRank * kRanks}),
-        window_(job.comm, kPerRank, MpiWindow::Kind::kPlain) {
+        window_(job.comm, kPerRank, MpiWindow::Kind::kPlain),
+        by_hand_(job, static_cast<int>(indices.size())) {
     for (int64_t& index : indices_) ga_subscripts_.push_back(&index);
     if (job.one_node) shared_.emplace(job.comm, kPerRank, MpiWindow::Kind::kShared);
   }
@@ -88,6 +93,10 @@ class BatchGroup {
              }
              MPI_Win_flush_all(window);
            }),
+        by(ByHand("alltoallv"), {"", "_collective", "_buffered", "_plan"},
+           [&] { by_hand_.ScatterAdd(indices_, ones_, Prefetch::kTuned); }),
+        by(ByHand("alltoallv_usual"), {"_collective"},
+           [&] { by_hand_.ScatterAdd(indices_, ones_, Prefetch::kUsual); }),
         by(Ours(), {"_collective"},
            [&] { Require(counts_.CollectiveScatterAccumulate(indices_, ones_)); }),
         by(Ours(), {"_buffered"},
@@ -135,18 +144,26 @@ class BatchGroup {
              }
              MPI_Win_flush_all(window);
            }),
+        by(ByHand("alltoallv"), {"", "_collective", "_plan"},
+           [&] { by_hand_.Gather(indices_, results_, Prefetch::kTuned); }),
+        by(ByHand("alltoallv_usual"), {"_collective"},
+           [&] { by_hand_.Gather(indices_, results_, Prefetch::kUsual); }),
         by(Ours(), {"_collective"}, [&] { Require(counts_.CollectiveGather(indices_, results_)); }),
         by(Ours(), {"_plan"}, [&] { Require(plan.CollectiveGather(counts_, results_)); })};
     if (shared_) {
       contenders.push_back(by(In("bare", *shared_), {""}, [=, all = WholeSharedArray()] {
         // A local bound, which the stores cannot alias.
-        for (int64_t k = 0, end = count; k < end; ++k) results[k] = all[indices[k]];
+        for (int64_t k = 0, end = count; k < end; ++k) {
+          if (k + kFarDistance < end) __builtin_prefetch(all + indices[k + kFarDistance], 0, 1);
+          results[k] = all[indices[k]];
+        }
       }));
     }
     Measure(job_, Named("gather"), contenders);
   }
 
  private:
+  using Prefetch = AlltoallvArray::Prefetch;
   using Forms = std::vector<std::string>;
 
   Workload Named(const char* name) const {
@@ -192,6 +209,9 @@ class BatchGroup {
   Table Ga() const {
     return {"ga", GA_Sync, static_cast<int64_t*>(ga_counts_.Locate({first_}).address)};
   }
+  Table ByHand(const char* system) {
+    return {system, [] {}, by_hand_.own_block()};
+  }
   static Table In(const char* system, const MpiWindow& window) {
     return {system, [&window] { window.Sync(); }, static_cast<int64_t*>(window.own_block())};
   }
@@ -210,6 +230,7 @@ class BatchGroup {
   GaArray ga_counts_;
   std::vector<int64_t*> ga_subscripts_;
   MpiWindow window_;
+  AlltoallvArray by_hand_;
   std::optional<MpiWindow> shared_;  // For `bare`, on one node.
 };
 

@@ -4,8 +4,8 @@
 //   save2d, load2d    A 2-D array, of which each rank owns half of every row.
 //
 // `mpi` writes each rank's block with one MPI_File_write_at, syncs, renames the file and syncs its
-// folder. It reads with one MPI_File_read_at, into new memory, from the page cache as garray does.
-// For the 2-D array it sets a view, and makes the collective calls.
+// folder. It reads with one MPI_File_read_at, into new huge pages, from the page cache as garray
+// does. For the 2-D array it sets a view, and makes the collective calls.
 #include <fcntl.h>
 #include <mpi.h>
 #include <unistd.h>
@@ -14,7 +14,6 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,6 +21,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "benchmarks/harness.h"
+#include "benchmarks/huge_pages.h"
 #include "benchmarks/measure.h"
 #include "garray/garray.h"
 #include "garray/io/checkpoint.h"
@@ -93,10 +93,10 @@ absl::Status MeasureFiles(const Job& job, const Distribution<N>& distribution,
   for (int i = 0; i < kEach; ++i) values[i] = i + (0.5 * job.rank());
 
   std::optional<Array<double, N>> loaded;
-  std::unique_ptr<double[]> read;
+  HugeVector<double> read;
   const auto forget = [&] {
     loaded.reset();
-    read.reset();
+    read = HugeVector<double>();
     Require(job.team.Sync());
   };
   const auto load = [&](int64_t /*once*/) {
@@ -106,15 +106,13 @@ absl::Status MeasureFiles(const Job& job, const Distribution<N>& distribution,
                  .value();
   };
   const auto load_raw = [&](int64_t /*once*/) {
-    read = std::make_unique_for_overwrite<double[]>(kEach);
-    RawFile(job, rows, raw, MPI_MODE_RDONLY).Read(read.get());
+    read.resize(kEach);
+    RawFile(job, rows, raw, MPI_MODE_RDONLY).Read(read.data());
   };
   const auto right = [&](int64_t /*once*/) {
     return loaded && std::ranges::equal(loaded->Local().span(), values);
   };
-  const auto right_raw = [&](int64_t /*once*/) {
-    return std::equal(values.begin(), values.end(), read.get());
-  };
+  const auto right_raw = [&](int64_t /*once*/) { return std::ranges::equal(values, read); };
   const auto workload = [](const char* name) {
     return Workload{.name = absl::StrCat(name, N == 1 ? "" : "2d"),
                     .operations = kElements / 128,
