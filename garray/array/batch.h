@@ -12,7 +12,9 @@
 #include "absl/status/status.h"
 #include "garray/array/array_core.h"
 #include "garray/base/caller.h"
+#include "garray/base/memory.h"
 #include "garray/layout/box.h"
+#include "garray/layout/divider.h"
 #include "garray/rma/access.h"
 
 namespace garray::internal {
@@ -76,17 +78,48 @@ void FindElements(const ArrayCore& array, const Batch& batch, int64_t first,
 void CopyOnNode(const ArrayCore& array, const Batch& batch, int64_t first, int64_t count,
                 absl::FunctionRef<void(int64_t position)> off_node);
 
-// Calls `visit(position, location)` for `count` indices of a checked batch, from `first` on. It
-// locates a group at a time, so that the visitor's stores do not hold up the arithmetic.
+// Calls `visit(position, location)` for `count` indices of a checked batch, from `first` on.
 template <class Visit>
 [[gnu::always_inline]] inline void ForEachLocation(const Layout& layout, const Batch& batch,
                                                    int64_t first, int64_t count, Visit visit) {
+  if (layout.dims() == 1 && layout.axis(0).even() && !layout.has_ghosts() && count > 0) {
+    // So little arithmetic is best done while the visitor waits for memory.
+    const int64_t length = layout.axis(0).Length(0);
+    const Divider divider(length);
+    const int64_t* const indices = batch.indices;
+    for (const int64_t end = first + count; first < end; ++first) {
+      const int64_t rank = divider.Divide(indices[first]);
+      visit(first, Location{static_cast<int>(rank), indices[first] - (rank * length)});
+    }
+    return;
+  }
+  // A group at a time, so that the visitor's stores do not hold up the arithmetic.
   std::array<Location, 256> locations;
   for (const int64_t end = first + count; first < end;) {
     const auto group = std::span(locations).first(std::min(std::ssize(locations), end - first));
     layout.LocateAll(batch.indices + (first * layout.dims()), group);
     for (const Location& location : group) visit(first++, location);
   }
+}
+
+// Starts to load an element that is not needed soon. Aimed at the outer caches, twice as many such
+// loads are under way at once on some processors.
+[[gnu::always_inline]] inline void PrefetchFarAhead(const void* address) {
+  __builtin_prefetch(address, 0, 1);
+  asm volatile("");  // So that a loop of them is not dropped.
+}
+
+// Calls `use(i, address_of(i))` for each i below `count`, with the address prefetched well before.
+template <class AddressOf, class Use>
+[[gnu::always_inline]] inline void ForEachPrefetched(int64_t count, AddressOf address_of, Use use) {
+  constexpr int64_t kAhead = 192;
+  for (int64_t i = 0; i < std::min(kAhead, count); ++i) PrefetchFarAhead(address_of(i));
+  int64_t i = 0;
+  for (; i + kAhead < count; ++i) {
+    PrefetchFarAhead(address_of(i + kAhead));
+    use(i, address_of(i));
+  }
+  for (; i < count; ++i) use(i, address_of(i));
 }
 
 // Where the index at `position` of a checked batch is stored.

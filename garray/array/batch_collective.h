@@ -14,7 +14,6 @@
 #include "garray/array/batch.h"
 #include "garray/base/combine.h"
 #include "garray/base/element.h"
-#include "garray/base/memory.h"
 
 namespace garray::internal {
 
@@ -29,7 +28,7 @@ absl::Status GatherCollectively(const ArrayCore& array, const Batch& batch);
 // A run of updates, each an offset and a value with no padding.
 struct Records {
   std::span<const std::byte> bytes;
-  // 8, or 4 where the value fills the rest of those 8 and the machine is little-endian.
+  // Under 8 only where the value fills the rest of those 8 and the machine is little-endian.
   size_t offset_bytes;
 };
 
@@ -41,19 +40,19 @@ absl::Status ScatterCollectively(const ArrayCore& array, const Batch& batch, abs
 
 template <class T, class V, class Function>
 void CombineRecords(std::byte* block, Records records, Function& combine) {
-  const auto [bytes, offset_bytes] = records;
+  const std::byte* const first = records.bytes.data();
+  const size_t offset_bytes = records.offset_bytes;
   const size_t stride = offset_bytes + sizeof(V);
   const uint64_t mask = ~uint64_t{0} >> (64 - (8 * offset_bytes));
-  const auto element_of = [block, mask](const std::byte* record) {
-    return reinterpret_cast<T*>(block) + (LoadBytes<uint64_t>(record) & mask);
-  };
-  const size_t ahead = 32 * stride;
-  for (size_t at = 0; at < bytes.size(); at += stride) {
-    if (at + ahead < bytes.size()) PrefetchToWrite(element_of(&bytes[at + ahead]));
-    T* element = element_of(&bytes[at]);
-    Assign<T>(element,
-              combine(static_cast<const T&>(*element), LoadBytes<V>(&bytes[at + offset_bytes])));
-  }
+  ForEachPrefetched(
+      static_cast<int64_t>(records.bytes.size() / stride),
+      [=](int64_t i) {
+        return reinterpret_cast<T*>(block) + (LoadBytes<uint64_t>(first + (i * stride)) & mask);
+      },
+      [=, &combine](int64_t i, T* element) {
+        Assign<T>(element, combine(static_cast<const T&>(*element),
+                                   LoadBytes<V>(first + (i * stride) + offset_bytes)));
+      });
 }
 
 template <class T, class V, class Function>

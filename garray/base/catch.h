@@ -24,6 +24,17 @@ absl::Status Catch(Body body) {
   }
 }
 
+// Calls `body`, and returns ResourceExhausted if it runs out of memory. Other exceptions pass.
+template <class Body>
+absl::Status CatchOutOfMemory(Body body) {
+  try {
+    body();
+    return absl::OkStatus();
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError("out of memory");
+  }
+}
+
 }  // namespace garray::internal
 
 #endif  // GARRAY_BASE_CATCH_H_
