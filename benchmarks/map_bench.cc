@@ -220,6 +220,7 @@ class MapGroup {
   void SingleCalls() {
     Entries<K> remote;
     for (int64_t i = 0; std::ssize(remote.keys) < one_by_one_; ++i) {
+      // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the inserts have made the map.
       if (map_->Owner(present_[0].keys[i]) != 1) continue;
       remote.keys.push_back(present_[0].keys[i]);
       remote.values.push_back(present_[0].values[i]);

@@ -66,13 +66,13 @@ garray_test(
 
 mpi_test(
     name = "failures_test",
-    timeout_seconds = 120,
     srcs = [
         "deadlock_test.cc",
         "limits_test.cc",
     ],
     copts = ["-O0"],
     tags = ["hosts"],
+    timeout_seconds = 120,
     deps = [":mpi_test"],
 )
 
@@ -96,6 +96,18 @@ mpi_test(
         "hosts",
         "threads",
     ],
+    deps = [":mpi_test"],
+)
+
+mpi_test(
+    name = "out_of_memory_test",
+    srcs = ["out_of_memory_test.cc"],
+    copts = ["-O0"],
+    ranks = [
+        2,
+        3,
+    ],
+    tags = ["hosts"],
     deps = [":mpi_test"],
 )
 

@@ -5,7 +5,9 @@
 #include <numeric>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "garray/array/array.h"
@@ -155,6 +157,66 @@ TEST_P(Batches, GatherMayReplaceItsIndices) {
   for (int64_t i = 0; i < 5000; ++i) ASSERT_EQ(list[i], (4 * i) % 5000);
 }
 
+// Offsets travel in as few bytes as a block needs, beside values of any size.
+template <class T>
+void CheckEndsOfBlocks(const Team& team, int64_t block) {
+  ASSERT_OK_AND_ASSIGN(auto array, Array<T>::Create(team, block * team.size()));
+  std::vector<int64_t> indices;
+  std::vector<T> values;
+  for (int owner = 0; owner < team.size(); ++owner) {
+    for (const int64_t offset : {block - 1, int64_t{0}, block - 2}) {
+      indices.push_back((owner * block) + offset);
+      values.push_back(static_cast<T>(indices.size()));
+    }
+  }
+  ASSERT_OK(array.CollectiveScatterAccumulate(indices, values, Op::kMax));
+  std::vector<T> results(indices.size());
+  ASSERT_OK(array.Gather(indices, results));
+  EXPECT_EQ(results, values) << block;
+  std::ranges::fill(results, 0);
+  ASSERT_OK(array.CollectiveGather(indices, results));
+  EXPECT_EQ(results, values) << block;
+}
+
+TEST_P(Batches, ReachTheEndsOfBlocksOfEverySize) {
+  for (const int64_t block : {256, 257, 1 << 16, (1 << 16) + 1}) {
+    CheckEndsOfBlocks<int16_t>(team(), block);
+    CheckEndsOfBlocks<int64_t>(team(), block);
+  }
+  CheckEndsOfBlocks<int8_t>(team(), (1 << 24) + 1);
+}
+
+// Short values go in rounds, and long ones in an exchange. Either way they keep their order, and an
+// exception from the function is every rank's error.
+template <size_t kWords>
+void CheckOrderAndFailure(const Team& team) {
+  using Value = std::array<int64_t, kWords>;
+  constexpr int64_t kEach = 7000;
+  const int ranks = team.size();
+  ASSERT_OK_AND_ASSIGN(auto counts, Array<int64_t>::Create(team, int64_t{ranks} * ranks));
+  std::vector<int64_t> indices;
+  std::vector<Value> values;
+  for (int64_t i = 0; i < kEach * ranks; ++i) {
+    indices.push_back((i / kEach * ranks) + team.rank());  // All of one owner's, then the next.
+    values.push_back({i % kEach});
+  }
+  const auto count_in_order = [](int64_t count, const Value& value) {
+    if (value[0] != count) throw std::runtime_error("out of order");
+    return count + 1;
+  };
+  ASSERT_OK(counts.CollectiveScatterAccumulate(indices, values, count_in_order));
+  EXPECT_EQ(Snapshot(counts), std::vector(counts.size(), kEach));
+  const size_t own = team.rank() == 0 ? 1 : 0;
+  EXPECT_ERROR(counts.CollectiveScatterAccumulate(std::span(indices).last(own),
+                                                  std::span(values).last(own), count_in_order),
+               kInternal, "out of order");
+}
+
+TEST_P(Batches, ScattersKeepOrderAndReportExceptions) {
+  CheckOrderAndFailure<1>(team());
+  CheckOrderAndFailure<20>(team());
+}
+
 TEST_P(Batches, OwnerAppliesAnyFunction) {
   struct Tally {
     int64_t letters;
@@ -201,6 +263,19 @@ TEST_P(Batches, UpdateBufferAppliesAllByFlushOrDestruction) {
     updates.Push({6, 8}, 1);
   }
   EXPECT_EQ(Snapshot(grid).back(), 102 * ranks());
+}
+
+TEST_P(Batches, APlanMayBeCopiedButNotUsedAfterAMove) {
+  ASSERT_OK_AND_ASSIGN(auto array, Array<int>::Create(team(), 9, {.fill = 4}));
+  ASSERT_OK_AND_ASSIGN(auto plan, IndexPlan<1>::Create(array, std::vector<int64_t>{8}));
+  const IndexPlan<1> copy = plan;
+  const IndexPlan<1> taken = std::move(plan);
+  std::vector<int> results(1);
+  // NOLINTNEXTLINE(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+  EXPECT_DEATH(plan.CollectiveGather(array, results).IgnoreError(), "after it was moved from");
+  ASSERT_OK(copy.CollectiveGather(array, results));
+  EXPECT_EQ(results[0], 4);
+  EXPECT_EQ(taken.size(), 1);
 }
 
 TEST_P(Batches, BadListsChangeNothing) {

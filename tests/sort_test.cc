@@ -90,7 +90,7 @@ TEST_P(Sorts, PutNansLastAndCarryOtherTypes) {
 
 // Sorts `keys` by a wrong order, which must be refused with every key still beside its value.
 template <class T, class Less>
-void ExpectRefusal(const Team& team, const std::vector<T>& keys, Less less) {
+void ExpectRefusal(const Team& team, const std::vector<T>& keys, const Less& less) {
   const auto blocks = Distribution<1>::Block(std::ssize(keys), team.size()).value();
   std::vector<int64_t> places(keys.size());
   std::iota(places.begin(), places.end(), 0);

@@ -79,9 +79,10 @@ absl::Status CopyOperand(const char* name, const Operand& source, const Operand&
   }
   GARRAY_RETURN_IF_ERROR(Begin(call, {destination, source}));
   if (destination.SameAs(source)) return End(destination);
+  absl::Status own;
   if (call.axes != kSameAxes || destination.AlignedWith(source)) {
     WithSize(source.element_bytes(), [&](auto size) {
-      ForEachRow(
+      own = ForEachRow(
           {destination, source},
           [size](const Row& whole_row) {
             const Row row = whole_row;  // A copy, which no store can change.
@@ -97,9 +98,9 @@ absl::Status CopyOperand(const char* name, const Operand& source, const Operand&
           Positions::kUnused, call.axes);
     });
   } else {
-    MoveOwn(destination, source, Access::Kind::kGet);
+    own = MoveOwn(destination, source, Access::Kind::kGet);
   }
-  return End(destination);
+  return End(destination, own);
 }
 
 absl::Status CopyWithSubTeam(const Operand& whole, const std::optional<Operand>& part,
@@ -128,8 +129,7 @@ absl::Status CopyWithSubTeam(const Operand& whole, const std::optional<Operand>&
       !status.ok()) {
     return {status.code(), absl::StrCat(name, ": ", status.message())};
   }
-  if (part) MoveOwn(*part, whole, kind);
-  return End(whole);
+  return End(whole, part ? MoveOwn(*part, whole, kind) : absl::OkStatus());
 }
 
 }  // namespace garray::internal

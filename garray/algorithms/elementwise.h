@@ -4,8 +4,9 @@
 // array or `array.Slice(box)`. Operands have one team and one shape, and any distributions; those
 // that share a distribution and a box need no communication. A source is the very same elements as
 // the destination, or none of them. If any of this fails, every rank gets InvalidArgument, or
-// OutOfRange for a box, and nothing changes. A function is called once for each element, in no set
-// order, and does not communicate.
+// OutOfRange for a box, and nothing changes. If a rank runs out of memory, every rank gets
+// ResourceExhausted, and the destination may be written in part. A function is called once for each
+// element, in no set order, and does not communicate.
 #ifndef GARRAY_ALGORITHMS_ELEMENTWISE_H_
 #define GARRAY_ALGORITHMS_ELEMENTWISE_H_
 
@@ -33,7 +34,7 @@ absl::Status SetEach(const Call& call, Function function, const D& destination,
   const std::initializer_list<Operand> operands = {Operand::Of(destination),
                                                    Operand::Of(sources)...};
   GARRAY_RETURN_IF_ERROR(Begin(call, operands));
-  ForEachRow(
+  const absl::Status own = ForEachRow(
       operands,
       [&](const Row& row) {
         row.ForEach<T, const ElementOf<S>...>(
@@ -42,7 +43,7 @@ absl::Status SetEach(const Call& call, Function function, const D& destination,
             });
       },
       Positions::kUnused);
-  return End(*operands.begin());
+  return End(*operands.begin(), own);
 }
 
 }  // namespace internal
@@ -61,7 +62,7 @@ absl::Status Generate(D&& destination, Function function) {
   constexpr int kN = internal::kDimensionsOf<D>;
   const auto operand = internal::Operand::Of(destination);
   GARRAY_RETURN_IF_ERROR(internal::Begin({"Generate"}, {operand}));
-  internal::ForEachRow(
+  const absl::Status own = internal::ForEachRow(
       {operand},
       [&](const internal::Row& row) {
         const Index<kN> first = internal::ToIndex<kN>(row.index);
@@ -72,7 +73,7 @@ absl::Status Generate(D&& destination, Function function) {
         });
       },
       internal::Positions::kNeeded);
-  return internal::End(operand);
+  return internal::End(operand, own);
 }
 
 // Sets each element of `destination` to `function` of itself, of its partner in `source`, or of its

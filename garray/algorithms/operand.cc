@@ -110,8 +110,14 @@ absl::Status Begin(const Call& call, std::initializer_list<Operand> operands) {
                       Blame(team, call.name, Check(call, operands)));
 }
 
+absl::Status Confirm(const Operand& operand, const absl::Status& own) {
+  return SyncAndAgree(StateOf(operand.team()), "a step of an algorithm", {},
+                      operand.core->Blame(own));
+}
+
 absl::Status End(const Operand& operand, const absl::Status& own) {
-  return SyncAndAgree(StateOf(operand.team()), "the end of an algorithm", {}, own);
+  return SyncAndAgree(StateOf(operand.team()), "the end of an algorithm", {},
+                      operand.core->Blame(own));
 }
 
 }  // namespace garray::internal

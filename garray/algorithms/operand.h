@@ -98,7 +98,11 @@ absl::Status CheckShapes(const Operand& first, const Operand& other, const Axes&
 // have one team and one shape.
 absl::Status Begin(const Call& call, std::initializer_list<Operand> operands);
 
-// Ends one that wrote, or read from other ranks: syncs, and agrees on `own`.
+// Collective, between two steps of one: syncs, and returns the `own` of the lowest rank that
+// failed, with that rank and the name of `operand`'s array.
+absl::Status Confirm(const Operand& operand, const absl::Status& own);
+
+// The same, to end one that wrote, or read from other ranks.
 absl::Status End(const Operand& operand, const absl::Status& own = absl::OkStatus());
 
 }  // namespace garray::internal

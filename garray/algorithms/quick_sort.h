@@ -60,7 +60,8 @@ class QuickSorter {
     const size_t quarter = records.size() / 4;
     const auto around = [&](size_t at) {
       const size_t step = quarter / 3;
-      return step < 6 ? &records[at] : Median(&records[at - step], &records[at], &records[at + step]);
+      return step < 6 ? &records[at]
+                      : Median(&records[at - step], &records[at], &records[at + step]);
     };
     return Median(around(quarter), around(2 * quarter), around(3 * quarter));
   }
@@ -108,10 +109,13 @@ class QuickSorter {
       }
       const size_t pairs = std::min(front.end - front.next, back.end - back.next);
       for (size_t i = 0; i < pairs; ++i) {
-        std::swap(low[front.misplaced[front.next + i]], *(high - 1 - back.misplaced[back.next + i]));
+        std::swap(low[front.misplaced[front.next + i]],
+                  *(high - 1 - back.misplaced[back.next + i]));
       }
-      if ((front.next += pairs) == front.end) low += std::exchange(front.size, 0);
-      if ((back.next += pairs) == back.end) high -= std::exchange(back.size, 0);
+      front.next += pairs;
+      back.next += pairs;
+      if (front.next == front.end) low += std::exchange(front.size, 0);
+      if (back.next == back.end) high -= std::exchange(back.size, 0);
     }
     // One block at most is left. Its misplaced records go to its inner end.
     if (front.size > 0) {

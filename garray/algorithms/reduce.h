@@ -36,6 +36,24 @@ struct Extremum {
 
 namespace internal {
 
+// Collective. Combines all ranks' `own`, unless some rank's walk has failed. Word of that travels
+// with the values, so success costs no further agreement.
+template <class R, class Function>
+absl::StatusOr<Partial<R>> JoinRanks(const Operand& operand, const absl::Status& walked,
+                                     const Partial<R>& own, Function& combine) {
+  struct Share {
+    Partial<R> partial;
+    bool failed;
+  };
+  const auto join = [&](const Share& a, const Share& b) {
+    return Share{Join(a.partial, b.partial, combine), a.failed || b.failed};
+  };
+  GARRAY_ASSIGN_OR_RETURN(const Share all,
+                          operand.team().AllReduce(Share{own, !walked.ok()}, join));
+  if (all.failed) return End(operand, walked);
+  return all.partial;
+}
+
 // Combines `initial`, once, with `map` of all partners in `sources`.
 template <class R, class Function, class Map, class... S>
 absl::StatusOr<R> Fold(const char* name, R initial, Function combine, Map map,
@@ -44,7 +62,7 @@ absl::StatusOr<R> Fold(const char* name, R initial, Function combine, Map map,
   GARRAY_RETURN_IF_ERROR(
       Begin({.name = name, .writes_first = false, .arguments = ValueText(initial)}, operands));
   Partial<R> own;
-  ForEachRow(
+  const absl::Status walked = ForEachRow(
       operands,
       [&](const Row& row) {
         R sum = ZeroBytes<R>();
@@ -55,9 +73,7 @@ absl::StatusOr<R> Fold(const char* name, R initial, Function combine, Map map,
         own = Join(own, {sum, true}, combine);
       },
       Positions::kUnused);
-  GARRAY_ASSIGN_OR_RETURN(
-      own, operands.begin()->team().AllReduce(
-               own, [&](const auto& a, const auto& b) { return Join(a, b, combine); }));
+  GARRAY_ASSIGN_OR_RETURN(own, JoinRanks(*operands.begin(), walked, own, combine));
   return Join({initial, true}, own, combine).value;
 }
 
@@ -100,7 +116,7 @@ absl::StatusOr<Result> FindFirst(const char* name, const S& source, Before befor
     call.own = absl::InvalidArgumentError(operand.ToString() + " is empty");
   GARRAY_RETURN_IF_ERROR(Begin(call, {operand}));
   Partial<Result> own;
-  ForEachRow(
+  const absl::Status walked = ForEachRow(
       {operand},
       [&](const Row& row) {
         Result best = {LoadBytes<T>(row.data[0]), ToIndex<kDimensionsOf<S>>(row.index)};
@@ -114,9 +130,7 @@ absl::StatusOr<Result> FindFirst(const char* name, const S& source, Before befor
         own = Join(own, {best, true}, better);
       },
       Positions::kNeeded);
-  GARRAY_ASSIGN_OR_RETURN(own, operand.team().AllReduce(own, [&](const auto& a, const auto& b) {
-    return Join(a, b, better);
-  }));
+  GARRAY_ASSIGN_OR_RETURN(own, JoinRanks(operand, walked, own, better));
   return own.value;
 }
 
@@ -149,7 +163,7 @@ absl::StatusOr<T> ReproducibleSum(const S& source) {
   const auto operand = internal::Operand::Of(source);
   GARRAY_RETURN_IF_ERROR(internal::Begin({"ReproducibleSum"}, {operand}));
   std::array<internal::ExactSum, 2> parts;
-  internal::ForEachRow(
+  const absl::Status walked = internal::ForEachRow(
       {operand},
       [&](const internal::Row& row) {
         row.ForEach<const T>([&](int64_t /*i*/, const T& element) {
@@ -158,6 +172,7 @@ absl::StatusOr<T> ReproducibleSum(const S& source) {
         });
       },
       internal::Positions::kUnused);
+  GARRAY_RETURN_IF_ERROR(internal::Confirm(operand, walked));
   GARRAY_ASSIGN_OR_RETURN(const double real, parts[0].Total(operand.team()));
   if constexpr (internal::Complex<T>) {
     GARRAY_ASSIGN_OR_RETURN(const double imaginary, parts[1].Total(operand.team()));

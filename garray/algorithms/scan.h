@@ -33,11 +33,15 @@ absl::Status Scan(const Call& call, const Operand& source, const Operand& destin
       scratch.Allocate(destination.team(), call.name, own.in_place ? 0 : own.count * sizeof(T)));
   const std::span elements(reinterpret_cast<T*>(own.in_place ? own.in_place : scratch.data()),
                            own.count);
+  absl::Status moved;
   if (own.in_place == nullptr || !source.SameAs(destination)) {
-    MoveStretch(source, own.first, own.count, elements.data(), Access::Kind::kGet);
+    moved = MoveStretch(source, own.first, own.count, elements.data(), Access::Kind::kGet);
   }
   Partial<T> total;
-  for (const T& element : elements) total = Join(total, {element, true}, combine);
+  if (moved.ok()) {
+    for (const T& element : elements) total = Join(total, {element, true}, combine);
+  }
+  GARRAY_RETURN_IF_ERROR(Confirm(destination, moved));
   GARRAY_ASSIGN_OR_RETURN(const auto totals, destination.team().AllGather(total));
   Partial<T> running = initial;
   for (int rank = 0; rank < destination.team().rank(); ++rank)
@@ -47,9 +51,9 @@ absl::Status Scan(const Call& call, const Operand& source, const Operand& destin
     Assign(&element, initial.any ? before.value : running.value);
   }
   if (own.in_place == nullptr) {
-    MoveStretch(destination, own.first, own.count, elements.data(), Access::Kind::kPut);
+    moved = MoveStretch(destination, own.first, own.count, elements.data(), Access::Kind::kPut);
   }
-  return End(destination);
+  return End(destination, moved);
 }
 
 template <Number T>

@@ -24,6 +24,7 @@
 #include "garray/algorithms/radix_sort.h"
 #include "garray/algorithms/scratch.h"
 #include "garray/algorithms/traverse.h"
+#include "garray/base/catch.h"
 #include "garray/base/element.h"
 #include "garray/base/status_macros.h"
 #include "garray/exchange/exchange.h"
@@ -49,29 +50,23 @@ class Sorter {
     GARRAY_ASSIGN_OR_RETURN(own_, OwnStretch(keys_));
     GARRAY_RETURN_IF_ERROR(scratch_.Allocate(team_, "Sort", own_.count * sizeof(Record)));
     const std::span records(reinterpret_cast<Record*>(scratch_.data()), own_.count);
-    Move(own_.first, records, Access::Kind::kGet);
-    if constexpr (kRadix) {
-      const auto bits = [](const Record& record) { return OrderedBits(record.key()); };
-      RadixSorter<Record, decltype(bits)>(bits).Sort(records);
-    } else {
-      QuickSorter<Record, ByKey>({this}).Sort(records);
-    }
-    Move(own_.first, records, Access::Kind::kPut);
+    GARRAY_RETURN_IF_ERROR(Confirm(keys_, SortOwn(records)));
     if (team_.size() == 1) {
       if constexpr (!kRadix) check_.Add(records);
-      return Finish();
+      return Finish(absl::OkStatus());
     }
 
     GARRAY_ASSIGN_OR_RETURN(const std::vector<int64_t> cuts, FindCuts(records));
     GARRAY_ASSIGN_OR_RETURN(const std::vector<Range> ranges, Announce(cuts));
     std::vector<std::span<Record>> runs;
+    absl::Status read;
     for (int64_t at = 0; const Range& range : ranges) {
-      Move(range.first, runs.emplace_back(records.subspan(at, range.count)), Access::Kind::kGet);
+      runs.push_back(records.subspan(at, range.count));
+      read.Update(Move(range.first, runs.back(), Access::Kind::kGet));
       at += range.count;
     }
-    GARRAY_RETURN_IF_ERROR(team_.Sync());
-    Merge(runs);
-    return Finish();
+    GARRAY_RETURN_IF_ERROR(Confirm(keys_, read));
+    return Finish(Merge(std::move(runs)));
   }
 
  private:
@@ -114,48 +109,67 @@ class Sorter {
   }
 
   absl::Status BadOrder(const char* sign) const {
-    return Blame(StateOf(team_), values_ ? "SortByKey" : "Sort",
-                 absl::InvalidArgumentError(absl::StrCat(
-                     "the comparator is not a strict weak order, or differs between ranks: ", sign,
-                     "; the elements are left in no set order")));
+    return absl::InvalidArgumentError(absl::StrCat(
+        values_ ? "SortByKey" : "Sort",
+        ": the comparator is not a strict weak order, or differs between ranks: ", sign,
+        "; the elements are left in no set order"));
+  }
+
+  // Step 1. It takes the chunks for step 3 first, so that a lack of memory shows before any write.
+  absl::Status SortOwn(std::span<Record> records) {
+    GARRAY_RETURN_IF_ERROR(CatchOutOfMemory([&] {
+      const int64_t chunk = std::min(kChunk, own_.count);
+      if (team_.size() > 1) merged_.resize(chunk);
+      if (kValueBytes > 0) fields_.resize(chunk * std::max(sizeof(K), kValueBytes));
+    }));
+    GARRAY_RETURN_IF_ERROR(Move(own_.first, records, Access::Kind::kGet));
+    if constexpr (kRadix) {
+      const auto bits = [](const Record& record) { return OrderedBits(record.key()); };
+      GARRAY_RETURN_IF_ERROR(
+          CatchOutOfMemory([&] { RadixSorter<Record, decltype(bits)>(bits).Sort(records); }));
+    } else {
+      QuickSorter<Record, ByKey>({this}).Sort(records);
+    }
+    return Move(own_.first, records, Access::Kind::kPut);
   }
 
   // Ends the sort, once each rank has passed its stretch to `check_`.
-  absl::Status Finish() {
+  absl::Status Finish(const absl::Status& own) {
     if constexpr (!kRadix) {
       GARRAY_ASSIGN_OR_RETURN(const std::vector<Record> ends, team_.AllGather(check_.Ends()));
       OrderCheck<Record, ByKey> across_ranks({this});
       across_ranks.Add(ends);
       const char* fault = check_.fault() != nullptr ? check_.fault() : across_ranks.fault();
-      return End(keys_, fault == nullptr ? absl::OkStatus() : BadOrder(fault));
+      if (own.ok() && fault != nullptr) return End(keys_, BadOrder(fault));
     }
-    return End(keys_);
+    return End(keys_, own);
   }
 
-  void Move(int64_t first, std::span<Record> records, Access::Kind kind) const {
+  absl::Status Move(int64_t first, std::span<Record> records, Access::Kind kind) {
     if constexpr (kValueBytes == 0) {
-      MoveStretch(keys_, first, std::ssize(records), records.data(), kind);
+      return MoveStretch(keys_, first, std::ssize(records), records.data(), kind);
     } else {
-      MoveField<0, sizeof(K)>(keys_, first, records, kind);
+      GARRAY_RETURN_IF_ERROR((MoveField<0, sizeof(K)>(keys_, first, records, kind)));
       // NOLINTNEXTLINE(bugprone-unchecked-optional-access): there are values if they have bytes.
-      MoveField<sizeof(K), kValueBytes>(*values_, first, records, kind);
+      return MoveField<sizeof(K), kValueBytes>(*values_, first, records, kind);
     }
   }
 
   template <size_t kStart, size_t kBytes>
-  static void MoveField(const Operand& operand, int64_t first, std::span<Record> records,
-                        Access::Kind kind) {
-    std::vector<std::array<std::byte, kBytes>> fields(std::min(kChunk, std::ssize(records)));
+  absl::Status MoveField(const Operand& operand, int64_t first, std::span<Record> records,
+                         Access::Kind kind) {
+    std::byte* const fields = fields_.data();
     for (int64_t at = 0; at < std::ssize(records); at += kChunk) {
       const int64_t count = std::min(kChunk, std::ssize(records) - at);
       for (int64_t i = 0; kind == Access::Kind::kPut && i < count; ++i) {
-        std::memcpy(&fields[i], &records[at + i].bytes[kStart], kBytes);
+        std::memcpy(fields + (i * kBytes), &records[at + i].bytes[kStart], kBytes);
       }
-      MoveStretch(operand, first + at, count, fields.data(), kind);
+      GARRAY_RETURN_IF_ERROR(MoveStretch(operand, first + at, count, fields, kind));
       for (int64_t i = 0; kind == Access::Kind::kGet && i < count; ++i) {
-        std::memcpy(&records[at + i].bytes[kStart], &fields[i], kBytes);
+        std::memcpy(&records[at + i].bytes[kStart], fields + (i * kBytes), kBytes);
       }
     }
+    return absl::OkStatus();
   }
 
   // For each rank, how many of `records` go to the ranks before it. It narrows a window round each
@@ -226,21 +240,20 @@ class Sorter {
           ranges.push_back(range);
           total += range.count;
         }));
-    GARRAY_RETURN_IF_ERROR(team_.Agree(
-        total == own_.count ? absl::OkStatus()
-                            : BadOrder("the ranks' sorted keys do not fit together")));
+    GARRAY_RETURN_IF_ERROR(Confirm(
+        keys_, total == own_.count ? absl::OkStatus()
+                                   : BadOrder("the ranks' sorted keys do not fit together")));
     std::ranges::sort(ranges, {}, &Range::first);
     return ranges;
   }
 
-  void Merge(std::vector<std::span<Record>> runs) {
+  absl::Status Merge(std::vector<std::span<Record>> runs) {
     const auto later = [&](std::span<Record> a, std::span<Record> b) {
       return Before(b[0].key(), a[0].key());
     };
     std::make_heap(runs.begin(), runs.end(), later);
-    std::vector<Record> chunk(std::min(kChunk, own_.count));
     for (int64_t at = 0; at < own_.count; at += kChunk) {
-      const std::span out = std::span(chunk).first(std::min(kChunk, own_.count - at));
+      const std::span out = std::span(merged_).first(std::min(kChunk, own_.count - at));
       for (size_t done = 0; done < out.size();) {
         if (runs.size() > 2) {
           std::pop_heap(runs.begin(), runs.end(), later);
@@ -252,8 +265,9 @@ class Sorter {
         }
       }
       if constexpr (!kRadix) check_.Add(out);
-      Move(own_.first + at, out, Access::Kind::kPut);
+      GARRAY_RETURN_IF_ERROR(Move(own_.first + at, out, Access::Kind::kPut));
     }
+    return absl::OkStatus();
   }
 
   // Takes from one or two runs, with no branch on a key. Returns how many.
@@ -285,6 +299,8 @@ class Sorter {
   OrderCheck<Record, ByKey> check_{ByKey{this}};  // Of this rank's part of the result.
   Stretch own_ = {};
   Scratch scratch_;
+  std::vector<Record> merged_;     // A chunk of the result.
+  std::vector<std::byte> fields_;  // The keys or the values of a chunk.
 };
 
 }  // namespace garray::internal

@@ -9,9 +9,11 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "garray/algorithms/operand.h"
 #include "garray/array/array_core.h"
+#include "garray/base/catch.h"
 #include "garray/base/memory.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
@@ -19,11 +21,21 @@
 #include "garray/layout/layout.h"
 #include "garray/layout/patch.h"
 #include "garray/rma/access.h"
+#include "garray/team/collective.h"
 
 namespace garray::internal {
 namespace {
 
 constexpr Coords kOnes = {1, 1, 1, 1, 1, 1, 1};
+
+// Positions of an operand that form a stepped box, and lie at even strides in this rank's block.
+struct Tile {
+  int64_t offset;  // In the block.
+  Coords first;    // The position.
+  Coords count;
+  Coords position_stride;
+  Coords stride;  // In the block.
+};
 
 // One dimension of a tile.
 struct Edge {
@@ -161,10 +173,8 @@ void VisitRows(const Tile& tile, std::span<const Source> sources,
   } while (Advance(last, at, [&](int d) { return ++at[d] < tile.count[d]; }));
 }
 
-}  // namespace
-
 void ForEachOwnTile(const Operand& operand, absl::FunctionRef<void(const Tile&)> visit,
-                    Positions positions) {
+                    Positions positions = Positions::kNeeded) {
   if (operand.box().size() == 0) return;
   const Layout& layout = operand.core->layout();
   const int rank = operand.team().rank();
@@ -191,16 +201,10 @@ void ForEachOwnTile(const Operand& operand, absl::FunctionRef<void(const Tile&)>
       Advance(operand.dims, chosen, [&](int d) { return ++chosen[d] < std::ssize(edges[d]); }));
 }
 
-void ForEachRow(std::initializer_list<Operand> operands, absl::FunctionRef<void(const Row&)> visit,
-                Positions positions, const Axes& axes) {
-  const Operand& own = *operands.begin();
-  std::vector<Source> sources;
-  int64_t fetched_bytes = 0;  // For each position.
-  for (const Operand& operand : operands) {
-    const bool fetched = &operand != &own && (axes != kSameAxes || !operand.AlignedWith(own));
-    sources.push_back({&operand, fetched});
-    if (fetched) fetched_bytes += operand.element_bytes();
-  }
+// `fetched_bytes` is the size of the elements that are fetched for one position.
+void WalkRows(std::span<Source> sources, int64_t fetched_bytes,
+              absl::FunctionRef<void(const Row&)> visit, Positions positions, const Axes& axes) {
+  const Operand& own = *sources[0].operand;
   const auto run = [&](const Tile& tile) {
     for (Source& source : sources) source.Locate(tile, axes);
     VisitRows(tile, sources, visit);
@@ -229,16 +233,8 @@ void ForEachRow(std::initializer_list<Operand> operands, absl::FunctionRef<void(
   }
 }
 
-void MoveOwn(const Operand& own, const Operand& other, Access::Kind kind) {
-  ForEachOwnTile(own, [&](const Tile& tile) {
-    StartTransfer(PartnerOf(tile, other, kSameAxes),
-                  own.core->OwnBlock() + (tile.offset * own.element_bytes()), tile.stride, kind);
-  });
-  other.core->window().FlushAll();
-}
-
-void MoveStretch(const Operand& operand, int64_t first, int64_t count, void* buffer,
-                 Access::Kind kind) {
+void StartStretch(const Operand& operand, int64_t first, int64_t count, void* buffer,
+                  Access::Kind kind) {
   const BoxRef box = operand.box();
   const Coords strides = DenseStrides(box);
   // Each turn moves the largest box that starts at the next element.
@@ -261,17 +257,57 @@ void MoveStretch(const Operand& operand, int64_t first, int64_t count, void* buf
                   kind);
     done += size;
   }
+}
+
+// Calls `start`, and completes the transfers that it has begun on `operand`, even if it fails.
+absl::Status Complete(const Operand& operand, absl::FunctionRef<void()> start) {
+  absl::Status status = CatchOutOfMemory(start);
   operand.core->window().FlushAll();
+  return status;
+}
+
+}  // namespace
+
+absl::Status ForEachRow(std::initializer_list<Operand> operands,
+                        absl::FunctionRef<void(const Row&)> visit, Positions positions,
+                        const Axes& axes) {
+  const Operand& own = *operands.begin();
+  std::vector<Source> sources;
+  int64_t fetched_bytes = 0;
+  for (const Operand& operand : operands) {
+    const bool fetched = &operand != &own && (axes != kSameAxes || !operand.AlignedWith(own));
+    sources.push_back({&operand, fetched});
+    if (fetched) fetched_bytes += operand.element_bytes();
+  }
+  absl::Status status =
+      CatchOutOfMemory([&] { WalkRows(sources, fetched_bytes, visit, positions, axes); });
+  if (!status.ok()) FlushProcess();  // Transfers may still borrow the sources' buffers.
+  return status;
+}
+
+absl::Status MoveOwn(const Operand& own, const Operand& other, Access::Kind kind) {
+  return Complete(other, [&] {
+    ForEachOwnTile(own, [&](const Tile& tile) {
+      StartTransfer(PartnerOf(tile, other, kSameAxes),
+                    own.core->OwnBlock() + (tile.offset * own.element_bytes()), tile.stride, kind);
+    });
+  });
+}
+
+absl::Status MoveStretch(const Operand& operand, int64_t first, int64_t count, void* buffer,
+                         Access::Kind kind) {
+  return Complete(operand, [&] { StartStretch(operand, first, count, buffer, kind); });
 }
 
 absl::StatusOr<Stretch> OwnStretch(const Operand& operand) {
   Stretch stretch = {};
-  ForEachOwnTile(operand, [&](const Tile& tile) {
+  const auto add = [&](const Tile& tile) {
     stretch.count += operand.Part(tile.first, tile.count, tile.position_stride).box().size();
     if (operand.dims == 1 && operand.core->layout().contiguous() && tile.stride[0] == 1) {
       stretch.in_place = operand.core->OwnBlock() + (tile.offset * operand.element_bytes());
     }
-  });
+  };
+  GARRAY_RETURN_IF_ERROR(Confirm(operand, CatchOutOfMemory([&] { ForEachOwnTile(operand, add); })));
   GARRAY_ASSIGN_OR_RETURN(stretch.first, operand.team().ExclusiveScan(stretch.count, Op::kSum));
   return stretch;
 }

@@ -1,4 +1,5 @@
 // Walks over the elements of an operand that this rank owns. Only OwnStretch is collective.
+// One that runs out of memory stops part of the way, with ResourceExhausted on this rank alone.
 #ifndef GARRAY_ALGORITHMS_TRAVERSE_H_
 #define GARRAY_ALGORITHMS_TRAVERSE_H_
 
@@ -9,6 +10,7 @@
 #include <utility>
 
 #include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "garray/algorithms/operand.h"
 #include "garray/layout/layout.h"
@@ -16,21 +18,9 @@
 
 namespace garray::internal {
 
-// Positions of an operand that form a stepped box, and lie at even strides in this rank's block.
-struct Tile {
-  int64_t offset;  // In the block.
-  Coords first;    // The position.
-  Coords count;
-  Coords position_stride;
-  Coords stride;  // In the block.
-};
-
 // Whether a walk must know where each element lies in the whole array. One that need not can take
 // the blocks of a cyclic dimension as one.
 enum class Positions : uint8_t { kNeeded, kUnused };
-
-void ForEachOwnTile(const Operand& operand, absl::FunctionRef<void(const Tile&)> visit,
-                    Positions positions = Positions::kNeeded);
 
 // Elements along the last dimension of the first operand, and their partners in the others.
 struct Row {
@@ -61,15 +51,16 @@ struct Row {
 // Visits the first operand's own elements in place, row by row in no set order. The others are read
 // in place if they are aligned with it, and else fetched, in bounded buffers. Row::index holds only
 // if `positions` is kNeeded.
-void ForEachRow(std::initializer_list<Operand> operands, absl::FunctionRef<void(const Row&)> visit,
-                Positions positions, const Axes& axes = kSameAxes);
+absl::Status ForEachRow(std::initializer_list<Operand> operands,
+                        absl::FunctionRef<void(const Row&)> visit, Positions positions,
+                        const Axes& axes = kSameAxes);
 
 // Gets into this rank's elements of `own` from the same positions of `other`, or puts them there.
-void MoveOwn(const Operand& own, const Operand& other, Access::Kind kind);
+absl::Status MoveOwn(const Operand& own, const Operand& other, Access::Kind kind);
 
 // Gets or puts `count` elements of `operand`, from number `first` on in row-major order.
-void MoveStretch(const Operand& operand, int64_t first, int64_t count, void* buffer,
-                 Access::Kind kind);
+absl::Status MoveStretch(const Operand& operand, int64_t first, int64_t count, void* buffer,
+                         Access::Kind kind);
 
 // A run of the operand's row-major order for each rank, as long as its own share. In one dimension,
 // unless it is cyclic, that is its own share.

@@ -16,6 +16,7 @@
 #include "garray/array/batch_atomic.h"
 #include "garray/array/batch_network.h"
 #include "garray/base/caller.h"
+#include "garray/base/catch.h"
 #include "garray/base/memory.h"
 #include "garray/base/status_macros.h"
 #include "garray/check/monitor.h"
@@ -78,9 +79,9 @@ absl::Status RunBatch(const ArrayCore& array, const Batch& batch, Caller caller)
   if (!status.ok()) return array.Refuse(status);
   const auto perform = [&] {
     if (!window.one_node()) {
-      RunOverNetwork(array, batch);
+      status = RunOverNetwork(array, batch);
     } else if (batch.access.atomic()) {
-      RunUnderLocks(array, batch);
+      status = CatchOutOfMemory([&] { RunUnderLocks(array, batch); });
     } else {
       CopyOnNode(array, batch, 0, batch.size, [](int64_t /*position*/) {});
     }
@@ -97,7 +98,7 @@ absl::Status RunBatch(const ArrayCore& array, const Batch& batch, Caller caller)
   } else {
     perform();
   }
-  return absl::OkStatus();
+  return status.ok() ? status : array.Refuse(status);
 }
 
 void CountBatch(const ArrayCore& array, const Batch& batch) {
@@ -132,6 +133,16 @@ void CopyOnNode(const ArrayCore& array, const Batch& batch, int64_t first, int64
   std::array<std::byte*, kGroup + kAhead> elements = {};
   auto* const results = static_cast<std::byte*>(batch.access.results);
   WithSize(array.window().type().size, [&](auto size) {
+    if (results != nullptr && array.window().flat_size() > 0) {
+      return ForEachPrefetched(
+          count,
+          [size, flat = array.window().flat(), indices = batch.indices + first](int64_t i) {
+            return flat + (indices[i] * size);
+          },
+          [size, out = results + (first * size)](int64_t i, const std::byte* element) {
+            std::memcpy(out + (i * size), element, size);
+          });
+    }
     for (const int64_t end = first + count; first < end; first += kGroup) {
       const int64_t group = std::min(kGroup, end - first);
       FindElements(array, batch, first,

@@ -7,9 +7,11 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
 #include "garray/array/array_core.h"
 #include "garray/array/batch.h"
+#include "garray/array/numbering.h"
+#include "garray/base/catch.h"
 #include "garray/base/combine.h"
 #include "garray/base/memory.h"
 #include "garray/layout/layout.h"
@@ -32,65 +34,73 @@ class Buckets {
 
   void Add(int64_t position) {
     const Location location = LocateAt(array_.layout(), batch_, position);
-    Bucket& bucket = buckets_[location.rank];
+    const auto [owner, is_new_owner] = owners_.Add(location.rank);
+    if (is_new_owner) buckets_.push_back({.rank = location.rank});
+    Bucket& bucket = buckets_[owner];
     if (batch_.access.results != nullptr) {
       bucket.positions.push_back(position);
-    } else {
-      if (bucket.offsets.empty()) bucket.slots.reserve(even_share_);
-      // MPI forbids a write whose target type names an element twice.
-      const auto [entry, is_new] = bucket.slots.try_emplace(location.offset, bucket.data.size());
-      const std::byte* value = batch_.value(position);
-      if (!is_new) return merge_(&bucket.data[entry->second], value, 1);
-      bucket.data.insert(bucket.data.end(), value, value + size_);
+      bucket.fetched.push_back(location.offset);
+      return;
     }
-    bucket.offsets.push_back(location.offset);
+    if (is_new_owner) bucket.written.Reserve(even_share_);
+    // MPI forbids a write whose target type names an element twice.
+    const auto [number, is_new] = bucket.written.Add(location.offset);
+    const std::byte* value = batch_.value(position);
+    if (!is_new) return merge_(&bucket.data[number * size_], value, 1);
+    bucket.data.insert(bucket.data.end(), value, value + size_);
   }
 
   // Moves what was added, and completes it.
   void Transfer() {
     Window& window = array_.window();
     std::vector<int> targets;
-    for (auto& [rank, bucket] : buckets_) {
-      targets.push_back(rank);
-      Start(window, rank, bucket);
+    for (Bucket& bucket : buckets_) {
+      targets.push_back(bucket.rank);
+      Start(window, bucket);
     }
     window.Flush(targets);
     auto* results = static_cast<std::byte*>(batch_.access.results);
     WithSize(size_, [&](auto size) {
-      for (const auto& [rank, bucket] : buckets_) {
+      for (const Bucket& bucket : buckets_) {
         for (size_t i = 0; i < bucket.positions.size(); ++i) {
           std::memcpy(results + (bucket.positions[i] * size), &bucket.data[i * size], size);
         }
       }
     });
     buckets_.clear();
+    owners_ = {};
   }
 
  private:
   struct Bucket {
-    std::vector<int64_t> offsets;
-    std::vector<std::byte> data;                 // The values, or room for the results.
-    std::vector<int64_t> positions;              // Of the results.
-    absl::flat_hash_map<int64_t, size_t> slots;  // From an offset to its value in `data`.
+    int rank;
+    std::vector<std::byte> data;  // The values, or room for the results.
+    // In a batch with results: the offsets, and the positions of their results.
+    std::vector<int64_t> fetched;
+    std::vector<int64_t> positions;
+    Numbering written;  // In any other: the distinct offsets.
   };
 
-  void Start(Window& window, int rank, Bucket& bucket) const {
+  void Start(Window& window, Bucket& bucket) const {
     Access access = batch_.access;
-    bucket.data.resize(bucket.offsets.size() * size_);
+    const int rank = bucket.rank;
+    const std::vector<int64_t>& offsets =
+        access.results != nullptr ? bucket.fetched : bucket.written.keys();
+    bucket.data.resize(offsets.size() * size_);
     if (access.kind != Access::Kind::kGetAccumulate) {
       if (access.results != nullptr) {
         access.results = bucket.data.data();
       } else {
         access.values = bucket.data.data();
       }
-      window.StartIndexed(access, rank, bucket.offsets);
+      window.StartIndexed(access, rank, offsets);
       return;
     }
     // Each sees the one before, since MPI keeps the order of one rank's atomics.
-    for (size_t i = 0; i < bucket.offsets.size(); ++i) {
+    for (size_t i = 0; i < offsets.size(); ++i) {
       access.values = batch_.value(bucket.positions[i]);
       access.results = &bucket.data[i * size_];
-      window.Start(access, Patch(rank, bucket.offsets[i]));
+      window.Start(access, Patch(rank, offsets[i]));
     }
   }
 
@@ -99,26 +109,31 @@ class Buckets {
   int64_t size_;
   int64_t even_share_;  // Of a chunk, for one rank.
   Combiner merge_;
-  absl::flat_hash_map<int, Bucket> buckets_;
+  Numbering owners_;
+  std::vector<Bucket> buckets_;  // By the number of their owner.
 };
 
 }  // namespace
 
-void RunOverNetwork(const ArrayCore& array, const Batch& batch) {
+absl::Status RunOverNetwork(const ArrayCore& array, const Batch& batch) {
   // Each index takes a value, an offset and a table entry, in containers that may be half empty.
   const int64_t bytes_each = 2 * (array.window().type().size + 32);
   const int64_t chunk =
       std::clamp<int64_t>(array.team().options().buffer_bytes / 2 / bytes_each, 1, 1 << 15);
   Buckets buckets(array, batch, chunk);
-  for (int64_t first = 0; first < batch.size; first += chunk) {
-    const int64_t count = std::min(chunk, batch.size - first);
-    if (batch.access.atomic()) {
-      for (int64_t i = 0; i < count; ++i) buckets.Add(first + i);
-    } else {
-      CopyOnNode(array, batch, first, count, [&](int64_t position) { buckets.Add(position); });
+  absl::Status status = CatchOutOfMemory([&] {
+    for (int64_t first = 0; first < batch.size; first += chunk) {
+      const int64_t count = std::min(chunk, batch.size - first);
+      if (batch.access.atomic()) {
+        for (int64_t i = 0; i < count; ++i) buckets.Add(first + i);
+      } else {
+        CopyOnNode(array, batch, first, count, [&](int64_t position) { buckets.Add(position); });
+      }
+      buckets.Transfer();
     }
-    buckets.Transfer();
-  }
+  });
+  if (!status.ok()) array.window().FlushAll();  // Transfers may still borrow the buckets.
+  return status;
 }
 
 }  // namespace garray::internal

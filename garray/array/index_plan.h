@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -16,6 +17,7 @@
 #include "garray/array/routes.h"
 #include "garray/base/combine.h"
 #include "garray/base/element.h"
+#include "garray/base/handle.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
 #include "garray/layout/box.h"
@@ -31,7 +33,8 @@ namespace garray {
 template <int N = 1>
 class IndexPlan {
  public:
-  // Returns OutOfRange on every rank, naming the position, if any index is outside `array`.
+  // Returns OutOfRange on every rank, naming the position, if any index is outside `array`, and
+  // ResourceExhausted if some rank lacks the memory.
   template <class T>
   static absl::StatusOr<IndexPlan> Create(const Array<T, N>& array,
                                           std::span<const Index<N>> indices) {
@@ -43,12 +46,12 @@ class IndexPlan {
   }
 
   // The length of this rank's list.
-  int64_t size() const { return routes_.size(); }
+  int64_t size() const { return routes_->size(); }
 
   template <class T>
   absl::Status CollectiveGather(const Array<T, N>& array,
                                 std::span<std::type_identity_t<T>> results) const {
-    return routes_.Gather(Core(array), NewBatch(Kind::kGet).Into(results));
+    return routes_->Gather(Core(array), NewBatch(Kind::kGet).Into(results));
   }
 
   template <class T>
@@ -76,7 +79,8 @@ class IndexPlan {
  private:
   using Kind = internal::Access::Kind;
 
-  explicit IndexPlan(internal::Routes routes) : routes_(std::move(routes)) {}
+  explicit IndexPlan(internal::Routes routes)
+      : routes_(std::make_shared<const internal::Routes>(std::move(routes))) {}
 
   template <class T>
   static const internal::ArrayCore& Core(const Array<T, N>& array) {
@@ -106,18 +110,20 @@ class IndexPlan {
     const auto apply = [&](std::byte* block, std::span<const int64_t> offsets,
                            const std::byte* in) {
       with_function([&](auto& combine) {
-        for (size_t d = 0; d < offsets.size(); ++d) {
-          T* element = reinterpret_cast<T*>(block) + offsets[d];
-          internal::Assign<T>(element, combine(std::as_const(*element),
-                                               internal::LoadBytes<T>(in + (d * sizeof(T)))));
-        }
+        internal::ForEachPrefetched(
+            std::ssize(offsets),
+            [=](int64_t d) { return reinterpret_cast<T*>(block) + offsets[d]; },
+            [&](int64_t d, T* element) {
+              internal::Assign<T>(element, combine(std::as_const(*element),
+                                                   internal::LoadBytes<T>(in + (d * sizeof(T)))));
+            });
       });
     };
-    return routes_.Scatter(Core(array), NewBatch(Kind::kAccumulate, op).From(values), how, merge,
-                           apply);
+    return routes_->Scatter(Core(array), NewBatch(Kind::kAccumulate, op).From(values), how, merge,
+                            apply);
   }
 
-  internal::Routes routes_;
+  internal::Handle<std::shared_ptr<const internal::Routes>> routes_;
 };
 
 }  // namespace garray

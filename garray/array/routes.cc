@@ -15,6 +15,7 @@
 #include "absl/strings/string_view.h"
 #include "garray/array/array_core.h"
 #include "garray/array/batch.h"
+#include "garray/base/catch.h"
 #include "garray/base/memory.h"
 #include "garray/base/status_macros.h"
 #include "garray/exchange/exchange.h"
@@ -37,32 +38,8 @@ absl::StatusOr<Routes> Routes::Create(const ArrayCore& array, const int64_t* ind
   const Layout& layout = array.layout();
   GARRAY_RETURN_IF_ERROR(array.Begin("IndexPlan::Create", {}, layout.CheckIndices(indices, count)));
   Routes routes(array);
-
-  // Numbers the elements block after block, so that one key orders them by owner and offset.
-  std::vector<int64_t> block_starts(layout.ranks() + 1);
-  for (int r = 0; r < layout.ranks(); ++r)
-    block_starts[r + 1] = block_starts[r] + layout.StoredSize(r);
-  const Batch list = {.indices = indices};
-  std::vector<std::pair<int64_t, int64_t>> sorted(count);
-  for (int64_t i = 0; i < count; ++i) {
-    const Location location = LocateAt(layout, list, i);
-    sorted[i] = {block_starts[location.rank] + location.offset, i};
-  }
-  std::ranges::sort(sorted);
-  routes.positions_.reserve(count);
-  for (int64_t i = 0, owner = 0; i < count; ++i) {
-    const auto [key, position] = sorted[i];
-    routes.positions_.push_back(position);
-    if (i > 0 && key == sorted[i - 1].first) continue;
-    while (key >= block_starts[owner + 1]) ++owner;
-    ++routes.owner_starts_[owner + 1];
-    routes.offsets_.push_back(key - block_starts[owner]);
-    routes.position_starts_.push_back(i);
-  }
-  routes.position_starts_.push_back(count);
-  std::partial_sum(routes.owner_starts_.begin(), routes.owner_starts_.end(),
-                   routes.owner_starts_.begin());
-
+  const absl::Status sorted = CatchOutOfMemory([&] { routes.SortList(layout, indices, count); });
+  GARRAY_RETURN_IF_ERROR(array.team().Agree(array.Blame(sorted)));
   GARRAY_RETURN_IF_ERROR(Exchange<int64_t>(
       routes.team_,
       [&](Outbox<int64_t>& outbox) {
@@ -74,6 +51,32 @@ absl::StatusOr<Routes> Routes::Create(const ArrayCore& array, const int64_t* ind
       },
       [&](int source, int64_t offset) { routes.wanted_[source].push_back(offset); }));
   return routes;
+}
+
+void Routes::SortList(const Layout& layout, const int64_t* indices, int64_t count) {
+  // Numbers the elements block after block, so that one key orders them by owner and offset.
+  std::vector<int64_t> block_starts(layout.ranks() + 1);
+  for (int r = 0; r < layout.ranks(); ++r)
+    block_starts[r + 1] = block_starts[r] + layout.StoredSize(r);
+  const Batch list = {.indices = indices};
+  std::vector<std::pair<int64_t, int64_t>> sorted(count);
+  for (int64_t i = 0; i < count; ++i) {
+    const Location location = LocateAt(layout, list, i);
+    sorted[i] = {block_starts[location.rank] + location.offset, i};
+  }
+  std::ranges::sort(sorted);
+  positions_.reserve(count);
+  for (int64_t i = 0, owner = 0; i < count; ++i) {
+    const auto [key, position] = sorted[i];
+    positions_.push_back(position);
+    if (i > 0 && key == sorted[i - 1].first) continue;
+    while (key >= block_starts[owner + 1]) ++owner;
+    ++owner_starts_[owner + 1];
+    offsets_.push_back(key - block_starts[owner]);
+    position_starts_.push_back(i);
+  }
+  position_starts_.push_back(count);
+  std::partial_sum(owner_starts_.begin(), owner_starts_.end(), owner_starts_.begin());
 }
 
 absl::Status Routes::Begin(const ArrayCore& array, const Batch& batch, absl::string_view operation,
@@ -124,8 +127,11 @@ absl::Status Routes::Gather(const ArrayCore& array, const Batch& batch) const {
                          [&](std::byte* out, int64_t first, int64_t count) {
                            const int64_t* offsets = &wanted_[rank][first];
                            WithSize(bytes, [&](auto size) {
-                             for (int64_t i = 0; i < count; ++i)
-                               std::memcpy(out + (i * size), block + (offsets[i] * size), size);
+                             ForEachPrefetched(
+                                 count, [=](int64_t i) { return block + (offsets[i] * size); },
+                                 [=](int64_t i, const std::byte* element) {
+                                   std::memcpy(out + (i * size), element, size);
+                                 });
                            });
                          });
     }

@@ -44,6 +44,9 @@ class Routes {
  private:
   explicit Routes(const ArrayCore& array);
 
+  // Fills the four tables of this rank's own list.
+  void SortList(const Layout& layout, const int64_t* indices, int64_t count);
+
   absl::Status Begin(const ArrayCore& array, const Batch& batch, absl::string_view operation,
                      absl::string_view how) const;
 

@@ -51,7 +51,7 @@ class HeldTransfers final : public Pending {
     Access access;
     Patch patch;
     std::optional<Loans::iterator> loan;  // While it borrows its buffer.
-    std::vector<std::byte> copy;  // Of the buffer, without gaps, and then the scale.
+    std::vector<std::byte> copy;          // Of the buffer, without gaps, and then the scale.
   };
   struct Lane {
     std::deque<Held> transfers;

@@ -173,6 +173,22 @@ absl::Status FindAcrossNodes(const MapCore& map, const FieldList& keys, int64_t 
   return absl::OkStatus();
 }
 
+absl::Status FindEach(const MapCore& map, const FieldList& keys, Answer answer) {
+  if (map.window().one_node()) {
+    map.window().NoteRead();
+    WithFormat(map.format(), [&](const auto& format) { FindOnNode(map, format, keys, answer); });
+    return absl::OkStatus();
+  }
+  // Ordering takes five bytes a key.
+  const int64_t most = std::min<int64_t>(map.team().options().buffer_bytes / 4 / 5, 1 << 30);
+  for (int64_t first = 0; first < keys.size(); first += most) {
+    GARRAY_RETURN_IF_ERROR(FindAcrossNodes(
+        map, keys, first, InTableOrder(map, keys, first, std::min(most, keys.size() - first)),
+        answer));
+  }
+  return absl::OkStatus();
+}
+
 // One exchange of keys for the owners, and one of their replies, which keep that order.
 class Round {
  public:
@@ -285,18 +301,9 @@ class Round {
 absl::Status FindAll(const MapCore& map, const FieldList& keys, int64_t results, Answer answer) {
   GARRAY_RETURN_IF_ERROR(map.label().Blame(map.window().CheckOpen()));
   GARRAY_RETURN_IF_ERROR(map.label().Blame(CheckResults(keys, results)));
-  if (map.window().one_node()) {
-    map.window().NoteRead();
-    WithFormat(map.format(), [&](const auto& format) { FindOnNode(map, format, keys, answer); });
-  } else {
-    // Ordering takes five bytes a key.
-    const int64_t most = std::min<int64_t>(map.team().options().buffer_bytes / 4 / 5, 1 << 30);
-    for (int64_t first = 0; first < keys.size(); first += most) {
-      GARRAY_RETURN_IF_ERROR(map.label().Blame(FindAcrossNodes(
-          map, keys, first, InTableOrder(map, keys, first, std::min(most, keys.size() - first)),
-          answer)));
-    }
-  }
+  absl::Status status;
+  status.Update(CatchOutOfMemory([&] { status = FindEach(map, keys, answer); }));
+  GARRAY_RETURN_IF_ERROR(map.label().Blame(status));
   if (const Watch* watch = map.watch()) {
     for (const int owner : CountKeys(map, keys, nullptr)) watch->Acquire(owner, kManyKeys);
   }

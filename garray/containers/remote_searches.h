@@ -43,6 +43,12 @@ class RemoteSearches {
 
   RemoteSearches(const MapCore& map, Answer answer)
       : map_(map), answer_(answer), most_words_(map.team().options().buffer_bytes / 32) {}
+  RemoteSearches(const RemoteSearches&) = delete;
+  RemoteSearches& operator=(const RemoteSearches&) = delete;
+  // After an exception, gets may still be on their way into its buffers.
+  ~RemoteSearches() {
+    if (!flights_.empty()) map_.window().FlushAll();
+  }
 
   // Borrows `lookups` until Run returns.
   void Add(int rank, std::span<Lookup> lookups);
