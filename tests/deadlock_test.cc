@@ -146,6 +146,26 @@ TEST_P(Deadlocks, MapFunctionsThatWantEachOthersKeys) {
   for (const auto& [key, value] : map.Local()) EXPECT_EQ(value, 2);
 }
 
+TEST_P(Deadlocks, MapCallInsideItsOwnFunctionIsRefusedAtOnce) {
+  ASSERT_OK_AND_ASSIGN(auto map, HashMap<int, int>::Create(team()));
+  const int key = KeyOf(map, rank());
+  int calls = 0;
+  const auto misuse = [&](int held, int value) {
+    ++calls;
+    for (const absl::Status& status : {map.Erase(key).status(), map.Reserve(100'000), map.Free(),
+                                       map.CollectiveSize().status()}) {
+      EXPECT_ERROR(status, kFailedPrecondition, "called from inside a function");
+    }
+    return held + value;
+  };
+  ASSERT_OK(map.Insert(key, 1));
+  ASSERT_OK(map.Accumulate(key, 1, misuse));
+  ASSERT_OK(map.CollectiveAccumulate(std::vector{key}, std::vector{1}, misuse));
+  ASSERT_OK(map.CollectiveEraseIf([&](int /*key*/, int value) { return misuse(value, 0) == 0; }));
+  EXPECT_EQ(calls, 3);
+  EXPECT_EQ(map.Find(key), 3);
+}
+
 using NoDeadlocks = Impatient;
 ON_ALL_NODE_LAYOUTS(NoDeadlocks);
 

@@ -167,6 +167,7 @@ bool ReadEntry(const MapCore& map, Field key, void* value) {
 
 absl::StatusOr<bool> WriteEntry(const MapCore& map, Field key, Field value, const Change& change) {
   absl::Status status = map.window().CheckOpen();
+  status.Update(map.CheckNotExclusive());
   if (change.has_value()) status.Update(map.CheckEntry(key.size() + value.size()));
   if (!status.ok()) return map.label().Blame(status);
   const Probe probe = Probe::Of(map.format(), key);

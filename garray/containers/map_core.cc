@@ -10,9 +10,12 @@
 #include <string>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "garray/base/catch.h"
 #include "garray/base/element.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
@@ -20,6 +23,7 @@
 #include "garray/containers/block.h"
 #include "garray/containers/field.h"
 #include "garray/containers/geometry.h"
+#include "garray/containers/owner_lock.h"
 #include "garray/containers/pipeline.h"
 #include "garray/containers/probe.h"
 #include "garray/containers/records.h"
@@ -123,6 +127,28 @@ absl::Status MapCore::CheckEntry(size_t bytes) const {
   const auto size = static_cast<int64_t>(bytes);
   if (size <= format_.max_entry_bytes) return absl::OkStatus();
   return EntryTooLong(size, format_.max_entry_bytes);
+}
+
+absl::Status MapCore::CheckOutsideFunctions() const {
+  return label_.Blame(OwnerLock::IsHeld(*window_) ? CalledFromOwnFunction() : CheckNotExclusive());
+}
+
+absl::Status MapCore::Begin(absl::string_view operation, absl::string_view arguments,
+                            const absl::Status& own) const {
+  GARRAY_RETURN_IF_ERROR(CheckOutsideFunctions());
+  return label_.Begin(*window_, operation, arguments, own);
+}
+
+absl::Status MapCore::RunExclusively(absl::FunctionRef<absl::Status()> body) {
+  exclusive_ = true;
+  absl::Status status = Catch(body);
+  exclusive_ = false;
+  return status;
+}
+
+absl::Status MapCore::Free() {
+  GARRAY_RETURN_IF_ERROR(CheckOutsideFunctions());
+  return label_.Free({window_.get()}, "HashMap::Free");
 }
 
 TableRef MapCore::Own() const {

@@ -8,11 +8,13 @@
 #include <string>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "garray/containers/field.h"
 #include "garray/containers/geometry.h"
+#include "garray/containers/owner_lock.h"
 #include "garray/rma/label.h"
 #include "garray/rma/window.h"
 #include "garray/team/team.h"
@@ -51,8 +53,14 @@ class MapCore {
 
   // Begins a collective on the map: syncs, and agrees on it, on `arguments` and on `own`.
   absl::Status Begin(absl::string_view operation, absl::string_view arguments = {},
-                     const absl::Status& own = absl::OkStatus()) const {
-    return label_.Begin(*window_, operation, arguments, own);
+                     const absl::Status& own = absl::OkStatus()) const;
+
+  // Runs `body`, a collective's work on this rank's table, in which it may call the program's
+  // function. The table has no lock meanwhile, so the map refuses writes and collectives.
+  absl::Status RunExclusively(absl::FunctionRef<absl::Status()> body);
+  // Returns FailedPrecondition inside that.
+  absl::Status CheckNotExclusive() const {
+    return exclusive_ ? CalledFromOwnFunction() : absl::OkStatus();
   }
 
   // This rank's table. They end the job if the map is freed.
@@ -65,7 +73,7 @@ class MapCore {
   absl::StatusOr<int64_t> Size() const;
   absl::Status Reserve(int64_t capacity, std::optional<int64_t> string_bytes);
   absl::Status Compact();
-  absl::Status Free() { return label_.Free({window_.get()}, "HashMap::Free"); }
+  absl::Status Free();
 
   // Collective, within another. Replaces the tables by new ones with the `room` of the rank that
   // wants most, or the present room, and fills this rank's from `source`. A failure changes
@@ -81,6 +89,7 @@ class MapCore {
  private:
   MapCore(Label label, const MapFormat& format, int64_t string_bytes, Room room);
 
+  absl::Status CheckOutsideFunctions() const;
   absl::StatusOr<std::shared_ptr<Window>> Allocate(const Geometry& geometry) const;
 
   Label label_;  // Its team outlives `window_`.
@@ -90,6 +99,7 @@ class MapCore {
   int64_t string_bytes_;
   std::shared_ptr<const Watch> watch_;
   bool on_node_unwatched_ = false;
+  bool exclusive_ = false;
 };
 
 }  // namespace garray::internal

@@ -184,17 +184,19 @@ absl::Status UpdateCollectively(MapCore& map, const Updates& updates) {
     CountKeys(map, updates.keys, updates.change.has_value() ? &updates.values : nullptr);
   }
   Applier applier(map, updates.change);
-  absl::Status status = Router::Run(
-      StateOf(team), updates.operation, team.options().buffer_bytes,
-      [&](Router& router) {
-        WithFormat(map.format(), [&](const auto& format) {
-          SendAll(format, updates, map.format().max_entry_bytes, router);
+  absl::Status status = map.RunExclusively([&] {
+    return Router::Run(
+        StateOf(team), updates.operation, team.options().buffer_bytes,
+        [&](Router& router) {
+          WithFormat(map.format(), [&](const auto& format) {
+            SendAll(format, updates, map.format().max_entry_bytes, router);
+          });
+          return absl::OkStatus();
+        },
+        [&](int /*source*/, std::span<const std::byte> bytes, bool /*alone*/) {
+          applier.Apply(bytes);
         });
-        return absl::OkStatus();
-      },
-      [&](int /*source*/, std::span<const std::byte> bytes, bool /*alone*/) {
-        applier.Apply(bytes);
-      });
+  });
   GARRAY_ASSIGN_OR_RETURN(const bool grown, team.AllReduce(applier.moved(), Op::kOr));
   if (grown) {
     const Room room = RoomToGrow(map.format(), map.Measure(applier.table()), kFifthsAfterUpdate);
@@ -207,7 +209,7 @@ absl::Status UpdateCollectively(MapCore& map, const Updates& updates) {
 absl::Status EraseCollectivelyIf(MapCore& map,
                                  absl::FunctionRef<bool(Field key, Field value)> doomed) {
   GARRAY_RETURN_IF_ERROR(map.Begin("HashMap::CollectiveEraseIf"));
-  const absl::Status own = Catch([&] {
+  const absl::Status own = map.RunExclusively([&] {
     const DirectBlock block(map.Own().memory);
     const Table table(map.format(), map.geometry(), block);
     for (int64_t slot = table.NextTaken(0); slot < map.geometry().slot_count();

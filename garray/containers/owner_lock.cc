@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -36,11 +37,8 @@ std::atomic_ref<uint64_t> Version(const Window& window, int rank) {
 constinit thread_local const OwnerLock* innermost_lock = nullptr;
 
 absl::Status CheckMayWait(const Label& label, const Window& window, int rank) {
-  if (OwnerLock::IsHeld(window, rank)) [[unlikely]] {
-    return absl::FailedPreconditionError(
-        "called from inside a function that was passed to it, and would wait for itself: make the "
-        "call before or after");
-  }
+  if (OwnerLock::IsHeld(window, rank)) [[unlikely]]
+    return CalledFromOwnFunction();
   return label.meeting().failure();  // A ticket that was given up blocks its queue.
 }
 
@@ -153,6 +151,11 @@ absl::Status Acquire(const Label& label, Window& window, int rank, LockMode mode
 
 }  // namespace
 
+absl::Status CalledFromOwnFunction() {
+  return absl::FailedPreconditionError(
+      "called from inside a function that was passed to it: make the call before or after");
+}
+
 OwnerLock::OwnerLock(const Label& label, Window& window, int rank, LockMode mode,
                      OnDeadlock on_deadlock)
     : window_(window),
@@ -167,9 +170,9 @@ OwnerLock::OwnerLock(const Label& label, Window& window, int rank, LockMode mode
   }
 }
 
-bool OwnerLock::IsHeld(const Window& window, int rank) {
+bool OwnerLock::IsHeld(const Window& window, std::optional<int> rank) {
   for (const OwnerLock* lock = innermost_lock; lock != nullptr; lock = lock->outer_) {
-    if (&lock->window_ == &window && lock->rank_ == rank) return true;
+    if (&lock->window_ == &window && (!rank || lock->rank_ == *rank)) return true;
   }
   return false;
 }

@@ -7,6 +7,7 @@
 #define GARRAY_CONTAINERS_OWNER_LOCK_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "absl/functional/function_ref.h"
@@ -17,6 +18,9 @@
 #include "garray/team/deadlock.h"
 
 namespace garray::internal {
+
+// The error for a call on a container from inside a function that the program passed to it.
+absl::Status CalledFromOwnFunction();
 
 // The holder completes its own transfers before it lets go.
 class [[nodiscard]] OwnerLock {
@@ -31,8 +35,8 @@ class [[nodiscard]] OwnerLock {
   // lock, and has come here from a function of the program's. With kEndJob it is always OK.
   const absl::Status& status() const { return status_; }
 
-  // Whether this thread holds the lock of `rank` in `window`.
-  static bool IsHeld(const Window& window, int rank);
+  // Whether this thread holds the lock of `rank` in `window`, or that of any rank.
+  static bool IsHeld(const Window& window, std::optional<int> rank = {});
 
  private:
   Window& window_;
