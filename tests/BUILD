@@ -33,6 +33,14 @@ garray_library(
     ],
 )
 
+garray_library(
+    name = "failing_allocator",
+    srcs = ["failing_allocator.cc"],
+    hdrs = ["failing_allocator.h"],
+    visibility = [":__subpackages__"],
+    alwayslink = True,
+)
+
 garray_test(
     name = "layout_test",
     srcs = ["layout_test.cc"],
@@ -108,7 +116,10 @@ mpi_test(
         3,
     ],
     tags = ["hosts"],
-    deps = [":mpi_test"],
+    deps = [
+        ":failing_allocator",
+        ":mpi_test",
+    ],
 )
 
 mpi_test(

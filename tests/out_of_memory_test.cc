@@ -2,9 +2,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <functional>
-#include <new>
 #include <optional>
 #include <ranges>
 #include <string>
@@ -12,49 +10,15 @@
 #include <vector>
 
 #include "garray/garray.h"
+#include "tests/failing_allocator.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
-
-namespace {
-
-// Smaller ones are for names, messages and files' buffers, which garray takes for granted.
-constexpr size_t kLargeBytes = 10 << 10;
-
-// How many more large allocations succeed on this thread, if there is a limit.
-thread_local std::optional<int64_t> allocations_left;
-bool refused = false;
-
-}  // namespace
-
-// NOLINTBEGIN(*-no-malloc): these are the allocator.
-[[gnu::noinline]] void* operator new(size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
-  if (bytes >= kLargeBytes && allocations_left && (*allocations_left)-- <= 0) {
-    refused = true;
-    return nullptr;
-  }
-  return std::malloc(std::max<size_t>(bytes, 1));
-}
-[[gnu::noinline]] void* operator new(size_t bytes) {
-  void* memory = operator new(bytes, std::nothrow);
-  if (memory == nullptr) throw std::bad_alloc();
-  return memory;
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, size_t /*bytes*/) noexcept {
-  std::free(memory);
-}
-// A sanitizer's forms for arrays do not call those above.
-void* operator new[](size_t bytes, const std::nothrow_t& tag) noexcept {
-  return operator new(bytes, tag);
-}
-void* operator new[](size_t bytes) { return operator new(bytes); }
-void operator delete[](void* memory) noexcept { operator delete(memory); }
-void operator delete[](void* memory, size_t /*bytes*/) noexcept { operator delete(memory); }
-// NOLINTEND(*-no-malloc)
 
 namespace garray::test {
 namespace {
 
+// Smaller ones are for names, messages and files' buffers, which garray takes for granted.
+constexpr size_t kLargeBytes = 10 << 10;
 constexpr int64_t kSize = 60'000;
 
 enum class Form : uint8_t { kOneSided, kCollective };
@@ -69,11 +33,12 @@ class OutOfMemory : public TeamTest {
     int failures = 0;
     for (int64_t allowed = 0;; allowed += 1 + (allowed / 4), ++failures) {
       absl::Status status;
+      bool refused = false;
       // A new thread has kept no buffers from earlier calls.
       std::thread([&] {
-        refused = false;
-        if (rank() == last()) allocations_left = allowed;
+        if (rank() == last()) shortage = {.least_bytes = kLargeBytes, .allowed = allowed};
         status = call();
+        refused = shortage.has_struck;
       }).join();
       const bool any_refused = team().AllReduce(refused, Op::kOr).value();
       const bool fails = form == Form::kCollective ? any_refused : refused;
@@ -184,6 +149,24 @@ TEST_P(OutOfMemory, InAMapsLists) {
     EXPECT_TRUE(std::ranges::equal(found, values));
   }
   ASSERT_OK(map.InsertOrAssign(list_[0], "new"));  // No lock has been left taken.
+}
+
+TEST_P(OutOfMemory, RoundAmongSomeRanksFailsOnAll) {
+  if (ranks() < 3) GTEST_SKIP();
+  ASSERT_OK_AND_ASSIGN(
+      auto pair, NeighborExchange<char>::Create(team(), std::vector(rank() == 0 ? 1 : 0, last())));
+  if (rank() == last()) {
+    pair.outbox(0).resize(kSize);
+    shortage = {.least_bytes = kLargeBytes};
+  }
+  const absl::Status status = pair.CollectiveRound(1, std::plus<>()).status();
+  shortage = {};
+  EXPECT_ERROR(status, kResourceExhausted, "out of memory");
+}
+
+TEST_P(OutOfMemory, ShortGatherHoldsUpNoOtherRank) {
+  const std::vector<char> own(kLargeBytes);
+  EXPECT_EQ(Starve(Form::kOneSided, [&] { return team().AllGather(own).status(); }), 1);
 }
 
 }  // namespace

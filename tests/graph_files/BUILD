@@ -36,6 +36,7 @@ mpi_test(
     deps = [
         ":support",
         "//garray/graph/files",
+        "//tests:failing_allocator",
         "//tests:mpi_test",
     ],
 )
