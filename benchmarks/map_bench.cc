@@ -12,9 +12,8 @@
 //
 // Across hosts, the calls on one key take the first 2^10 keys, on both sides. There are also:
 //
-//   find_one, assign_one     Rank 0 alone calls Find or InsertOrAssign for keys of rank 1. `ping`
-//   is
-//                            one round trip of a short MPI_Send and MPI_Recv.
+//   find_one, assign_one     Rank 0 alone calls Find or InsertOrAssign for keys of rank 1.
+//                            `ping` is one round trip of a short MPI_Send and MPI_Recv.
 #include <mpi.h>
 
 #include <algorithm>
