@@ -44,8 +44,6 @@ BatchRounds::BatchRounds(const ArrayCore& array, const Batch& batch, int64_t quo
 }
 
 void BatchRounds::Fill(absl::FunctionRef<void(int64_t count)> add, Drain drain) {
-  // Few enough of this rank's own elements that they are still in cache when they are drained.
-  constexpr int64_t kOwnPerStep = 256;
   for (const int rank : far_) ends_[rank] = bucket_starts_[rank];
   first_position_ = next_position_;
   const int64_t end =
@@ -60,9 +58,8 @@ void BatchRounds::Fill(absl::FunctionRef<void(int64_t count)> add, Drain drain) 
       if (quota_ - CountIn(rank) < least_step) DrainOne(rank, drain);
       step = std::min(step, quota_ - CountIn(rank));
     }
-    step = std::min({step, end - next_position_, kOwnPerStep * std::ssize(ends_)});
+    step = std::min(step, end - next_position_);
     add(step);
-    DrainOne(array_.team().rank(), drain);
     next_position_ += step;
   }
 }

@@ -36,7 +36,7 @@ class BatchRounds {
 
   // Collective. Begins a round, or returns false if all ranks are through their lists. It calls
   // `write(slot, position, offset)` for each index, which may spoil a word after the slot, and
-  // drains the near buckets as it goes.
+  // drains the near buckets that fill up.
   template <class Write>
   bool Next(Write write, Drain drain) {
     if (!more_) return false;
@@ -63,13 +63,8 @@ class BatchRounds {
   // Apart from its callers, and with a copy of `write`, so that the loop keeps all in registers.
   template <class Write>
   [[gnu::noinline]] void Add(int64_t count, Write write) {
-    const int self = array_.team().rank();
-    const std::byte* const block = array_.OwnBlock();
-    const int64_t size = array_.window().type().size;
     ForEachLocation(array_.layout(), batch_, next_position_, count,
-                    [=, ends = ends_.data()](int64_t position, Location at) {
-                      // This rank's own elements arrive meanwhile, since memory is idle otherwise.
-                      PrefetchFarAhead(block + (at.offset * size & -int64_t{at.rank == self}));
+                    [write, ends = ends_.data()](int64_t position, Location at) {
                       write(ends[at.rank]++, position, at.offset);
                     });
   }
