@@ -20,7 +20,7 @@ expect 0 1 "656 checks right, 0 wrong" doctor 2
 SPOIL=or expect 1 1 "FAULT: wrong results for uint64 or (one element); uint64 or (short box)" doctor 2 "${spoiled[@]}"
 SPOIL=fetch expect 1 1 "min (box, fetched). Remedy" doctor 2 "${spoiled[@]}"
 SPOIL=request expect 1 1 "wrong results for put with a request (one element)" doctor 2 "${spoiled[@]}"
-SPOIL=get expect 1 1 "wrong results for get blocking (short, gaps at the target)" doctor 2 "${spoiled[@]}"
+SPOIL='get' expect 1 1 "wrong results for get blocking (short, gaps at the target)" doctor 2 "${spoiled[@]}"
 SPOIL=window expect fails + "since other ranks hold that window" doctor 2 "${spoiled[@]}"
 SPOIL=crash expect fails + "crashed in the atomics of uint64. Remedy" doctor 2 "${spoiled[@]}"
 exit "$failures"

@@ -25,6 +25,11 @@ enum class Form : uint8_t { kOneSided, kCollective };
 
 class OutOfMemory : public TeamTest {
  protected:
+  void SetUp() override {
+    TeamTest::SetUp();
+    if (team().options().check) GTEST_SKIP() << "checked mode throws if its log cannot grow";
+  }
+
   // Repeats `call` with ever more memory for the last rank, until that is enough. Each failure must
   // be ResourceExhausted, on every rank if `call` is collective. Returns how many there were.
   int Starve(

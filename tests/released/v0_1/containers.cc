@@ -23,8 +23,8 @@ using Entries = garray::LocalEntries<std::string, int64_t>;
 
 static_assert(std::is_same_v<Counts::key_type, std::string> &&
               std::is_same_v<Counts::mapped_type, int64_t> &&
-              std::is_same_v<Counts::Key, std::string_view> &&
-              std::is_same_v<Counts::Value, int64_t> &&
+              std::is_same_v<Counts::Key, std::string_view>);
+static_assert(std::is_same_v<Counts::Value, int64_t> &&
               std::is_same_v<Counts::Options, garray::HashMapOptions>);
 static_assert(std::forward_iterator<Entries::Iterator> &&
               std::is_same_v<Entries::Iterator::difference_type, std::ptrdiff_t> &&

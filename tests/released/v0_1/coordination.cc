@@ -22,8 +22,8 @@ using garray::Op;
 static_assert(std::is_same_v<garray::LockArray::Options, garray::LockArrayOptions> &&
               std::is_same_v<garray::TaskCounter::Options, garray::TaskCounterOptions> &&
               std::is_same_v<garray::Halo::Options, garray::HaloOptions> &&
-              std::is_same_v<garray::TaskCounter::Iterator::value_type, int64_t> &&
-              std::is_same_v<garray::TaskCounter::Iterator::difference_type, std::ptrdiff_t>);
+              std::is_same_v<garray::TaskCounter::Iterator::value_type, int64_t>);
+static_assert(std::is_same_v<garray::TaskCounter::Iterator::difference_type, std::ptrdiff_t>);
 
 void Locks(const garray::Team& team) {
   garray::LockArray locks = Ok(garray::LockArray::Create(team, 1));
