@@ -5,11 +5,11 @@
 #include <mpi.h>
 
 #include "absl/status/statusor.h"
+#include "garray/team/internal/root_team.h"
+#include "garray/team/internal/team_state.h"
 #include "garray/team/mpi_lock.h"  // IWYU pragma: export
-#include "garray/team/root_team.h"
 #include "garray/team/team.h"
 #include "garray/team/team_options.h"
-#include "garray/team/team_state.h"
 
 namespace garray {
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "garray/array/array.h"
-#include "garray/team/open_mpi.h"
+#include "garray/team/internal/open_mpi.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
 

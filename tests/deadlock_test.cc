@@ -12,8 +12,8 @@
 #include "absl/strings/str_cat.h"
 #include "garray/garray.h"
 #include "garray/mpi_interop.h"
-#include "garray/team/deadlock.h"
-#include "garray/team/wait.h"
+#include "garray/team/internal/deadlock.h"
+#include "garray/team/internal/wait.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
 

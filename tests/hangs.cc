@@ -12,7 +12,7 @@
 
 #include "garray/garray.h"
 #include "garray/mpi_interop.h"
-#include "garray/team/wait.h"
+#include "garray/team/internal/wait.h"
 
 namespace {
 

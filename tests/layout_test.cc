@@ -8,8 +8,8 @@
 
 #include "garray/layout/box.h"
 #include "garray/layout/distribution.h"
-#include "garray/layout/divider.h"
-#include "garray/layout/patch.h"
+#include "garray/layout/internal/divider.h"
+#include "garray/layout/internal/patch.h"
 #include "gtest/gtest.h"
 #include "tests/model.h"
 #include "tests/status_matchers.h"

@@ -9,8 +9,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "garray/mpi_interop.h"
-#include "garray/team/mpi_util.h"
-#include "garray/team/open_mpi.h"
+#include "garray/team/internal/mpi_util.h"
+#include "garray/team/internal/open_mpi.h"
 #include "tests/mpi_test.h"
 
 namespace garray::test {

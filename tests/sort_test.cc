@@ -9,8 +9,8 @@
 #include <numeric>
 #include <vector>
 
-#include "garray/algorithms/quick_sort.h"
-#include "garray/base/element.h"
+#include "garray/algorithms/internal/quick_sort.h"
+#include "garray/base/internal/element.h"
 #include "tests/operands.h"
 
 namespace garray::test {

@@ -7,10 +7,10 @@
 #include <optional>
 
 #include "absl/status/status.h"
-#include "garray/algorithms/operand.h"
+#include "garray/algorithms/internal/operand.h"
 #include "garray/layout/box.h"
-#include "garray/layout/layout.h"
-#include "garray/rma/access.h"
+#include "garray/layout/internal/layout.h"
+#include "garray/rma/internal/access.h"
 
 namespace garray {
 namespace internal {

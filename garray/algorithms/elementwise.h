@@ -14,14 +14,14 @@
 #include <utility>
 
 #include "absl/status/status.h"
-#include "garray/algorithms/operand.h"
-#include "garray/algorithms/traverse.h"
-#include "garray/base/combine.h"
-#include "garray/base/element.h"
+#include "garray/algorithms/internal/operand.h"
+#include "garray/algorithms/internal/traverse.h"
+#include "garray/base/internal/combine.h"
+#include "garray/base/internal/element.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
 #include "garray/layout/box.h"
-#include "garray/layout/layout.h"
+#include "garray/layout/internal/layout.h"
 
 namespace garray {
 namespace internal {

@@ -8,16 +8,16 @@
 #include <utility>
 
 #include "absl/status/status.h"
-#include "garray/algorithms/operand.h"
-#include "garray/algorithms/partial.h"
-#include "garray/algorithms/scratch.h"
-#include "garray/algorithms/traverse.h"
-#include "garray/array/batch_collective.h"
-#include "garray/base/combine.h"
-#include "garray/base/element.h"
+#include "garray/algorithms/internal/operand.h"
+#include "garray/algorithms/internal/partial.h"
+#include "garray/algorithms/internal/scratch.h"
+#include "garray/algorithms/internal/traverse.h"
+#include "garray/array/internal/batch_collective.h"
+#include "garray/base/internal/combine.h"
+#include "garray/base/internal/element.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
-#include "garray/rma/access.h"
+#include "garray/rma/internal/access.h"
 
 namespace garray {
 namespace internal {

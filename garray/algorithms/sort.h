@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "absl/status/status.h"
-#include "garray/algorithms/operand.h"
-#include "garray/algorithms/sorter.h"
+#include "garray/algorithms/internal/operand.h"
+#include "garray/algorithms/internal/sorter.h"
 #include "garray/base/status_macros.h"
 
 namespace garray {

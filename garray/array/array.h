@@ -14,23 +14,23 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "garray/array/array_core.h"
-#include "garray/array/batch.h"
-#include "garray/array/batch_collective.h"
 #include "garray/array/buffer.h"
+#include "garray/array/internal/array_core.h"
+#include "garray/array/internal/batch.h"
+#include "garray/array/internal/batch_collective.h"
+#include "garray/array/internal/typed_access.h"
 #include "garray/array/local_view.h"
 #include "garray/array/slice.h"
-#include "garray/array/typed_access.h"
-#include "garray/base/caller.h"
-#include "garray/base/element.h"
-#include "garray/base/handle.h"
-#include "garray/base/memory.h"
+#include "garray/base/internal/caller.h"
+#include "garray/base/internal/element.h"
+#include "garray/base/internal/handle.h"
+#include "garray/base/internal/memory.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
 #include "garray/layout/box.h"
 #include "garray/layout/distribution.h"
+#include "garray/rma/internal/window.h"
 #include "garray/rma/request.h"
-#include "garray/rma/window.h"
 #include "garray/team/team.h"
 
 namespace garray {
@@ -311,7 +311,7 @@ class Array {
                                     const absl::StatusOr<internal::Layout>& layout,
                                     const Options& options) {
     internal::ArrayCore::Spec spec = {.name = options.name,
-                                      .type = internal::kElementType<T>,
+                                      .type = kElementType<T>,
                                       .ghosts = internal::Coordinates(options.ghosts)};
     if (options.fill) {
       spec.fill = &*options.fill;

@@ -7,9 +7,9 @@
 #include <span>
 #include <type_traits>
 
-#include "garray/base/log.h"
+#include "garray/base/internal/log.h"
 #include "garray/layout/box.h"
-#include "garray/layout/layout.h"
+#include "garray/layout/internal/layout.h"
 
 namespace garray {
 

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "garray/array/array_core.h"
+#include "garray/array/internal/array_core.h"
 #include "garray/array/local_view.h"
 #include "garray/layout/box.h"
 

@@ -2,8 +2,8 @@ load("//tools:rules.bzl", "garray_library")
 
 garray_library(
     name = "base",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(["internal/*.cc"]),
+    hdrs = glob(["**/*.h"]),
     copts = [
         "-ftree-vectorize",
         "-ffp-contract=off",  # A scaled sum rounds alike on every processor and on both paths.

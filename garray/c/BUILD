@@ -2,7 +2,7 @@ load("//tools:rules.bzl", "garray_library")
 
 garray_library(
     name = "c",
-    srcs = glob(["*.cc"]) + ["handles.h"],
+    srcs = glob(["internal/*.cc"]) + ["internal/handles.h"],
     hdrs = ["garray.h"],
     visibility = ["//visibility:public"],
     deps = [

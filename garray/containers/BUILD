@@ -1,32 +1,9 @@
 load("//tools:rules.bzl", "garray_library")
 
-# The rest are for this package's own sources.
-_HEADERS = [
-    "change.h",
-    "field.h",
-    "geometry.h",
-    "group.h",
-    "hash_map.h",
-    "local_entries.h",
-    "map_access.h",
-    "map_core.h",
-    "map_lookup.h",
-    "map_update.h",
-    "queue.h",
-    "queue_core.h",
-    "typed_map.h",
-]
-
 garray_library(
     name = "containers",
-    srcs = glob(
-        [
-            "*.cc",
-            "*.h",
-        ],
-        exclude = _HEADERS,
-    ),
-    hdrs = _HEADERS,
+    srcs = glob(["internal/*.cc"]),
+    hdrs = glob(["**/*.h"]),
     visibility = [
         "//garray:__pkg__",
         "//garray/c:__pkg__",

@@ -12,19 +12,19 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "garray/base/combine.h"
-#include "garray/base/element.h"
-#include "garray/base/handle.h"
+#include "garray/base/internal/combine.h"
+#include "garray/base/internal/element.h"
+#include "garray/base/internal/handle.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
-#include "garray/containers/change.h"
-#include "garray/containers/field.h"
+#include "garray/containers/internal/change.h"
+#include "garray/containers/internal/field.h"
+#include "garray/containers/internal/map_access.h"
+#include "garray/containers/internal/map_core.h"
+#include "garray/containers/internal/map_lookup.h"
+#include "garray/containers/internal/map_update.h"
+#include "garray/containers/internal/typed_map.h"
 #include "garray/containers/local_entries.h"
-#include "garray/containers/map_access.h"
-#include "garray/containers/map_core.h"
-#include "garray/containers/map_lookup.h"
-#include "garray/containers/map_update.h"
-#include "garray/containers/typed_map.h"
 #include "garray/team/team.h"
 
 namespace garray {
@@ -142,7 +142,7 @@ class HashMap {
   absl::StatusOr<std::optional<V>> FetchOp(const Key& key, const Value& value, Op op)
     requires internal::Number<V>
   {
-    GARRAY_RETURN_IF_ERROR(core_->label().Blame(CheckOp(internal::kElementType<V>, op)));
+    GARRAY_RETURN_IF_ERROR(core_->label().Blame(CheckOp(kElementType<V>, op)));
     return Fetch(key, value, Change::IfAbsent::kInsert, ByOp(op));
   }
   absl::StatusOr<V> FetchAdd(const Key& key, const Value& value)
@@ -253,10 +253,9 @@ class HashMap {
 
   absl::Status AccumulateAll(const Keys& keys, const internal::FieldList& values, Op op) {
     auto combine = ByOp(op);
-    return UpdateCollectively(
-        *core_,
-        {kAccumulate, keys, values, internal::Merger<V, decltype(combine)>(combine).change(),
-         internal::OpName(op), CheckOp(internal::kElementType<V>, op)});
+    return UpdateCollectively(*core_, {kAccumulate, keys, values,
+                                       internal::Merger<V, decltype(combine)>(combine).change(),
+                                       internal::OpName(op), CheckOp(kElementType<V>, op)});
   }
 
   internal::Handle<std::unique_ptr<internal::MapCore>> core_;

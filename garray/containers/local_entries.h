@@ -6,8 +6,8 @@
 #include <iterator>
 #include <utility>
 
-#include "garray/containers/field.h"
-#include "garray/containers/map_core.h"
+#include "garray/containers/internal/field.h"
+#include "garray/containers/internal/map_core.h"
 
 namespace garray {
 

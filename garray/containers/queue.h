@@ -10,12 +10,12 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "garray/base/element.h"
-#include "garray/base/handle.h"
+#include "garray/base/internal/element.h"
+#include "garray/base/internal/handle.h"
 #include "garray/base/status_macros.h"
-#include "garray/containers/field.h"
-#include "garray/containers/queue_core.h"
-#include "garray/rma/access.h"
+#include "garray/containers/internal/field.h"
+#include "garray/containers/internal/queue_core.h"
+#include "garray/rma/internal/access.h"
 #include "garray/team/team.h"
 
 namespace garray {
@@ -42,9 +42,8 @@ class Queue {
   // Collective. Each rank's queue has room for so many elements.
   static absl::StatusOr<Queue> Create(const Team& team, int64_t capacity_per_rank,
                                       const Options& options = {}) {
-    GARRAY_ASSIGN_OR_RETURN(
-        auto core, internal::QueueCore::Create(team, internal::kElementType<T>, capacity_per_rank,
-                                               options.name));
+    GARRAY_ASSIGN_OR_RETURN(auto core, internal::QueueCore::Create(
+                                           team, kElementType<T>, capacity_per_rank, options.name));
     return Queue(std::move(core));
   }
 

@@ -13,17 +13,17 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "garray/array/array_core.h"
-#include "garray/array/batch.h"
-#include "garray/base/caller.h"
-#include "garray/base/combine.h"
-#include "garray/base/element.h"
-#include "garray/base/hash.h"
+#include "garray/array/internal/array_core.h"
+#include "garray/array/internal/batch.h"
+#include "garray/base/internal/caller.h"
+#include "garray/base/internal/combine.h"
+#include "garray/base/internal/element.h"
+#include "garray/base/internal/hash.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
 #include "garray/doctor/checks.h"
-#include "garray/layout/layout.h"
-#include "garray/rma/access.h"
+#include "garray/layout/internal/layout.h"
+#include "garray/rma/internal/access.h"
 #include "garray/team/team.h"
 
 namespace garray::internal {
@@ -140,7 +140,7 @@ class Trial {
 
   Bytes Operands(Op op, int updater, int64_t count) const {
     Bytes bytes(count * type_.size);
-    WithNumberType(type_.scalar, [&]<class T>(T /*zero*/) {
+    WithNumberType(type_.kind, [&]<class T>(T /*zero*/) {
       for (int64_t i = 0; i < count; ++i) {
         const T value = Operand<T>(op, updater, i);
         std::memcpy(&bytes[i * type_.size], &value, sizeof(T));
@@ -153,7 +153,7 @@ class Trial {
   absl::StatusOr<bool> Matches(const std::byte* found, const Bytes& expected, int64_t count,
                                int64_t step) const {
     bool right = true;
-    WithNumberType(type_.scalar, [&]<class T>(T /*zero*/) {
+    WithNumberType(type_.kind, [&]<class T>(T /*zero*/) {
       for (int64_t i = 0; i < count; ++i) {
         right &= LoadBytes<T>(found + (i * type_.size)) ==
                  LoadBytes<T>(&expected[i * step * type_.size]);
@@ -190,7 +190,7 @@ class Trial {
 
   int64_t AddOne() const {
     int64_t ticket = 0;
-    WithNumberType(type_.scalar, [&]<class T>(T before) {
+    WithNumberType(type_.kind, [&]<class T>(T before) {
       const T one(1);
       array_->RunOnElement({Kind::kGetAccumulate, &one, &before, Op::kSum}, &kFirst, true,
                            Caller::Library());
@@ -202,7 +202,7 @@ class Trial {
   // An attempt fails only if another rank's succeeded, so a right MPI needs few. Else returns -1.
   int64_t SwapNext() const {
     int64_t ticket = -1;
-    WithNumberType(type_.scalar, [&]<class T>(T expected) {
+    WithNumberType(type_.kind, [&]<class T>(T expected) {
       if constexpr (Integer<T>) {
         for (int attempt = 0; attempt < 200 && ticket < 0; ++attempt) {
           const auto desired = static_cast<T>(expected + 1);
@@ -231,7 +231,7 @@ absl::Status CheckAtomics(const Team& team, ElementType type, Findings& findings
                                             {.name = "atomics", .type = type, .ghosts = ghosts}));
   const Trial trial(team, std::move(array));
   const auto record = [&](bool right, const std::string& what) {
-    findings.Record(right, absl::StrCat(TypeName(type), " ", what));
+    findings.Record(right, absl::StrCat(type.ToString(), " ", what));
   };
   for (const Op op :
        {Op::kSum, Op::kProduct, Op::kMin, Op::kMax, Op::kAnd, Op::kOr, Op::kXor, Op::kReplace}) {
@@ -239,7 +239,7 @@ absl::Status CheckAtomics(const Team& team, ElementType type, Findings& findings
     const auto refused =
         std::ranges::count_if(kForms, [&](const Form& form) { return trial.Refuses(op, form); });
     if (refused > 0) {
-      findings.refused.push_back(absl::StrCat(TypeName(type), " ", OpName(op),
+      findings.refused.push_back(absl::StrCat(type.ToString(), " ", OpName(op),
                                               refused < std::ssize(kForms) ? " (fetched)" : ""));
     }
     for (const Form& form : kForms) {

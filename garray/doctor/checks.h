@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "garray/base/element.h"
+#include "garray/base/internal/element.h"
 #include "garray/team/team.h"
 
 namespace garray::internal {

@@ -20,13 +20,13 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/string_view.h"
 #include "garray/array/array.h"
-#include "garray/base/element.h"
-#include "garray/base/memory.h"
+#include "garray/base/internal/element.h"
+#include "garray/base/internal/memory.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
 #include "garray/doctor/checks.h"
-#include "garray/team/mpi_util.h"
-#include "garray/team/open_mpi.h"
+#include "garray/team/internal/mpi_util.h"
+#include "garray/team/internal/open_mpi.h"
 #include "garray/team/run.h"
 #include "garray/team/team.h"
 
@@ -171,11 +171,11 @@ absl::Status CheckResults(const Team& team) {
   SayFindings(team, "transfers", transfers);
 
   Findings atomics;
-  for (int scalar = 0; scalar < static_cast<int>(Scalar::kOpaque); ++scalar) {
+  for (int scalar = 0; scalar < static_cast<int>(ElementKind::kOpaque); ++scalar) {
     ElementType type = {};
-    WithNumberType(static_cast<Scalar>(scalar),
+    WithNumberType(static_cast<ElementKind>(scalar),
                    [&]<class T>(T /*zero*/) { type = kElementType<T>; });
-    BeginStep("the atomics of " + TypeName(type));
+    BeginStep("the atomics of " + type.ToString());
     GARRAY_RETURN_IF_ERROR(CheckAtomics(team, type, atomics));
   }
   SayFindings(team, "atomics", atomics);

@@ -14,11 +14,11 @@
 #include <utility>
 
 #include "absl/status/status.h"
-#include "garray/base/catch.h"
-#include "garray/base/element.h"
+#include "garray/base/internal/catch.h"
+#include "garray/base/internal/element.h"
 #include "garray/base/status_macros.h"
-#include "garray/exchange/router.h"
-#include "garray/team/collective.h"
+#include "garray/exchange/internal/router.h"
+#include "garray/team/internal/collective.h"
 #include "garray/team/team.h"
 
 namespace garray {
@@ -137,9 +137,8 @@ absl::Status Exchange(const Team& team, Producer produce, Handler handle) {
   internal::TeamState& state = internal::StateOf(team);
   GARRAY_RETURN_IF_ERROR(internal::SyncAndAgree(
       state, "Exchange",
-      internal::ByteString<Message>
-          ? "byte strings"
-          : internal::TypeName(internal::kElementType<Message>) + " messages"));
+      internal::ByteString<Message> ? "byte strings"
+                                    : kElementType<Message>.ToString() + " messages"));
   internal::Router* running = nullptr;
   // It outlives `produce`, so that a handler's Send is refused.
   std::optional<Outbox<Message>> outbox;

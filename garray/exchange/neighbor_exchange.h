@@ -16,12 +16,12 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "garray/base/element.h"
-#include "garray/base/log.h"
-#include "garray/base/memory.h"
+#include "garray/base/internal/element.h"
+#include "garray/base/internal/log.h"
+#include "garray/base/internal/memory.h"
 #include "garray/base/status_macros.h"
-#include "garray/exchange/channel.h"
-#include "garray/team/collective.h"
+#include "garray/exchange/internal/channel.h"
+#include "garray/team/internal/collective.h"
 #include "garray/team/team.h"
 
 namespace garray {
@@ -48,7 +48,7 @@ class NeighborExchange {
   // Collective. Two ranks are neighbours if either names the other.
   static absl::StatusOr<NeighborExchange> Create(const Team& team, std::span<const int> neighbors) {
     const std::string operation =
-        "NeighborExchange::Create for " + internal::TypeName(internal::kElementType<Message>);
+        "NeighborExchange::Create for " + kElementType<Message>.ToString();
     GARRAY_ASSIGN_OR_RETURN(std::vector<int> mutual,
                             internal::MutualNeighbors(team, operation, neighbors));
     GARRAY_ASSIGN_OR_RETURN(const bool complete,

@@ -3,8 +3,8 @@ load("//tools:rules.bzl", "garray_library")
 # Built on the public API alone: the core's own packages are not visible from here.
 garray_library(
     name = "graph",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(["internal/*.cc"]),
+    hdrs = glob(["**/*.h"]),
     visibility = ["//visibility:public"],
     deps = [
         "//garray",

@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "garray/garray.h"
-#include "garray/graph/edge_store.h"
 #include "garray/graph/graph.h"
+#include "garray/graph/internal/edge_store.h"
 
 namespace garray {
 

@@ -6,9 +6,9 @@
 #include <ranges>
 #include <utility>
 
-#include "garray/base/handle.h"
+#include "garray/base/internal/handle.h"
 #include "garray/garray.h"
-#include "garray/graph/part.h"
+#include "garray/graph/internal/part.h"
 
 namespace garray {
 

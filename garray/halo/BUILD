@@ -2,8 +2,8 @@ load("//tools:rules.bzl", "garray_library")
 
 garray_library(
     name = "halo",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(["internal/*.cc"]),
+    hdrs = glob(["**/*.h"]),
     visibility = [
         "//garray:__pkg__",
         "//tests:__pkg__",

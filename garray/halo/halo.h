@@ -9,11 +9,11 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "garray/array/array.h"
-#include "garray/array/array_core.h"
-#include "garray/base/handle.h"
-#include "garray/exchange/channel.h"
-#include "garray/exchange/mailboxes.h"
-#include "garray/layout/patch.h"
+#include "garray/array/internal/array_core.h"
+#include "garray/base/internal/handle.h"
+#include "garray/exchange/internal/channel.h"
+#include "garray/exchange/internal/mailboxes.h"
+#include "garray/layout/internal/patch.h"
 
 namespace garray {
 

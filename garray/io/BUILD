@@ -1,23 +1,9 @@
 load("//tools:rules.bzl", "garray_library")
 
-# The rest, which show HDF5, are for this package's own sources.
-_HEADERS = [
-    "checkpoint.h",
-    "contents.h",
-    "file_reader.h",
-    "file_writer.h",
-]
-
 garray_library(
     name = "io",
-    srcs = glob(
-        [
-            "*.cc",
-            "*.h",
-        ],
-        exclude = _HEADERS,
-    ),
-    hdrs = _HEADERS,
+    srcs = glob(["internal/*.cc"]),
+    hdrs = glob(["**/*.h"]),
     visibility = ["//visibility:public"],
     deps = [
         "//garray/array",

@@ -24,12 +24,12 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "garray/array/array.h"
-#include "garray/base/handle.h"
+#include "garray/base/internal/handle.h"
 #include "garray/base/status_macros.h"
 #include "garray/containers/hash_map.h"
-#include "garray/io/contents.h"
-#include "garray/io/file_reader.h"
-#include "garray/io/file_writer.h"
+#include "garray/io/internal/contents.h"
+#include "garray/io/internal/file_reader.h"
+#include "garray/io/internal/file_writer.h"
 #include "garray/layout/distribution.h"
 #include "garray/team/team.h"
 
@@ -43,13 +43,13 @@ class CheckpointItem {
   CheckpointItem(const std::string& name, const Array<T, N>& array)
       : item_(internal::Contents::Object{.name = name,
                                          .array = internal::ArrayAccess::CoreOf(array),
-                                         .value = internal::kStoredType<T>}) {}
+                                         .value = kElementType<T>}) {}
   template <class K, class V, class Hash, class Equal>
   CheckpointItem(const std::string& name, const HashMap<K, V, Hash, Equal>& map)
       : item_(internal::Contents::Object{.name = name,
                                          .map = &internal::MapAccess::CoreOf(map),
-                                         .key = internal::kStoredType<K>,
-                                         .value = internal::kStoredType<V>}) {}
+                                         .key = kElementType<K>,
+                                         .value = kElementType<V>}) {}
 
   // An attribute is a number, or text of up to 32 KiB with no zero byte.
   template <internal::AttributeNumber T>
@@ -118,7 +118,7 @@ class CheckpointReader {
   absl::StatusOr<Array<T, N>> LoadArray(const std::string& name,
                                         const ArrayOptions<T, N>& options = {}) const {
     GARRAY_ASSIGN_OR_RETURN(const std::vector<int64_t> shape,
-                            file_->BeginArray(name, internal::kStoredType<T>, N, nullptr));
+                            file_->BeginArray(name, kElementType<T>, N, nullptr));
     return Load(name, internal::ToIndex<N>(shape), options);
   }
   template <class T, int N = 1>
@@ -126,7 +126,7 @@ class CheckpointReader {
                                         const std::type_identity_t<Distribution<N>>& distribution,
                                         const ArrayOptions<T, N>& options = {}) const {
     const internal::Layout& layout = internal::DistributionAccess::LayoutOf(distribution);
-    GARRAY_RETURN_IF_ERROR(file_->BeginArray(name, internal::kStoredType<T>, N, &layout).status());
+    GARRAY_RETURN_IF_ERROR(file_->BeginArray(name, kElementType<T>, N, &layout).status());
     return Load(name, distribution, options);
   }
 
@@ -136,8 +136,8 @@ class CheckpointReader {
                                                      HashMapOptions options = {}) const {
     if (options.name.empty()) options.name = name;
     GARRAY_ASSIGN_OR_RETURN(auto map, HashMap<K, V, Hash, Equal>::Create(file_->team(), options));
-    GARRAY_RETURN_IF_ERROR(file_->FillMap(name, internal::kStoredType<K>, internal::kStoredType<V>,
-                                          internal::MapAccess::CoreOf(map)));
+    GARRAY_RETURN_IF_ERROR(
+        file_->FillMap(name, kElementType<K>, kElementType<V>, internal::MapAccess::CoreOf(map)));
     return map;
   }
 
@@ -151,7 +151,7 @@ class CheckpointReader {
     if (options.name.empty()) options.name = name;
     GARRAY_ASSIGN_OR_RETURN(auto array, Array<T, N>::Create(file_->team(), shape, options));
     GARRAY_RETURN_IF_ERROR(
-        file_->FillArray(name, internal::kStoredType<T>, *internal::ArrayAccess::CoreOf(array)));
+        file_->FillArray(name, kElementType<T>, *internal::ArrayAccess::CoreOf(array)));
     return array;
   }
 

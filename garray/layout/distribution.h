@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "garray/base/log.h"
+#include "garray/base/internal/log.h"
 #include "garray/base/status_macros.h"
-#include "garray/layout/axis.h"
 #include "garray/layout/box.h"
-#include "garray/layout/layout.h"
+#include "garray/layout/internal/axis.h"
+#include "garray/layout/internal/layout.h"
 
 namespace garray {
 

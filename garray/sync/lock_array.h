@@ -8,8 +8,8 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "garray/base/handle.h"
-#include "garray/sync/ticket.h"
+#include "garray/base/internal/handle.h"
+#include "garray/sync/internal/ticket.h"
 #include "garray/team/team.h"
 
 namespace garray {

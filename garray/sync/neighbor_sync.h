@@ -7,7 +7,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "garray/exchange/channel.h"
+#include "garray/exchange/internal/channel.h"
 #include "garray/team/team.h"
 
 namespace garray {

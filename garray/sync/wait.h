@@ -12,16 +12,16 @@
 #include "absl/strings/str_cat.h"
 #include "garray/array/array.h"
 #include "garray/array/buffer.h"
-#include "garray/base/caller.h"
-#include "garray/base/element.h"
+#include "garray/base/internal/caller.h"
+#include "garray/base/internal/element.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
 #include "garray/layout/box.h"
-#include "garray/rma/access.h"
-#include "garray/team/collective.h"
-#include "garray/team/deadlock.h"
+#include "garray/rma/internal/access.h"
+#include "garray/team/internal/collective.h"
+#include "garray/team/internal/deadlock.h"
+#include "garray/team/internal/wait.h"
 #include "garray/team/team.h"
-#include "garray/team/wait.h"
 
 namespace garray {
 

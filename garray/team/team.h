@@ -16,12 +16,12 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "garray/base/combine.h"
-#include "garray/base/element.h"
-#include "garray/base/handle.h"
+#include "garray/base/internal/combine.h"
+#include "garray/base/internal/element.h"
+#include "garray/base/internal/handle.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
-#include "garray/team/collective.h"
+#include "garray/team/internal/collective.h"
 #include "garray/team/team_options.h"
 
 namespace garray {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "garray/graph/files/graph_file.h"
+#include "garray/graph/files/internal/graph_file.h"
 
 namespace garray::test {
 

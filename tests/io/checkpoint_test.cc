@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "garray/base/hash.h"
+#include "garray/base/internal/hash.h"
 #include "garray/garray.h"
 #include "tests/io/fixture.h"
 #include "tests/io/sample.h"

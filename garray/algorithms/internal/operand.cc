@@ -1,0 +1,122 @@
+#include "garray/algorithms/internal/operand.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <initializer_list>
+#include <numeric>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "garray/array/internal/array_core.h"
+#include "garray/base/status_macros.h"
+#include "garray/layout/box.h"
+#include "garray/layout/internal/layout.h"
+#include "garray/team/internal/collective.h"
+#include "garray/team/team.h"
+
+namespace garray::internal {
+namespace {
+
+std::string FormatShape(const Operand& operand, const Axes& axes) {
+  Coords shape = {};
+  for (int d = 0; d < operand.dims; ++d) shape[d] = operand.box().extent(static_cast<int>(axes[d]));
+  return FormatIndex(CoordSpan(shape).first(operand.dims));
+}
+
+absl::Status Check(const Call& call, std::initializer_list<Operand> operands) {
+  const Operand& first = *operands.begin();
+  for (const Operand& operand : operands) GARRAY_RETURN_IF_ERROR(CheckOperand(operand));
+  GARRAY_RETURN_IF_ERROR(call.own);
+  for (const Operand* other = &first + 1; other != operands.end(); ++other) {
+    if (&StateOf(other->team()) != &StateOf(first.team())) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(other->ToString(), " and ", first.ToString(),
+                       " belong to different teams: use CopyToSubTeam or CopyFromSubTeam first"));
+    }
+    GARRAY_RETURN_IF_ERROR(CheckShapes(first, *other, call.axes));
+    if (call.writes_first && first.MayOverlap(*other) &&
+        !(first.SameAs(*other) && call.axes == kSameAxes)) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          other->ToString(), " overlaps ", first.ToString(), ": go through another array"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Operand::Operand(const ArrayCore& array, const BoxRef& box) : core(&array), dims(box.dims) {
+  std::copy_n(box.lo, dims, lo.begin());
+  std::copy_n(box.hi, dims, hi.begin());
+  std::copy_n(box.step, dims, step.begin());
+}
+
+bool Operand::SameAs(const Operand& other) const {
+  return core == other.core && AlignedWith(other);
+}
+
+bool Operand::AlignedWith(const Operand& other) const {
+  return lo == other.lo && step == other.step && core->layout() == other.core->layout();
+}
+
+bool Operand::MayOverlap(const Operand& other) const {
+  if (core != other.core || box().size() == 0 || other.box().size() == 0) return false;
+  for (int d = 0; d < dims; ++d) {
+    if (hi[d] <= other.lo[d] || other.hi[d] <= lo[d] ||
+        (lo[d] - other.lo[d]) % std::gcd(step[d], other.step[d]) != 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+std::string Operand::ToString() const {
+  return absl::StrCat(FormatBox(box()), " of ", core->identity());
+}
+
+Operand Operand::Part(const Coords& first, const Coords& count, const Coords& stride) const {
+  Operand part = *this;
+  for (int d = 0; d < dims; ++d) {
+    part.lo[d] = lo[d] + (first[d] * step[d]);
+    part.step[d] = count[d] > 1 ? stride[d] * step[d] : 1;
+    part.hi[d] = part.lo[d] + ((count[d] - 1) * part.step[d]) + 1;
+  }
+  return part;
+}
+
+absl::Status CheckOperand(const Operand& operand) {
+  absl::Status status = operand.core->CheckOpen();
+  status.Update(operand.core->layout().CheckBox(operand.box()));
+  if (status.ok()) return status;
+  return {status.code(), absl::StrCat(operand.core->identity(), ": ", status.message())};
+}
+
+absl::Status CheckShapes(const Operand& first, const Operand& other, const Axes& axes) {
+  const std::string wanted = FormatShape(first, kSameAxes);
+  const std::string given = FormatShape(other, axes);
+  if (wanted == given) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("the shapes differ: ", first.ToString(), " has ",
+                                                 wanted, ", but ", other.ToString(), " gives ",
+                                                 given));
+}
+
+absl::Status Begin(const Call& call, std::initializer_list<Operand> operands) {
+  std::string arguments;
+  for (const Operand& operand : operands) absl::StrAppend(&arguments, operand.ToString(), "; ");
+  TeamState& team = StateOf(operands.begin()->team());
+  return SyncAndAgree(team, call.name, arguments + call.arguments,
+                      Blame(team, call.name, Check(call, operands)));
+}
+
+absl::Status Confirm(const Operand& operand, const absl::Status& own) {
+  return SyncAndAgree(StateOf(operand.team()), "a step of an algorithm", {},
+                      operand.core->Blame(own));
+}
+
+absl::Status End(const Operand& operand, const absl::Status& own) {
+  return SyncAndAgree(StateOf(operand.team()), "the end of an algorithm", {},
+                      operand.core->Blame(own));
+}
+
+}  // namespace garray::internal

@@ -1,0 +1,110 @@
+// What the algorithms work on: an array, or a slice of one.
+#ifndef GARRAY_ALGORITHMS_INTERNAL_OPERAND_H_
+#define GARRAY_ALGORITHMS_INTERNAL_OPERAND_H_
+
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <type_traits>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "garray/array/array.h"
+#include "garray/array/internal/array_core.h"
+#include "garray/array/slice.h"
+#include "garray/layout/box.h"
+#include "garray/layout/internal/layout.h"
+
+namespace garray::internal {
+
+template <class T, int N>
+ArraySlice<T, N> AsSlice(const ArraySlice<T, N>& slice) {
+  return slice;
+}
+template <class T, int N>
+ArraySlice<T, N> AsSlice(Array<T, N>& array) {
+  return array.Slice(array.bounds());
+}
+template <class T, int N>
+ArraySlice<const T, N> AsSlice(const Array<T, N>& array) {
+  return array.Slice(array.bounds());
+}
+
+template <class A>
+using SliceOf = decltype(AsSlice(std::declval<A&>()));
+template <class A>
+using ElementOf = typename SliceOf<A>::value_type;
+template <class A>
+inline constexpr int kDimensionsOf = SliceOf<A>::kDimensions;
+
+template <class A>
+concept Readable = requires { typename SliceOf<A>; };
+template <class A>
+concept Writable = Readable<A> && !std::is_const_v<typename SliceOf<A>::element_type>;
+template <class A, class B>
+concept SameDimensions = kDimensionsOf<A> == kDimensionsOf<B>;
+template <class A, class B>
+concept Alike = SameDimensions<A, B> && std::same_as<ElementOf<A>, ElementOf<B>>;
+
+// An untyped slice. A *position* counts its indices from zero, in steps of the box.
+struct Operand {
+  template <Readable A>
+  static Operand Of(const A& operand) {
+    const auto slice = AsSlice(operand);
+    return {ArrayAccess::CoreOf(slice), Ref(slice.box())};
+  }
+
+  Operand(const ArrayCore& array, const BoxRef& box);
+
+  const Team& team() const { return core->team(); }
+  int64_t element_bytes() const { return core->window().type().size; }
+  BoxRef box() const { return {dims, lo.data(), hi.data(), step.data()}; }
+  // Whether both name the same elements, or elements that lie at the same places in their blocks.
+  bool SameAs(const Operand& other) const;
+  bool AlignedWith(const Operand& other) const;
+  // False only if no element is in both.
+  bool MayOverlap(const Operand& other) const;
+  std::string ToString() const;
+
+  // The part with `count` positions from `first` on, `stride` apart, all by dimension.
+  Operand Part(const Coords& first, const Coords& count, const Coords& stride) const;
+
+  const ArrayCore* core;
+  int dims;
+  Coords lo = {};
+  Coords hi = {};
+  Coords step = {};
+};
+
+// Dimension d of the first operand of an algorithm is dimension axes[d] of the others.
+using Axes = Coords;
+inline constexpr Axes kSameAxes = {0, 1, 2, 3, 4, 5, 6};
+
+struct Call {
+  absl::string_view name;
+  bool writes_first = true;  // The others then are the very same elements, or none of them.
+  Axes axes = kSameAxes;
+  std::string arguments = {};
+  absl::Status own = {};
+};
+
+// Returns why the array or the box of `operand` is unusable, if it is.
+absl::Status CheckOperand(const Operand& operand);
+// Returns InvalidArgument unless the two have the same shape under `axes`.
+absl::Status CheckShapes(const Operand& first, const Operand& other, const Axes& axes);
+
+// Begins an algorithm: syncs, and agrees that all ranks make `call` on the same operands, which
+// have one team and one shape.
+absl::Status Begin(const Call& call, std::initializer_list<Operand> operands);
+
+// Collective, between two steps of one: syncs, and returns the `own` of the lowest rank that
+// failed, with that rank and the name of `operand`'s array.
+absl::Status Confirm(const Operand& operand, const absl::Status& own);
+
+// The same, to end one that wrote, or read from other ranks.
+absl::Status End(const Operand& operand, const absl::Status& own = absl::OkStatus());
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_ALGORITHMS_INTERNAL_OPERAND_H_

@@ -1,0 +1,315 @@
+#include "garray/algorithms/internal/traverse.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "garray/algorithms/internal/operand.h"
+#include "garray/array/internal/array_core.h"
+#include "garray/base/internal/catch.h"
+#include "garray/base/internal/memory.h"
+#include "garray/base/op.h"
+#include "garray/base/status_macros.h"
+#include "garray/layout/internal/axis.h"
+#include "garray/layout/internal/layout.h"
+#include "garray/layout/internal/patch.h"
+#include "garray/rma/internal/access.h"
+#include "garray/team/internal/collective.h"
+
+namespace garray::internal {
+namespace {
+
+constexpr Coords kOnes = {1, 1, 1, 1, 1, 1, 1};
+
+// Positions of an operand that form a stepped box, and lie at even strides in this rank's block.
+struct Tile {
+  int64_t offset;  // In the block.
+  Coords first;    // The position.
+  Coords count;
+  Coords position_stride;
+  Coords stride;  // In the block.
+};
+
+// One dimension of a tile.
+struct Edge {
+  int64_t local;
+  int64_t local_stride;
+  int64_t position;
+  int64_t position_stride;
+  int64_t count;
+};
+
+std::vector<Edge> OwnEdges(const Operand& operand, int d, int part, Positions positions) {
+  const Axis& axis = operand.core->layout().axis(d);
+  const int64_t step = operand.step[d];
+  if (positions == Positions::kUnused && step == 1) {
+    const int64_t first = axis.CountBelow(part, operand.lo[d]);
+    const int64_t count = axis.CountBelow(part, operand.hi[d]) - first;
+    return std::vector<Edge>(count > 0 ? 1 : 0, {first, 1, 0, 1, count});
+  }
+  Axis::Runs runs;
+  axis.Split(operand.lo[d], operand.box().extent(d), step, runs);
+  std::vector<Edge> edges;
+  for (const Axis::Run& run : runs) {
+    if (run.place.part != part) continue;
+    // A repeated run is an edge for each repeat. If those are short, it is one across the repeats
+    // for each of its indices, at the price of as many passes over the memory.
+    const bool by_repeat =
+        run.repeats <= run.count || run.count * operand.element_bytes() >= 2 * kCacheLine;
+    for (int64_t i = 0; i < (by_repeat ? run.repeats : run.count); ++i) {
+      edges.push_back(by_repeat
+                          ? Edge{run.place.local + (i * run.local_period), run.count > 1 ? step : 1,
+                                 run.position + (i * run.position_period), 1, run.count}
+                          : Edge{run.place.local + (i * step), run.local_period, run.position + i,
+                                 run.position_period, run.repeats});
+    }
+  }
+  return edges;
+}
+
+Coords Permute(const Coords& coords, const Axes& axes, int dims) {
+  Coords permuted = {};
+  for (int d = 0; d < dims; ++d) permuted[axes[d]] = coords[d];
+  return permuted;
+}
+
+Operand PartnerOf(const Tile& tile, const Operand& other, const Axes& axes) {
+  return other.Part(Permute(tile.first, axes, other.dims), Permute(tile.count, axes, other.dims),
+                    Permute(tile.position_stride, axes, other.dims));
+}
+
+void StartTransfer(const Operand& part, void* buffer, const Coords& strides, Access::Kind kind) {
+  part.core->RunUnchecked({.access = Access::Copy(kind, buffer),
+                           .box = part.box(),
+                           .buffer_strides = strides.data(),
+                           .blocking = false});
+}
+
+bool ReachesOtherNodes(const Operand& part) {
+  bool reaches = false;
+  if (part.core->window().one_node()) return false;
+  part.core->layout().Split(part.box(), kOnes.data(), [&](const Patch& patch) {
+    reaches |= part.core->window().Direct(patch.rank) == nullptr;
+  });
+  return reaches;
+}
+
+// Halves `tile` until no part has more than `most` elements: along its longest dimension if it is
+// to be transposed, and else along the first, which keeps rows long.
+void Chop(const Tile& tile, int dims, int64_t most, bool square,
+          absl::FunctionRef<void(const Tile&)> visit) {
+  const auto counts = std::span(tile.count).first(dims);
+  int64_t size = 1;
+  for (const int64_t count : counts) size *= count;
+  if (size <= most) return visit(tile);
+  const auto d = (square ? std::ranges::max_element(counts)
+                         : std::ranges::find_if(counts, [](int64_t count) { return count > 1; })) -
+                 counts.begin();
+  Tile half = tile;
+  half.count[d] /= 2;
+  Chop(half, dims, most, square, visit);
+  half.offset += half.count[d] * tile.stride[d];
+  half.first[d] += half.count[d] * tile.position_stride[d];
+  half.count[d] = tile.count[d] - half.count[d];
+  Chop(half, dims, most, square, visit);
+}
+
+// Where an operand's elements for a tile are.
+struct Source {
+  const Operand* operand;
+  bool fetched;
+  std::vector<std::byte> buffer = {};
+  std::byte* data = nullptr;
+  Coords stride = {};
+
+  void Locate(const Tile& tile, const Axes& axes) {
+    const int64_t bytes = operand->element_bytes();
+    if (!fetched) {
+      data = operand->core->OwnBlock() + (tile.offset * bytes);
+      stride = tile.stride;
+      return;
+    }
+    // Odd numbers of cache lines between rows, so that a column does not fall in one cache set.
+    const Operand part = PartnerOf(tile, *operand, axes);
+    Coords strides = {};
+    int64_t size = 1;
+    for (int d = part.dims - 1; d >= 0; --d) {
+      strides[d] = size;
+      size *= part.box().extent(d);
+      if (axes != kSameAxes && size * bytes % (4 * kCacheLine) == 0)
+        size += DivideUp(kCacheLine, bytes);
+    }
+    if (std::ssize(buffer) < (size * bytes) + kCacheLine)
+      buffer.resize((size * bytes) + kCacheLine);
+    data = buffer.data() + (-reinterpret_cast<uintptr_t>(buffer.data()) % kCacheLine);
+    for (int d = 0; d < part.dims; ++d) stride[d] = strides[axes[d]];
+    StartTransfer(part, data, strides, Access::Kind::kGet);
+    operand->core->window().FlushAll();
+  }
+};
+
+void VisitRows(const Tile& tile, std::span<const Source> sources,
+               absl::FunctionRef<void(const Row&)> visit) {
+  const Operand own = sources[0].operand->Part(tile.first, tile.count, tile.position_stride);
+  const int last = own.dims - 1;
+  Row row = {.count = tile.count[last], .index = own.lo, .index_step = own.step[last]};
+  Coords at = {};
+  do {
+    for (int d = 0; d < last; ++d) row.index[d] = own.lo[d] + (at[d] * own.step[d]);
+    for (size_t k = 0; k < sources.size(); ++k) {
+      int64_t offset = 0;
+      for (int d = 0; d < last; ++d) offset += at[d] * sources[k].stride[d];
+      row.data[k] = sources[k].data + (offset * sources[k].operand->element_bytes());
+      row.stride[k] = sources[k].stride[last];
+    }
+    visit(row);
+  } while (Advance(last, at, [&](int d) { return ++at[d] < tile.count[d]; }));
+}
+
+void ForEachOwnTile(const Operand& operand, absl::FunctionRef<void(const Tile&)> visit,
+                    Positions positions = Positions::kNeeded) {
+  if (operand.box().size() == 0) return;
+  const Layout& layout = operand.core->layout();
+  const int rank = operand.team().rank();
+  const auto parts = layout.Parts(rank);
+  const Coords strides = layout.Strides(rank);
+  std::array<std::vector<Edge>, kMaxDimensions> edges;
+  for (int d = 0; d < operand.dims; ++d) {
+    edges[d] = OwnEdges(operand, d, parts[d], positions);
+    if (edges[d].empty()) return;
+  }
+  Coords chosen = {};
+  do {
+    Tile tile = {};
+    for (int d = 0; d < operand.dims; ++d) {
+      const Edge& edge = edges[d][chosen[d]];
+      tile.offset += (edge.local + layout.ghosts()[d]) * strides[d];
+      tile.first[d] = edge.position;
+      tile.count[d] = edge.count;
+      tile.position_stride[d] = edge.position_stride;
+      tile.stride[d] = edge.local_stride * strides[d];
+    }
+    visit(tile);
+  } while (
+      Advance(operand.dims, chosen, [&](int d) { return ++chosen[d] < std::ssize(edges[d]); }));
+}
+
+// `fetched_bytes` is the size of the elements that are fetched for one position.
+void WalkRows(std::span<Source> sources, int64_t fetched_bytes,
+              absl::FunctionRef<void(const Row&)> visit, Positions positions, const Axes& axes) {
+  const Operand& own = *sources[0].operand;
+  const auto run = [&](const Tile& tile) {
+    for (Source& source : sources) source.Locate(tile, axes);
+    VisitRows(tile, sources, visit);
+  };
+  if (fetched_bytes == 0) return ForEachOwnTile(own, run, positions);
+
+  // Parts from other nodes are large, to hide latency, and come first, while their owners are in
+  // MPI for the same reason. Those from this node fit the cache.
+  const auto most = [&](int64_t bytes) {
+    return std::max<int64_t>(std::min(bytes, own.team().options().buffer_bytes / 4) / fetched_bytes,
+                             1);
+  };
+  const bool square = axes[own.dims - 1] != own.dims - 1;
+  for (const bool remote : {true, false}) {
+    if (remote && own.core->window().one_node()) continue;
+    ForEachOwnTile(own, [&](const Tile& tile) {
+      Chop(tile, own.dims, most(2 << 20), square, [&](const Tile& part) {
+        const bool is_remote = std::ranges::any_of(sources, [&](const Source& source) {
+          return source.fetched && ReachesOtherNodes(PartnerOf(part, *source.operand, axes));
+        });
+        if (is_remote != remote) return;
+        remote ? run(part) : Chop(part, own.dims, most(128 << 10), square, run);
+        own.team().Progress();
+      });
+    });
+  }
+}
+
+void StartStretch(const Operand& operand, int64_t first, int64_t count, void* buffer,
+                  Access::Kind kind) {
+  const BoxRef box = operand.box();
+  const Coords strides = DenseStrides(box);
+  // Each turn moves the largest box that starts at the next element.
+  for (int64_t done = 0; done < count;) {
+    const int64_t at = first + done;
+    Coords position = {};
+    Coords extent = kOnes;
+    int64_t size = 0;
+    for (int d = 0; d < box.dims; ++d) {
+      position[d] = at / strides[d] % box.extent(d);
+      if (size > 0) {
+        extent[d] = box.extent(d);
+      } else if (at % strides[d] == 0 && count - done >= strides[d]) {
+        extent[d] = std::min(box.extent(d) - position[d], (count - done) / strides[d]);
+        size = extent[d] * strides[d];
+      }
+    }
+    StartTransfer(operand.Part(position, extent, kOnes),
+                  static_cast<std::byte*>(buffer) + (done * operand.element_bytes()), strides,
+                  kind);
+    done += size;
+  }
+}
+
+// Calls `start`, and completes the transfers that it has begun on `operand`, even if it fails.
+absl::Status Complete(const Operand& operand, absl::FunctionRef<void()> start) {
+  absl::Status status = CatchOutOfMemory(start);
+  operand.core->window().FlushAll();
+  return status;
+}
+
+}  // namespace
+
+absl::Status ForEachRow(std::initializer_list<Operand> operands,
+                        absl::FunctionRef<void(const Row&)> visit, Positions positions,
+                        const Axes& axes) {
+  const Operand& own = *operands.begin();
+  std::vector<Source> sources;
+  int64_t fetched_bytes = 0;
+  for (const Operand& operand : operands) {
+    const bool fetched = &operand != &own && (axes != kSameAxes || !operand.AlignedWith(own));
+    sources.push_back({&operand, fetched});
+    if (fetched) fetched_bytes += operand.element_bytes();
+  }
+  absl::Status status =
+      CatchOutOfMemory([&] { WalkRows(sources, fetched_bytes, visit, positions, axes); });
+  if (!status.ok()) FlushProcess();  // Transfers may still borrow the sources' buffers.
+  return status;
+}
+
+absl::Status MoveOwn(const Operand& own, const Operand& other, Access::Kind kind) {
+  return Complete(other, [&] {
+    ForEachOwnTile(own, [&](const Tile& tile) {
+      StartTransfer(PartnerOf(tile, other, kSameAxes),
+                    own.core->OwnBlock() + (tile.offset * own.element_bytes()), tile.stride, kind);
+    });
+  });
+}
+
+absl::Status MoveStretch(const Operand& operand, int64_t first, int64_t count, void* buffer,
+                         Access::Kind kind) {
+  return Complete(operand, [&] { StartStretch(operand, first, count, buffer, kind); });
+}
+
+absl::StatusOr<Stretch> OwnStretch(const Operand& operand) {
+  Stretch stretch = {};
+  const auto add = [&](const Tile& tile) {
+    stretch.count += operand.Part(tile.first, tile.count, tile.position_stride).box().size();
+    if (operand.dims == 1 && operand.core->layout().contiguous() && tile.stride[0] == 1) {
+      stretch.in_place = operand.core->OwnBlock() + (tile.offset * operand.element_bytes());
+    }
+  };
+  GARRAY_RETURN_IF_ERROR(Confirm(operand, CatchOutOfMemory([&] { ForEachOwnTile(operand, add); })));
+  GARRAY_ASSIGN_OR_RETURN(stretch.first, operand.team().ExclusiveScan(stretch.count, Op::kSum));
+  return stretch;
+}
+
+}  // namespace garray::internal

@@ -1,0 +1,146 @@
+#ifndef GARRAY_ARRAY_INTERNAL_ARRAY_CORE_H_
+#define GARRAY_ARRAY_INTERNAL_ARRAY_CORE_H_
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "garray/base/internal/caller.h"
+#include "garray/base/internal/element.h"
+#include "garray/base/op.h"
+#include "garray/layout/box.h"
+#include "garray/layout/internal/layout.h"
+#include "garray/rma/internal/access.h"
+#include "garray/rma/internal/window.h"
+#include "garray/rma/request.h"
+#include "garray/team/internal/label.h"
+#include "garray/team/team.h"
+
+namespace garray::internal {
+
+class Monitor;
+class Watch;
+
+// A transfer between a box and the caller's memory.
+struct Transfer {
+  Access access;
+  BoxRef box;
+  int64_t buffer_size;            // Of each buffer of `access`, in elements.
+  const int64_t* buffer_strides;  // Null if there are no gaps.
+  bool blocking = true;
+  Request* request = nullptr;
+  bool wraps = false;  // The box may leave the array along periodic dimensions.
+  Caller caller = Caller::Library();
+};
+
+// The untyped body of Array: it checks calls, and splits them between the owners.
+class ArrayCore {
+ public:
+  struct Spec {
+    std::string name;
+    ElementType type;
+    const void* fill;  // One element, or null for zeros.
+    std::string fill_text;
+    CoordSpan ghosts;
+    std::array<bool, kMaxDimensions> periodic;
+  };
+
+  // Collective, also where `layout` is an error.
+  static absl::StatusOr<std::unique_ptr<ArrayCore>> Create(const Team& team,
+                                                           const absl::StatusOr<Layout>& layout,
+                                                           const Spec& spec);
+
+  ~ArrayCore();
+
+  const Team& team() const { return label_.team(); }
+  const Label& label() const { return label_; }
+  const Layout& layout() const { return layout_; }
+  Window& window() const { return *window_; }
+  const std::string& name() const { return label_.name(); }
+  const std::string& identity() const { return label_.identity(); }
+
+  // Both are null unless the team checks or counts its traffic.
+  const Monitor* monitor() const { return monitor_.get(); }
+  const Watch* watch() const;
+  // The window for Array's inlined accesses. In checked mode, or with the traffic report, it is a
+  // closed one, so that each takes the slow path.
+  const Window& inline_window() const { return monitor_ ? Window::Closed() : *window_; }
+  // For the library's own arrays, whose atomics promise no order.
+  void StopChecking();
+  // Adds elements that a collective moves to or from `owner` to the traffic report.
+  void Count(int owner, int64_t operations, int64_t elements) const;
+
+  bool periodic(int d) const { return periodic_[d]; }
+
+  absl::Status Run(const Transfer& transfer) const;
+  // For the library's own transfers, of a box that is not empty, with buffer strides.
+  void RunUnchecked(const Transfer& transfer) const { Split(transfer, transfer.buffer_strides); }
+
+  // Access to one element, for the cases that Array does not inline. A wrong call ends the job.
+  void RunOnElement(const Access& access, const int64_t* index, bool blocking, Caller caller) const;
+  void CompareExchange(const int64_t* index, const void* expected, const void* desired,
+                       void* result, Caller caller) const;
+
+  std::byte* OwnBlock() const;
+  bool InOwnBlock(const void* memory, int64_t bytes) const;
+
+  // Begins a collective on the array: syncs, and agrees on it, on `arguments` and on `own`.
+  absl::Status Begin(absl::string_view operation, absl::string_view arguments,
+                     const absl::Status& own) const {
+    return label_.Begin(operation, arguments, window_->open() ? own : window_->CheckOpen());
+  }
+
+  // Returns why the element at `index` cannot take `access`, if it cannot.
+  absl::Status CheckElement(const int64_t* index, const Access& access = {}) const;
+
+  // Returns OutOfRange if `rank` is not in the team.
+  absl::Status CheckRank(int rank) const { return Blame(internal::CheckRank(team(), rank)); }
+
+  // On one rank, or on all. They end the job if `rank` is not in the team.
+  void Flush(std::optional<int> rank) const;
+  void FlushLocal(std::optional<int> rank) const;
+  // Completes this rank's operations as the program's handle goes, which helpers may outlive.
+  void Drop() const;
+
+  absl::Status Free() { return Window::FreeAll(label_, {window_.get()}, "Array::Free"); }
+
+  // `status` with the array's name and this rank in its message.
+  absl::Status Blame(const absl::Status& status) const { return label_.Blame(status); }
+  // Blames the error of a transfer, after completing all earlier ones, which may borrow buffers.
+  absl::Status Refuse(const absl::Status& error) const;
+  // Ends the job unless `status` is OK.
+  void Require(const absl::Status& status) const { label_.Require(status); }
+  // Returns FailedPrecondition if the array has been freed.
+  absl::Status CheckOpen() const { return window_->CheckOpen(); }
+
+ private:
+  ArrayCore(Label label, Layout layout, const Spec& spec, std::shared_ptr<Window> window);
+
+  absl::Status Check(const Transfer& transfer) const;
+  Location LocateOrDie(const int64_t* index, const Access& access) const;
+  void BeginFlush(std::optional<int> rank) const;
+
+  absl::Status CheckWrapping(const Transfer& transfer) const;
+  void SplitWrapping(const Transfer& transfer, const int64_t* strides) const;
+  void Split(const Transfer& transfer, const int64_t* strides) const;
+  void SplitMonitored(const Transfer& transfer, const int64_t* strides) const;
+  bool BufferOverlapsBox(const Transfer& transfer, const int64_t* strides) const;
+  void RunThroughCopy(const Transfer& transfer, const int64_t* strides) const;
+
+  Layout layout_;
+  Label label_;  // Its team outlives `window_`.
+  std::shared_ptr<Window> window_;
+  std::unique_ptr<Monitor> monitor_;
+  int64_t own_bytes_;
+  std::array<bool, kMaxDimensions> periodic_;
+};
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_ARRAY_INTERNAL_ARRAY_CORE_H_

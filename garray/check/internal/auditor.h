@@ -1,0 +1,75 @@
+
+#ifndef GARRAY_CHECK_INTERNAL_AUDITOR_H_
+#define GARRAY_CHECK_INTERNAL_AUDITOR_H_
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "garray/check/internal/access_log.h"
+#include "garray/check/internal/clock_board.h"
+#include "garray/check/internal/traffic.h"
+#include "garray/layout/internal/layout.h"
+#include "garray/team/internal/observer.h"
+#include "garray/team/team.h"
+
+namespace garray::internal {
+
+// A team's logs and counts, and the reports made of them. Every call needs the MpiLock.
+class Auditor final : public Observer {
+ public:
+  // Collective. The team's own, which the first call makes.
+  static absl::StatusOr<Auditor*> Of(const Team& team);
+
+  // Null unless the team checks.
+  const ClockBoard* board() const { return board_ ? &*board_ : nullptr; }
+
+  // Every rank calls these alike, as an object is made.
+  Traffic& TrafficOf(const std::string& subject) { return traffic_[subject]; }
+  std::shared_ptr<AccessLog> NewLog(const std::string& subject, const Layout& layout);
+
+  // Adds a mistake that this rank found by itself to the next audit.
+  void Complain(const std::string& mistake);
+
+  absl::Status Audit() override;
+  void Finish() override;
+
+ private:
+  struct NumberedLog {
+    std::shared_ptr<AccessLog> log;
+    int open_ranks;
+  };
+
+  explicit Auditor(const Team& team);
+
+  // In lockstep. What all ranks together have done to each log that any has changed, by its number.
+  std::map<int64_t, int64_t> GatherChanges();
+
+  // In lockstep. Add a line to `findings` for each mistake.
+  void AuditLog(AccessLog& log, std::vector<std::string>& findings) const;
+  void GatherComplaints(std::vector<std::string>& findings);
+
+  const TeamState& team_;
+  int rank_;
+  int ranks_;
+  bool stats_;
+  std::optional<ClockBoard> board_;
+  LogBudget budget_;
+  // Each stays until every rank has closed it. An audit looks only at those that have changed.
+  std::map<int64_t, NumberedLog> logs_;
+  int64_t last_number_ = 0;
+  std::vector<int64_t> changed_;
+  std::string complaint_;         // The first since the last audit.
+  std::set<std::string> warned_;  // The arrays whose overflow has been logged.
+  std::map<std::string, Traffic> traffic_;
+};
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_CHECK_INTERNAL_AUDITOR_H_

@@ -1,0 +1,47 @@
+#include "garray/check/internal/traffic.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <map>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "garray/base/internal/memory.h"
+#include "garray/team/internal/lockstep.h"
+
+namespace garray::internal {
+
+std::string ReportTraffic(const TeamState& team, int ranks,
+                          const std::map<std::string, Traffic>& traffic) {
+  constexpr std::array kDistanceNames = {"own", "same node", "remote"};
+  std::string report;
+  for (auto [subject, total] : traffic) {
+    std::vector<int64_t> by_owner(ranks);
+    for (const auto& [owner, count] : total.operations_by_owner) by_owner[owner] = count;
+    std::array waits = {total.flushes, total.round_trips};
+    lockstep::Sum(team, by_owner);
+    lockstep::Sum(team, total.operations);
+    lockstep::Sum(team, total.bytes);
+    lockstep::Sum(team, waits);
+    const int64_t operations = std::reduce(by_owner.begin(), by_owner.end());
+    absl::StrAppend(&report, subject, operations == 0 ? ": no traffic\n" : ":\n");
+    if (operations == 0) continue;
+    for (int distance = 0; distance < Traffic::kDistances; ++distance) {
+      absl::StrAppendFormat(&report, "  %-10s %14d operations %12s\n", kDistanceNames[distance],
+                            total.operations[distance], FormatBytes(total.bytes[distance]));
+    }
+    const auto busiest = std::ranges::max_element(by_owner);
+    absl::StrAppendFormat(
+        &report,
+        "  %d flushes, %d round trips; busiest owner: rank %d, with %.0f%% of operations\n",
+        waits[0], waits[1], busiest - by_owner.begin(),
+        100 * static_cast<double>(*busiest) / static_cast<double>(operations));
+  }
+  return report.empty() ? "" : absl::StrCat("garray traffic in a team of ", ranks, ":\n", report);
+}
+
+}  // namespace garray::internal

@@ -1,0 +1,111 @@
+// A table reaches its owner's words through a block, which has these calls:
+//
+//   const uint64_t* Words(at, count)  Those words, to be read with the functions below.
+//   void Write(at, field)             Stores the bytes, and zeros in the rest of the last word.
+//   bool Valid()                      Whether all that was read so far is from one moment.
+//
+// Every load and store is a relaxed atomic, since a reader on one node may race with a writer.
+#ifndef GARRAY_CONTAINERS_INTERNAL_BLOCK_H_
+#define GARRAY_CONTAINERS_INTERNAL_BLOCK_H_
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "garray/base/internal/element.h"
+#include "garray/containers/internal/field.h"
+
+namespace garray::internal {
+
+constexpr int64_t WordsFor(size_t bytes) { return static_cast<int64_t>((bytes + 7) / 8); }
+
+[[gnu::always_inline]] inline uint64_t LoadWord(const uint64_t* word) {
+  return __atomic_load_n(word, __ATOMIC_RELAXED);
+}
+
+// Copies under 8 bytes without a call.
+[[gnu::always_inline]] inline void CopyShort(void* to, const void* from, size_t bytes) {
+  size_t done = 0;
+  for (const size_t step : {4, 2, 1}) {
+    if ((bytes & step) == 0) continue;
+    std::memcpy(static_cast<char*>(to) + done, static_cast<const char*>(from) + done, step);
+    done += step;
+  }
+}
+
+// Word `i` of `field`, padded with zeros.
+[[gnu::always_inline]] inline uint64_t WordOf(Field field, int64_t i) {
+  const auto at = static_cast<size_t>(8 * i);
+  if (at + 8 <= field.size()) return LoadBytes<uint64_t>(field.data() + at);
+  uint64_t word = 0;
+  CopyShort(&word, field.data() + at, field.size() - at);
+  return word;
+}
+
+[[gnu::always_inline]] inline bool WordsEqual(const uint64_t* words, Field field) {
+  for (int64_t i = 0; i < WordsFor(field.size()); ++i) {
+    if (LoadWord(words + i) != WordOf(field, i)) return false;
+  }
+  return true;
+}
+
+[[gnu::always_inline]] inline void CopyWords(const uint64_t* words, void* to, size_t bytes) {
+  char* out = static_cast<char*>(to);
+  for (; bytes >= 8; bytes -= 8, out += 8) {
+    const uint64_t word = LoadWord(words++);
+    std::memcpy(out, &word, 8);
+  }
+  if (bytes == 0) return;
+  const uint64_t word = LoadWord(words);
+  CopyShort(out, &word, bytes);
+}
+
+// Memory of this node that no other thread writes meanwhile.
+class DirectBlock {
+ public:
+  explicit DirectBlock(std::byte* memory) : words_(reinterpret_cast<uint64_t*>(memory)) {}
+
+  const uint64_t* Words(int64_t at, int64_t /*count*/) const { return words_ + at; }
+  [[gnu::always_inline]] void Write(int64_t at, Field field) const {
+    for (int64_t i = 0; i < WordsFor(field.size()); ++i) {
+      __atomic_store_n(words_ + at + i, WordOf(field, i), __ATOMIC_RELAXED);
+    }
+  }
+  static constexpr bool Valid() { return true; }
+
+ private:
+  uint64_t* words_;
+};
+
+// Memory of a team on one node, read without its OwnerLock. See there for the version.
+class UnlockedBlock {
+ public:
+  explicit UnlockedBlock(const std::byte* memory)
+      : words_(reinterpret_cast<const uint64_t*>(memory)),
+        version_(__atomic_load_n(words_, __ATOMIC_SEQ_CST) & ~uint64_t{1}) {}
+
+  const uint64_t* Words(int64_t at, int64_t /*count*/) const { return words_ + at; }
+  bool Valid() const {
+    std::atomic_thread_fence(std::memory_order_acquire);
+    return LoadWord(words_) == version_;
+  }
+
+ private:
+  const uint64_t* words_;
+  uint64_t version_;  // If a writer was at work, an earlier one, which never comes back.
+};
+
+template <class Block>
+[[gnu::always_inline]] inline int64_t LoadNumber(Block& block, int64_t at) {
+  return static_cast<int64_t>(LoadWord(block.Words(at, 1)));
+}
+
+template <class Block>
+[[gnu::always_inline]] inline void StoreNumber(Block& block, int64_t at, int64_t number) {
+  block.Write(at, ToField(number));
+}
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_CONTAINERS_INTERNAL_BLOCK_H_

@@ -1,0 +1,279 @@
+// Edge lists: a source, a target and perhaps a weight on each line, among any other columns. SNAP
+// and KONECT describe theirs in comments, and tables in a header row.
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "garray/graph/files/internal/columns.h"
+#include "garray/graph/files/internal/parser.h"
+#include "garray/graph/files/internal/preamble.h"
+
+namespace garray::graph_internal {
+namespace {
+
+// NetworkX writes an edge's attributes as {} or {'weight': 0.5, 'colour': 'red'}, and under NumPy 2
+// the number may be np.float64(0.5). JSON differs in its quotes, and perhaps its blanks.
+double AttributeWeight(Fields& line, const std::string& name) {
+  std::string attributes(line.Cell());
+  std::ranges::replace(attributes, '"', '\'');
+  if (attributes.find('}') == std::string::npos) {
+    line.Fail("the edge's attributes have no closing brace (is the file truncated?)");
+  }
+  const std::string key = absl::StrCat("'", name, "':");
+  size_t at = attributes.find(key);
+  if (at == std::string::npos) {
+    at = absl::AsciiStrToLower(attributes).find(absl::AsciiStrToLower(key));
+  }
+  if (at == std::string::npos) return kNoWeight;
+  at += key.size();
+  std::string value = attributes.substr(at, attributes.find_first_of(",}", at) - at);
+  absl::StripAsciiWhitespace(&value);
+  if ((value.starts_with("np.") || value.starts_with("numpy.")) && value.ends_with(')')) {
+    value.pop_back();
+    value.erase(0, value.find('(') + 1);
+  }
+  value += '\n';
+  Fields field = line.Over(value);
+  const double weight = field.Weight();
+  if (field.failed()) line.Fail(field.cause());
+  return weight;
+}
+
+class EdgeList final : public Parser {
+ public:
+  explicit EdgeList(const ReadGraphOptions& options) : options_(options), preamble_(options) {}
+
+  Place ParseHeader(Fields& line, int64_t offset) override {
+    if (line.kind() == Fields::Kind::kComment) ParseComment(line, offset);
+    if (line.kind() == Fields::Kind::kData) {
+      if (options_.header_lines ? header_lines_ >= *options_.header_lines
+                                : line.AtNumber() || preamble_.HasSource(line)) {
+        ParseFirstEdge(line, offset);
+        return Place::kInBody;
+      }
+      preamble_.AddText(line, offset);
+    }
+    ++header_lines_;
+    return Place::kInHeader;
+  }
+
+  const char* NoBody() const override {
+    return options_.header_lines
+               ? "has no edges after the lines that --header-lines skips"
+               : "has no edges: no line begins with a vertex id, which is a number (if the ids "
+                 "are in other columns, pick them with --source-column and --target-column)";
+  }
+
+  void Parse(Fields& lines, Parsed& parsed) const override {
+    Tally& tally = parsed.tally;
+    while (lines.NextLine()) {
+      if (lines.kind() != Fields::Kind::kData) continue;
+      FileEdge& edge = parsed.edges.emplace_back();
+      const Fields::Length length = ParseRow(lines, edge);
+      if (length.all < first_length_.filled || length.filled > first_length_.all) [[unlikely]] {
+        tally.odd = tally.odd + OddRows{1, parsed.OffsetOf(lines), length.all, length.all};
+      }
+    }
+    tally.entries += std::ssize(parsed.edges);
+    // No check needs more than two of either kind, so most chunks end this loop at once.
+    for (const FileEdge& edge : parsed.edges) {
+      if (tally.beyond_first >= 2 && (tally.weights > 0 || options_.weight_column.empty())) break;
+      tally.weights += std::isnan(edge.weight) ? 0 : 1;
+      tally.beyond_first += std::max(edge.source, edge.target) > first_.source ? 1 : 0;
+    }
+  }
+
+  // Some of SNAP's files list each edge twice but count it once, so only too few lines are wrong.
+  Fault Check(const Tally& total) const override {
+    if (exact_ ? total.entries != header_.edges : total.entries < header_.edges) {
+      return {header_.offset, Contradiction(header_.edges, "edges", total.entries) +
+                                  "; if that is intended, remove this line"};
+    }
+    if (options_.weight_column.empty() || total.weights > 0 || total.entries == 0) return {};
+    return {first_offset_, absl::StrCat("--weight-column is \"", options_.weight_column,
+                                        "\", but no edge has a weight there")};
+  }
+
+  std::vector<Fault> Warnings(const Tally& total) const override {
+    std::vector<Fault> warnings = warnings_;
+    const OddRows& odd = total.odd;
+    const bool first_is_odd = odd.count >= 2 && odd.count == total.entries - 1 &&
+                              odd.shortest == odd.longest && !columns_.has_names;
+    if (!options_.header_lines && (first_is_odd || FirstRowCounts(total))) {
+      warnings.push_back(
+          {first_offset_,
+           absl::StrCat("this line is read as an edge, but ",
+                        first_is_odd
+                            ? absl::StrCat("has ", first_length_.all,
+                                           " fields where all the others have ", odd.longest)
+                            : "may count the vertices and edges that follow",
+                        "; skip it with --header-lines=", header_lines_ + 1,
+                        ", or keep it with --header-lines=", header_lines_)});
+    }
+    if (odd.count > 0 && !first_is_odd && !PicksColumns(options_)) {
+      warnings.push_back(
+          {odd.first,
+           absl::StrCat("rows differ in length, and this is the ",
+                        odd.count == 1 ? "only one" : absl::StrCat("first of ", odd.count),
+                        " without the first edge's ", first_length_.all,
+                        " fields; each is read as one edge. If that is right, say so with "
+                        "--source-column=",
+                        columns_.source + 1, " --target-column=", columns_.target + 1,
+                        "; if each lists a vertex and its neighbours, use --format=adjlist")});
+    }
+    return warnings;
+  }
+
+ private:
+  [[gnu::always_inline]] Fields::Length ParseRow(Fields& line, FileEdge& edge) const {
+    if (!usual_order_) return line.Measure(ParseColumns(line, edge));
+    edge.source = line.Id();
+    edge.target = line.Id();
+    if (!options_.weighted || line.AtEmpty()) return line.Measure(2);
+    edge.weight = TakeWeight(line);
+    return line.Measure(3);
+  }
+
+  // Returns how many fields it took.
+  [[gnu::noinline]] int64_t ParseColumns(Fields& line, FileEdge& edge) const {
+    const int64_t last_id = std::max(columns_.source, columns_.target);
+    const int64_t last = std::max({last_id, columns_.weight, columns_.direction});
+    int64_t column = 0;
+    for (; column <= last && !line.AtLineEnd(); ++column) {
+      if (column == columns_.weight && removes_edges_ && line.Next() == '-') {
+        line.Fail(
+            "in a dynamic KONECT graph this line removes an edge, which garray does not do; keep "
+            "only the edges that remain, or use --format=edges to read every line as an edge");
+      } else if (column == columns_.source) {
+        edge.source = line.Id();
+      } else if (column == columns_.target) {
+        edge.target = line.Id();
+      } else if (column == columns_.weight && options_.weighted && !line.AtEmpty()) {
+        edge.weight = TakeWeight(line);
+      } else if (column == columns_.direction) {
+        CheckDirection(line);
+      } else {
+        line.Cell();
+      }
+    }
+    if (column <= last_id) line.Fail("a vertex id is missing");
+    return column;
+  }
+
+  double TakeWeight(Fields& line) const {
+    return line.Next() == '{' ? AttributeWeight(line, columns_.weight_key) : line.Weight();
+  }
+
+  void CheckDirection(Fields& line) const {
+    const std::string_view type = line.Cell();
+    const char* const other = columns_.undirected ? "directed" : "undirected";
+    if (options_.directed && absl::EqualsIgnoreCase({type.data(), type.size()}, other)) {
+      line.Fail(absl::StrCat("this edge is ", other, ", and the first is not; a graph cannot have ",
+                             "both kinds, but --undirected reads all as undirected"));
+    }
+  }
+
+  void ParseFirstEdge(Fields& line, int64_t offset) {
+    columns_ = preamble_.Finish(line, header_lines_, warnings_);
+    if (line.failed()) return;
+    const std::string row = std::string(line.Line()) + '\n';
+    const int64_t tabs = std::ranges::count(row, '\t');
+    header_.undirected = header_.undirected || columns_.undirected;
+    usual_order_ = columns_.source == 0 && columns_.target == 1 && columns_.weight == 2 &&
+                   columns_.direction == Columns::kNone && !removes_edges_;
+    if (!usual_order_) {
+      header_.separator = columns_.separator;
+    } else if (tabs >= 2 && !row.starts_with('\t') &&
+               (columns_.name_count == tabs + 1 ? columns_.separator == '\t'
+                                                : !absl::StrContains(row, "\t\t"))) {
+      header_.tabs = tabs;
+    }
+
+    // What is wrong with this row is reported when the body is parsed.
+    Fields fields(row, {.tabs = header_.tabs, .separator = header_.separator});
+    fields.NextLine();
+    first_length_ = ParseRow(fields, first_);
+    first_offset_ = offset;
+    const Row cells = Row::Split(line.Rest(), columns_.separator);
+    if (cells.Filled() == 3 && !absl::SimpleAtoi(cells.cells[2], &first_third_)) first_third_ = 0;
+    if (cells.Filled() == 1 && !options_.header_lines && IsNumber(cells.cells[0])) {
+      line.Fail(absl::StrCat("a vertex id is missing; if this line is no edge, skip it with ",
+                             "--header-lines=", header_lines_ + 1));
+    }
+  }
+
+  // Whether the first row fits the others as VERTICES EDGES, or as ROWS COLUMNS ENTRIES.
+  bool FirstRowCounts(const Tally& total) const {
+    const int64_t edges = total.entries - 1;
+    if (edges < 3 || !usual_order_ || columns_.has_names || header_.edges > 0) return false;
+    if (total.beyond_first > (first_.target > first_.source ? 1 : 0)) return false;
+    return first_.target == edges || (first_.source == first_.target && first_third_ == edges);
+  }
+
+  void ParseComment(Fields comment, int64_t offset) {
+    const bool percent = comment.Next() == '%';
+    const bool after_konect = std::exchange(after_konect_, false);
+    comment.EnterComment();
+    preamble_.AddComment(comment, offset);
+    if (after_konect && comment.AtNumber()) {  // % EDGES SOURCES TARGETS
+      const int64_t edges = comment.Integer("");
+      comment.Integer("");
+      Promise(comment, edges, offset, true);
+      return;
+    }
+    const auto next_word = [&] { return absl::AsciiStrToLower(std::string(comment.Word())); };
+    const std::string word = next_word();
+    if (percent && (word == "sym" || word == "asym" || word == "bip")) {
+      header_.undirected = word == "sym";
+      header_.bipartite = word == "bip";
+      removes_edges_ = next_word() == "dynamic" && !options_.format;
+      after_konect_ = true;
+    } else if (word == "undirected") {  // # Undirected graph: NAME
+      const std::string noun = next_word();
+      if (noun.empty() || noun.starts_with("graph") || noun.starts_with("network")) {
+        header_.undirected = true;
+      }
+    } else if (word == "nodes:") {  // # Nodes: VERTICES Edges: EDGES
+      comment.Word();
+      if (next_word() == "edges:") Promise(comment, comment.Integer(""), offset, false);
+    }
+  }
+
+  void Promise(const Fields& comment, int64_t edges, int64_t offset, bool exact) {
+    if (comment.failed()) return;
+    header_.edges = edges;
+    header_.offset = offset;
+    exact_ = exact;
+  }
+
+  const ReadGraphOptions options_;
+  Preamble preamble_;
+  std::vector<Fault> warnings_;  // About the header.
+  int64_t header_lines_ = 0;
+  bool after_konect_ = false;
+  bool exact_ = false;          // The header's count of edges must be met exactly.
+  bool removes_edges_ = false;  // A negative weight would remove an edge.
+
+  Columns columns_;
+  bool usual_order_ = true;  // A row begins with the source, the target and the weight.
+
+  // Of the first edge.
+  FileEdge first_;
+  int64_t first_third_ = 0;  // Its third and last field, if that is a whole number.
+  Fields::Length first_length_ = {};
+  int64_t first_offset_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Parser> EdgeListParser(const ReadGraphOptions& options) {
+  return std::make_unique<EdgeList>(options);
+}
+
+}  // namespace garray::graph_internal

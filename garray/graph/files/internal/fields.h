@@ -1,0 +1,176 @@
+// Walks through lines and takes their fields, in all the spellings of docs/graph-files.md.
+#ifndef GARRAY_GRAPH_FILES_INTERNAL_FIELDS_H_
+#define GARRAY_GRAPH_FILES_INTERNAL_FIELDS_H_
+
+#include <charconv>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+namespace garray::graph_internal {
+
+// The first failure sticks: it skips the rest of its line, whose fields are then meaningless, and
+// ends NextLine. So a parser takes fields without checking each.
+class Fields {
+ public:
+  enum class Kind : uint8_t { kData, kBlank, kComment };
+
+  struct Rules {
+    bool refuse_negative_weights = false;
+    // If not 0, a line with so many tabs is a table's row: each tab ends a field, empty or not.
+    int64_t tabs = 0;
+    // If not 0, this separates the fields of every line: a delimiter, a tab that ends a field in
+    // the same way, or a space for any blanks. Otherwise each line shows its own.
+    char separator = 0;
+  };
+
+  // How many fields a line has.
+  struct Length {
+    int64_t filled;  // Without the empty ones at its end.
+    int64_t all;
+  };
+
+  // The last of `lines` has an ending too.
+  Fields(std::string_view lines, Rules rules)
+      : next_(lines.data()),
+        end_(lines.data() + lines.size()),
+        rules_(rules),
+        given_separator_(rules.separator == '\t' ? ' ' : rules.separator) {}
+
+  // Moves to the first field of the next line. Returns false after the last line, or a failure.
+  bool NextLine() {
+    if (failed()) return false;
+    const char* next = next_;
+    if (line_ != nullptr) {
+      while (!IsEnding(*next)) ++next;
+      if (*next++ == '\r' && next != end_ && *next == '\n') ++next;
+    }
+    if (next == end_) return false;
+    line_ = next_ = next;
+    separator_ = given_separator_;
+    kind_ = IsDigit(*next) ? Kind::kData : StartLine();
+    return true;
+  }
+
+  Kind kind() const { return kind_; }
+  const char* line_start() const { return line_; }
+  // The line, or what remains of it, without its ending.
+  std::string_view Line() const { return ToEnding(line_); }
+  std::string_view Rest() const { return ToEnding(next_); }
+  char Next() const { return *next_; }
+  const Rules& rules() const { return rules_; }
+
+  // Whether only separators and a comment remain.
+  bool AtEnd() const {
+    return IsEnding(*next_) || (!IsDigit(*next_) && KindOfRest() != Kind::kData);
+  }
+  // Whether nothing but a comment remains. An empty last field does not count.
+  bool AtLineEnd() const { return IsEnding(*next_) || (IsComment(*next_) && IsEmptyField()); }
+  // At the line's end: whether its last field is empty.
+  bool EndsWithSeparator() const;
+  // Whether the next field that is not empty begins like a number.
+  bool AtNumber() const;
+  // Whether the next field is empty or absent.
+  bool AtEmpty() const { return IsEnding(*next_) || (!IsDigit(*next_) && IsEmptyField()); }
+
+  // Takes a non-negative integer. `what` names it in a failure.
+  int64_t Integer(const char* what) {
+    uint64_t value = 0;
+    const auto [after, error] = std::from_chars(next_, end_, value);
+    if (error != std::errc() || value > INT64_MAX || !TakePlainSeparator(after)) [[unlikely]] {
+      return UnusualInteger(what);
+    }
+    return static_cast<int64_t>(value);
+  }
+  int64_t Id() { return Integer("a vertex id"); }
+  // Takes an id from 1 to `last`.
+  int64_t Id(int64_t last) {
+    const int64_t id = Id();
+    if (id < 1 || id > last) [[unlikely]]
+      FailOutside(id, last);
+    return id;
+  }
+  // Takes a finite number.
+  double Weight();
+  // Takes a weight that is ignored but must be there, lest a truncated line go unnoticed.
+  void SkipWeight();
+  // Takes text up to any separator, and returns it without quotes.
+  std::string_view Word();
+  // The same up to the line's own separator, so that the text may hold others. Attributes in braces
+  // are one field.
+  std::string_view Cell();
+  // Takes the fields that remain after `taken` of them, to count them.
+  Length Measure(int64_t taken) {
+    if (IsEnding(*next_) && IsDigit(next_[-1])) [[likely]]
+      return {taken, taken};
+    while (IsDigit(*next_)) {
+      const char* after = next_ + 1;
+      while (IsDigit(*after) || *after == '.') ++after;
+      if (!TakePlainSeparator(after)) break;
+      ++taken;
+    }
+    if (IsEnding(*next_) && IsDigit(next_[-1])) return {taken, taken};
+    return MeasureUnusual(taken);
+  }
+  // Skips the marks that begin a comment, so that its words can be taken.
+  void EnterComment();
+  // Starts on the first of other `lines`, under the same rule for weights.
+  Fields Over(std::string_view lines) const {
+    Fields fields(lines, {.refuse_negative_weights = rules_.refuse_negative_weights});
+    fields.NextLine();
+    return fields;
+  }
+
+  void Fail(std::string cause);
+  void AddToCause(const std::string& more) { cause_ += more; }
+  bool failed() const { return !cause_.empty(); }
+  const std::string& cause() const { return cause_; }
+
+ private:
+  static bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+  static bool IsEnding(char c) { return c == '\n' || c == '\r'; }
+  static bool IsComment(char c) { return c == '#' || c == '%'; }
+  static std::string_view ToEnding(const char* from);
+
+  // Moves on if a field ends at `after` with the line, or with one usual separator and a digit.
+  bool TakePlainSeparator(const char* after) {
+    if (!IsEnding(*after)) {
+      const char separator = *after == '\t' ? ' ' : *after;
+      const bool fits = separator_ == 0 ? separator == ' ' || separator == ',' || separator == ';'
+                                        : separator == separator_ && separator != 0;
+      if (!fits || !(IsDigit(*++after) || IsEnding(*after))) return false;
+      separator_ = separator;
+    }
+    next_ = after;
+    return true;
+  }
+
+  Kind StartLine();
+  Kind KindOfRest() const;
+  bool IsEmptyField() const;
+  bool InTable() const;
+  std::string_view TakeText(bool weight);
+  char TakeSeparator();
+  void EndNumber();
+  int64_t UnusualInteger(const char* what);
+  double UnusualWeight();
+  Length MeasureUnusual(int64_t taken);
+  void FailOutside(int64_t id, int64_t last);
+
+  const char* next_;
+  const char* const end_;
+  const Rules rules_;
+  const char given_separator_;
+  const char* line_ = nullptr;
+  Kind kind_ = Kind::kBlank;
+  char separator_ = 0;  // What follows the line's first number; a space stands for any blanks.
+  // The last line whose tabs were counted, and whether it is a table's row.
+  mutable const char* counted_line_ = nullptr;
+  mutable bool in_table_ = false;
+  std::string cause_;
+};
+
+}  // namespace garray::graph_internal
+
+#endif  // GARRAY_GRAPH_FILES_INTERNAL_FIELDS_H_

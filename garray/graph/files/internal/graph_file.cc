@@ -1,0 +1,227 @@
+#include "garray/graph/files/internal/graph_file.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "garray/graph/files/internal/byte_source.h"
+#include "garray/graph/files/internal/columns.h"
+#include "garray/graph/files/internal/foreign_formats.h"
+#include "garray/graph/files/internal/names.h"
+
+namespace garray::graph_internal {
+namespace {
+
+// `lines` walks through `chunk`, which is at `offset` of the text.
+int64_t LineOffset(const Fields& lines, std::string_view chunk, int64_t offset) {
+  return offset + (lines.line_start() - chunk.data());
+}
+
+Fault FaultOf(const Fields& lines, std::string_view chunk, int64_t offset) {
+  return lines.failed() ? Fault{LineOffset(lines, chunk, offset), lines.cause()} : Fault{};
+}
+
+std::optional<GraphFormat> DeclaredFormat(const Fields& line) {
+  if (IsMatrixMarketBanner(line)) return GraphFormat::kMatrixMarket;
+  if (IsDimacsProblem(line)) return GraphFormat::kDimacs;
+  return std::nullopt;
+}
+
+std::unique_ptr<Parser> ParserOf(GraphFormat format, const ReadGraphOptions& options) {
+  switch (format) {
+    case GraphFormat::kMatrixMarket:
+      return MatrixMarketParser(options.weighted);
+    case GraphFormat::kMetis:
+      return MetisParser(options.weighted);
+    case GraphFormat::kDimacs:
+      return DimacsParser(options.weighted);
+    case GraphFormat::kAdjacencyList:
+      return AdjacencyListParser();
+    default:
+      return EdgeListParser(options);
+  }
+}
+
+// Returns why `options` cannot be used for `format`, or null.
+const char* RefuseOptions(GraphFormat format, const ReadGraphOptions& options) {
+  if (format != GraphFormat::kEdgeList && (PicksColumns(options) || options.header_lines)) {
+    return "the file is not read as an edge list, so it has no columns to pick or header lines to "
+           "skip";
+  }
+  if (options.header_lines.value_or(0) < 0) return "--header-lines is negative";
+  if (!options.weighted && !options.weight_column.empty()) {
+    return "--weight-column picks weights, which --unweighted ignores; give only one";
+  }
+  return nullptr;
+}
+
+std::string Quote(std::string_view line) {
+  constexpr size_t kMaxShown = 60;
+  if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+  return absl::StrCat(": \"", absl::CHexEscape(std::string(line.substr(0, kMaxShown))),
+                      line.size() > kMaxShown ? "...\"" : "\"");
+}
+
+}  // namespace
+
+absl::StatusOr<GraphFile> GraphFile::Open(const std::string& path, const ReadGraphOptions& options,
+                                          Role role) {
+  const auto source = ByteSource::Open(path);
+  if (!source.ok()) return source.status();
+  GraphFile file(path, options);
+  if (const char* format = ForeignTextFormat(path, (*source)->Peek());
+      format != nullptr && !options.format && !options.header_lines) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        path, " is ", format, ", which garray does not read; export the graph as an ",
+        "edge list or in Matrix Market format, or if it is one, say so with --format"));
+  }
+  file.seekable_ = (*source)->seekable();
+  file.file_size_ = (*source)->file_size();
+  file.ChooseFormat(options.format.value_or(FormatOfName(path)));
+  if (role == Role::kVertices) file.parser_ = VertexListParser();
+  absl::Status status = file.ReadHeader(**source, role);
+  // Only now is the format known.
+  if (const char* cause = RefuseOptions(file.format_, options)) {
+    return absl::InvalidArgumentError(absl::StrCat(path, ": ", cause));
+  }
+  if (!status.ok()) return status;
+  return file;
+}
+
+void GraphFile::ChooseFormat(GraphFormat format) {
+  format_ = format;
+  parser_ = ParserOf(format, options_);
+}
+
+absl::Status GraphFile::ReadHeader(ByteSource& source, Role role) {
+  LineReader reader(source, header().max_line);
+  bool blank = true;
+  for (std::string_view chunk; !(chunk = reader.Next()).empty();) {
+    for (Fields line(chunk, {}); line.NextLine();) {
+      const int64_t offset = LineOffset(line, chunk, reader.offset());
+      blank = blank && line.kind() == Fields::Kind::kBlank;
+      if (line.Line().find('\0') != std::string_view::npos) {
+        return Explain({offset, "the file is not text, or is UTF-16 without a byte-order mark"});
+      }
+      if (const auto declared = DeclaredFormat(line); declared && declared != format_) {
+        if (options_.format || role != Role::kGraph) {
+          return Explain(
+              {offset, absl::StrCat("this is a ",
+                                    declared == GraphFormat::kDimacs ? "DIMACS" : "Matrix Market",
+                                    " file, which is not the format asked for")});
+        }
+        ChooseFormat(*declared);
+      }
+      const Parser::Place place = parser_->ParseHeader(line, offset);
+      if (line.failed()) return Explain({offset, line.cause()});
+      body_ = place == Parser::Place::kInBody ? offset : offset + 1;
+      if (place != Parser::Place::kInHeader) return absl::OkStatus();
+    }
+  }
+  if (reader.fault()) return Explain(reader.fault());
+  if (role == Role::kEdges && blank) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(path_, " ", blank ? "is empty, so it has no edges" : parser_->NoBody()));
+}
+
+Fault GraphFile::ForEachChunk(FilePart part, bool report_progress, ChunkVisitor visit) const {
+  constexpr int64_t kChunksPerReport = 64;
+  const auto opened = ByteSource::Open(path_);
+  if (!opened.ok()) return {0, std::string(opened.status().message()), opened.status().code()};
+  ByteSource& source = **opened;
+  const int64_t share = (file_size_ - body_ + part.count - 1) / part.count;
+  const int64_t begin = seekable_ ? body_ + share * part.index : body_;
+  LineReader reader(source, header().max_line, begin, seekable_ ? begin + share : kNowhere);
+  report_progress = report_progress && options_.progress;
+
+  Fault fault;
+  std::string_view chunk;
+  for (int64_t turn = 0; !(chunk = reader.Next()).empty(); ++turn) {
+    if (!fault) fault = visit(chunk, reader.offset(), seekable_ || turn % part.count == part.index);
+    // Damage to packed data shows first as bad lines, and only later as a wrong checksum.
+    if (fault && seekable_) return fault;
+    if (report_progress && turn % kChunksPerReport == 0) {
+      const int64_t done = seekable_ ? reader.offset() - begin : source.file_offset();
+      options_.progress(static_cast<double>(done) /
+                        static_cast<double>(seekable_ ? share : file_size_));
+    }
+  }
+  if (report_progress) options_.progress(1);
+  return !fault || (reader.fault() && reader.fault().cause == source.damage()) ? reader.fault()
+                                                                               : fault;
+}
+
+int64_t GraphFile::CountLines(FilePart part) const {
+  if (format_ != GraphFormat::kMetis || !seekable_ || part.index == part.count - 1) return 0;
+  int64_t count = 0;
+  // Read meets any fault again.
+  ForEachChunk(part, false, [&](std::string_view chunk, int64_t /*offset*/, bool /*own*/) {
+    count += CountVertexLines(FieldsOf(chunk));
+    return Fault{};
+  });
+  return count;
+}
+
+Fault GraphFile::Read(FilePart part, int64_t lines_before, EdgeVisitor visit, Tally& tally) const {
+  Parsed parsed = {.vertex = lines_before};
+  Fault fault = ForEachChunk(part, true, [&](std::string_view chunk, int64_t offset, bool own) {
+    Fields lines = FieldsOf(chunk);
+    if (own) {
+      parsed.chunk = chunk.data();
+      parsed.chunk_offset = offset;
+      parsed.edges.clear();
+      parser_->Parse(lines, parsed);
+      if (!lines.failed()) visit(parsed.edges);
+    } else if (format_ == GraphFormat::kMetis) {
+      parsed.vertex += CountVertexLines(lines);
+    }
+    return FaultOf(lines, chunk, offset);
+  });
+  tally = parsed.tally;
+  return fault;
+}
+
+std::vector<std::string> GraphFile::Warnings(const Tally& total) const {
+  std::vector<std::string> messages;
+  for (const Fault& guess : parser_->Warnings(total)) {
+    messages.emplace_back(Explain(guess).message());
+  }
+  return messages;
+}
+
+Fault GraphFile::FindMention(std::span<const int64_t> ids, std::string_view why_wrong) const {
+  if (ids.empty()) return {};
+  const auto is_wrong = [&](const FileEdge& edge) {
+    return std::ranges::binary_search(ids, edge.source) ||
+           std::ranges::binary_search(ids, edge.target);
+  };
+  return ForEachChunk({}, false, [&](std::string_view chunk, int64_t offset, bool /*own*/) {
+    for (Fields lines = FieldsOf(chunk); lines.NextLine();) {
+      Parsed parsed = {.chunk = chunk.data(), .chunk_offset = offset};
+      Fields line = FieldsOf({lines.line_start(), lines.Line().size() + 1});
+      parser_->Parse(line, parsed);
+      if (std::ranges::any_of(parsed.edges, is_wrong)) {
+        return Fault{parsed.OffsetOf(lines), std::string(why_wrong)};
+      }
+    }
+    return Fault{};
+  });
+}
+
+absl::Status GraphFile::Explain(const Fault& fault) const {
+  const auto source = ByteSource::Open(path_);
+  if (!source.ok()) return source.status();
+  LineReader reader(**source, header().max_line, 0, fault.offset + 1);
+  int64_t number = 0;
+  std::string quote;
+  for (std::string_view chunk; !(chunk = reader.Next()).empty();) {
+    for (Fields lines(chunk, {}); lines.NextLine(); ++number) {
+      if (LineOffset(lines, chunk, reader.offset()) == fault.offset) quote = Quote(lines.Line());
+    }
+  }
+  if (quote.empty()) ++number;  // The line could not be read.
+  return absl::Status(fault.code, absl::StrCat(path_, ":", number, ": ", fault.cause, quote));
+}
+
+}  // namespace garray::graph_internal

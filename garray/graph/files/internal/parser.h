@@ -1,0 +1,141 @@
+// What each file format implements. A parser sees lines, and knows nothing of files or ranks.
+#ifndef GARRAY_GRAPH_FILES_INTERNAL_PARSER_H_
+#define GARRAY_GRAPH_FILES_INTERNAL_PARSER_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "garray/graph/files/internal/fields.h"
+#include "garray/graph/files/internal/line_reader.h"
+#include "garray/graph/files/options.h"
+
+namespace garray::graph_internal {
+
+inline constexpr double kNoWeight = std::numeric_limits<double>::quiet_NaN();
+inline constexpr int64_t kNoTarget = -1;  // Of a FileEdge that only says that its source exists.
+inline constexpr int64_t kMaxLine = int64_t{1} << 20;
+
+struct FileEdge {
+  int64_t source = 0;
+  int64_t target = 0;
+  double weight = kNoWeight;
+};
+
+struct Header {
+  bool undirected = false;
+  bool weighted = false;   // The header promises weights, and the parser takes them.
+  bool bipartite = false;  // Sources and targets are numbered apart.
+  int64_t last_id = 0;     // The vertices from 1 to this exist even without edges.
+  int64_t edges = 0;       // As promised; 0 if the file does not say.
+  int64_t offset = 0;      // Of the line with these counts.
+  int64_t max_line = kMaxLine;
+  // See Fields::Rules.
+  int64_t tabs = 0;
+  char separator = 0;
+};
+
+// The rows of an edge list that have more or fewer fields than its first.
+struct OddRows {
+  int64_t count = 0;
+  int64_t first = kNowhere;  // Its offset.
+  int64_t shortest = std::numeric_limits<int64_t>::max();
+  int64_t longest = 0;
+
+  friend OddRows operator+(const OddRows& a, const OddRows& b) {
+    return {a.count + b.count, std::min(a.first, b.first), std::min(a.shortest, b.shortest),
+            std::max(a.longest, b.longest)};
+  }
+};
+
+// What some lines held. The sum over a file is checked against its header.
+struct Tally {
+  int64_t entries = 0;
+  // For edge lists. The next two stop counting once the checks have enough.
+  int64_t weights = 0;
+  int64_t beyond_first = 0;  // Edges with an id above the first edge's source.
+  OddRows odd;
+  // For METIS.
+  int64_t vertex_lines = 0;
+  int64_t self_loops = 0;
+  uint64_t imbalance = 0;  // A checksum in which an arc and its reverse cancel.
+
+  friend Tally operator+(const Tally& a, const Tally& b) {
+    return {a.entries + b.entries,           a.weights + b.weights,
+            a.beyond_first + b.beyond_first, a.odd + b.odd,
+            a.vertex_lines + b.vertex_lines, a.self_loops + b.self_loops,
+            a.imbalance + b.imbalance};
+  }
+};
+
+// A term of a checksum, the same in every process.
+inline uint64_t Scramble(uint64_t value) {
+  constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  value = (value + 1) * kGoldenRatio;
+  value = (value ^ (value >> 32)) * kGoldenRatio;
+  return value ^ (value >> 29);
+}
+
+// What a rank has parsed so far.
+struct Parsed {
+  int64_t OffsetOf(const Fields& line) const { return chunk_offset + (line.line_start() - chunk); }
+
+  const char* chunk = nullptr;  // The text being parsed, and where it lies in the file's.
+  int64_t chunk_offset = 0;
+  std::vector<FileEdge> edges;  // Of the current chunk.
+  Tally tally;
+  int64_t vertex = 0;  // METIS: how many vertex lines precede the next line.
+};
+
+class Parser {
+ public:
+  enum class Place : uint8_t { kInHeader, kEndOfHeader, kInBody };
+
+  virtual ~Parser() = default;
+
+  // Gets the lines from the first on, until one is not kInHeader, and returns where `line` is.
+  virtual Place ParseHeader(Fields& line, int64_t offset) = 0;
+  // Why a file that ends in its header is wrong.
+  virtual const char* NoBody() const = 0;
+  // Parses lines of the body.
+  virtual void Parse(Fields& lines, Parsed& parsed) const = 0;
+  // Returns how the body contradicts the header, or nothing.
+  virtual Fault Check(const Tally& /*total*/) const { return {}; }
+  // Returns what had to be guessed, each with the option that settles it.
+  virtual std::vector<Fault> Warnings(const Tally& /*total*/) const { return {}; }
+
+  const Header& header() const { return header_; }
+
+ protected:
+  // "the header promises 5 arcs, but the file has 3 (is it truncated?)"
+  static std::string Contradiction(int64_t promised, const char* things, int64_t found) {
+    return "the header promises " + std::to_string(promised) + " " + things +
+           ", but the file has " + std::to_string(found) +
+           (found < promised ? " (is it truncated?)" : "");
+  }
+
+  Header header_;
+};
+
+// A parser that is not `weighted` gives every edge kNoWeight.
+std::unique_ptr<Parser> EdgeListParser(const ReadGraphOptions& options);
+std::unique_ptr<Parser> MatrixMarketParser(bool weighted);
+std::unique_ptr<Parser> MetisParser(bool weighted);
+std::unique_ptr<Parser> DimacsParser(bool weighted);
+std::unique_ptr<Parser> AdjacencyListParser();
+// Graphalytics' .v file. Each vertex comes as an edge to kNoTarget.
+std::unique_ptr<Parser> VertexListParser();
+
+// Whether a line before the body shows the file's format, whatever its name.
+bool IsMatrixMarketBanner(Fields line);
+bool IsDimacsProblem(Fields line);
+
+// How many of the lines stand for a vertex in a METIS file.
+int64_t CountVertexLines(Fields lines);
+
+}  // namespace garray::graph_internal
+
+#endif  // GARRAY_GRAPH_FILES_INTERNAL_PARSER_H_

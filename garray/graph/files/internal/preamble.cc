@@ -1,0 +1,211 @@
+#include "garray/graph/files/internal/preamble.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdlib>
+#include <string_view>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+
+namespace garray::graph_internal {
+namespace {
+
+constexpr size_t kMostSkippedKept = 32;
+
+// What separates the fields of `line`. Names may hold blanks, so after a name any other mark wins.
+char SeparatorOf(Fields line) {
+  const std::string_view text = line.Rest();
+  if (IsNumber(line.Word())) {
+    const std::string_view taken = text.substr(0, text.size() - line.Rest().size());
+    for (const char mark : {',', ';', '|', '\t'}) {
+      if (taken.find(mark) != std::string_view::npos) return mark;
+    }
+    return ' ';
+  }
+  for (const char mark : {'\t', ';', '|', ','}) {
+    if (Row::Split(text, mark).cells.size() > 1) return mark;
+  }
+  return ' ';
+}
+
+// Drops the words that name no column of their own: the middle one of "source -> target" and
+// "source to target", and both "node"s of "source node target node".
+void DropFillers(std::vector<std::string>& words) {
+  if (words.size() < 3 || RoleOf(words[0]) != Role::kSource || RoleOf(words[2]) != Role::kTarget) {
+    return;
+  }
+  if (words.size() >= 4 && words[3] == words[1]) {
+    words.erase(words.begin() + 3);
+  } else if (words[1] != "to" && std::ranges::any_of(words[1], absl::ascii_isalnum)) {
+    return;
+  }
+  words.erase(words.begin() + 1);
+}
+
+// Splits a line that may name the columns, by its own separator.
+Row SplitNames(std::string_view text) {
+  const std::string ended = std::string(text) + '\n';
+  Fields line(ended, {});
+  Row names = Row::Split(text, line.NextLine() ? SeparatorOf(line) : ' ');
+  if (names.separator == ' ') DropFillers(names.cells);
+  return names;
+}
+
+// The text of `comment`, after any label such as "Columns:".
+std::string_view WithoutLabel(Fields comment) {
+  const std::string_view text = comment.Rest();
+  const std::string word = absl::AsciiStrToLower(std::string(comment.Word()));
+  return word == "columns:" || word == "fields:" || word == "format:" ? comment.Rest() : text;
+}
+
+// Words may be a title, such as "Links from A to B".
+bool MayBeProse(const Row& row) {
+  return row.separator == ' ' && std::ranges::count(row.cells, "to") > 0;
+}
+
+bool BeginsWithIds(const Row& row) {
+  if (row.cells.size() < 2) return false;
+  const Role first = RoleOf(row.cells[0]);
+  const Role second = RoleOf(row.cells[1]);
+  return std::min(first, second) == Role::kSource && std::max(first, second) == Role::kTarget;
+}
+
+// R's write.table quotes its row names but no numbers, and gives them no place in the header row.
+bool BeginsWithRowName(Fields edge) {
+  if (edge.Next() != '"') return false;
+  edge.Word();
+  return edge.Next() != '"';
+}
+
+// The text of `line` from its first field on. A tab before that may end an empty field.
+std::string_view TextOf(const Fields& line) {
+  return line.Line().starts_with('\t') ? line.Line() : line.Rest();
+}
+
+}  // namespace
+
+bool Preamble::NamesColumns(const Row& row) const {
+  if (HasPickedNames(row, options_)) return true;
+  const auto source = std::ranges::find(row.cells, Role::kSource, RoleOf);
+  const auto target = std::ranges::find(row.cells, Role::kTarget, RoleOf);
+  if (source == row.cells.end() || target == row.cells.end()) return false;
+  return !MayBeProse(row) || std::abs(target - source) == 1;
+}
+
+void Preamble::AddText(const Fields& line, int64_t offset) {
+  Line added = {std::string(TextOf(line)), offset};
+  if (NamesColumns(SplitNames(added.text))) {
+    naming_ = std::move(added);
+    skipped_.clear();
+    return;
+  }
+  if (skipped_.size() == kMostSkippedKept) skipped_.pop_back();
+  skipped_.push_back(std::move(added));
+}
+
+void Preamble::AddComment(const Fields& comment, int64_t offset) {
+  if (naming_ && !naming_->comment) return;
+  const std::string_view text = WithoutLabel(comment);
+  const Row row = SplitNames(text);
+  // Most comments are prose, so even the first word must be a usual name for a column.
+  const bool usual = !row.cells.empty() && RoleOf(row.cells[0]) != Role::kUnknown;
+  if (HasPickedNames(row, options_) || (usual && NamesColumns(row))) {
+    naming_ = {std::string(text), offset, true};
+  }
+}
+
+bool Preamble::HasSource(const Fields& line) const {
+  if (!naming_ && options_.source_column.empty()) return false;
+  const Table table = Align(line);
+  const absl::StatusOr<Columns> columns = ChooseColumns(table, options_);
+  return columns.ok() && IsNumber(table.first.Cell(columns->source));
+}
+
+const Preamble::Line* Preamble::HeaderLine() const {
+  if (naming_) return &*naming_;
+  return skipped_.empty() ? nullptr : &skipped_.back();
+}
+
+// Splits the first edge and the header row alike, and drops names that do not fit the edge.
+Table Preamble::Align(const Fields& edge) const {
+  const Line* const line = HeaderLine();
+  const std::string_view text = TextOf(edge);
+  Table table = {.names = line != nullptr ? SplitNames(line->text) : Row{},
+                 .first = Row::Split(text, SeparatorOf(edge)),
+                 .plainly_named = naming_.has_value()};
+  std::vector<std::string>& names = table.names.cells;
+  if (Row alike = Row::Split(text, table.names.separator);
+      table.names.separator != ' ' && alike.cells.size() > 1 &&
+      (naming_ || alike.cells.size() == names.size())) {
+    table.first = std::move(alike);
+  }
+  // Several tabs in a row may merely line up the columns.
+  if (table.first.separator == '\t' && !PicksColumns(options_) &&
+      (table.names.separator != '\t' || names.size() != table.first.cells.size())) {
+    if (std::ranges::count(table.first.cells, "") > 0) table.first = Row::Split(text, ' ');
+    if (table.names.separator == '\t' && names.size() > table.first.cells.size() &&
+        !names[0].empty()) {
+      std::erase(names, "");
+    }
+  }
+  if (!naming_ && MayBeProse(table.names)) names.clear();
+  if (names.empty()) return table;
+
+  const size_t length = table.first.cells.size();
+  if (length >= 3 && names.size() == length - 1 && line->text.starts_with('"') &&
+      BeginsWithRowName(edge)) {
+    names.insert(names.begin(), "");
+  }
+  const bool delimited = table.names.separator != ' ' && names.size() >= 2;
+  if (delimited && table.names.separator == table.first.separator) return table;
+  if (names.size() == length || HasPickedNames(table.names, options_)) return table;
+  if (!BeginsWithIds(table.names)) names.clear();
+  if (names.size() > length) names.resize(2);
+  return table;
+}
+
+// The first skipped line that may be an edge between vertices that have names, or null. One line of
+// words alone is taken for a header row.
+const Preamble::Line* Preamble::SkippedEdge(const Table& table) const {
+  const Line* first = nullptr;
+  for (const Line& line : skipped_) {
+    const Row row = Row::Split(line.text, table.first.separator);
+    if (row.cells.size() != table.first.cells.size() || row.Filled() < 2) continue;
+    const bool after_header_row = naming_ && !naming_->comment;
+    if (first != nullptr) return first;
+    if (after_header_row || std::ranges::any_of(row.cells, IsNumber)) return &line;
+    first = &line;
+  }
+  return nullptr;
+}
+
+Columns Preamble::Finish(Fields& edge, int64_t lines, std::vector<Fault>& warnings) const {
+  const Table table = Align(edge);
+  const absl::StatusOr<Columns> columns = ChooseColumns(table, options_);
+  if (!columns.ok()) {
+    edge.Fail(std::string(columns.status().message()));
+    return {};
+  }
+  if (const Line* skipped = SkippedEdge(table); skipped != nullptr && !options_.header_lines) {
+    warnings.push_back(
+        {skipped->offset,
+         absl::StrCat("this line looks like an edge, but vertex ids must be numbers, so it is "
+                      "skipped as part of a header; if that is right, say so with --header-lines=",
+                      lines)});
+  }
+  const Line* const header = HeaderLine();
+  if (header == nullptr) return *columns;
+  if (!columns->doubt.empty()) {
+    warnings.push_back({header->offset, columns->doubt});
+  } else if (naming_ && !header->comment && !PicksColumns(options_) &&
+             std::ssize(table.names.cells) < table.first.Filled() && !table.names.cells.empty()) {
+    warnings.push_back({header->offset,
+                        "the first edge has more fields than this row has names, which are taken "
+                        "for the first columns; pick the columns by number with --source-column "
+                        "and --target-column"});
+  }
+  return *columns;
+}
+
+}  // namespace garray::graph_internal

@@ -1,0 +1,52 @@
+// Works out an edge list's columns from the options and the lines before its first edge.
+#ifndef GARRAY_GRAPH_FILES_INTERNAL_PREAMBLE_H_
+#define GARRAY_GRAPH_FILES_INTERNAL_PREAMBLE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "garray/graph/files/internal/columns.h"
+#include "garray/graph/files/internal/fields.h"
+#include "garray/graph/files/internal/line_reader.h"
+#include "garray/graph/files/options.h"
+
+namespace garray::graph_internal {
+
+class Preamble {
+ public:
+  explicit Preamble(ReadGraphOptions options) : options_(std::move(options)) {}
+
+  // Take the lines in order. `comment` stands after the marks that begin it.
+  void AddText(const Fields& line, int64_t offset);
+  void AddComment(const Fields& comment, int64_t offset);
+
+  // Whether `line` has a number where the header row or the options put the source.
+  bool HasSource(const Fields& line) const;
+
+  // Returns the columns, or fails the first `edge`, which is after `lines` lines. Adds what it had
+  // to guess to `warnings`.
+  Columns Finish(Fields& edge, int64_t lines, std::vector<Fault>& warnings) const;
+
+ private:
+  struct Line {
+    std::string text;
+    int64_t offset;
+    bool comment = false;
+  };
+
+  bool NamesColumns(const Row& row) const;
+  const Line* HeaderLine() const;
+  Table Align(const Fields& edge) const;
+  const Line* SkippedEdge(const Table& table) const;
+
+  ReadGraphOptions options_;
+  std::optional<Line> naming_;  // The last line that plainly names the columns.
+  std::vector<Line> skipped_;   // Of the lines of text after it: the first few, and the last.
+};
+
+}  // namespace garray::graph_internal
+
+#endif  // GARRAY_GRAPH_FILES_INTERNAL_PREAMBLE_H_

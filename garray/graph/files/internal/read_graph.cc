@@ -1,0 +1,213 @@
+#include "garray/graph/files/read_graph.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <new>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "garray/base/internal/log.h"
+#include "garray/graph/builder.h"
+#include "garray/graph/files/internal/graph_file.h"
+#include "garray/graph/files/internal/names.h"
+#include "garray/graph/internal/out_of_memory.h"
+
+namespace garray {
+namespace graph_internal {
+namespace {
+
+struct Input {
+  GraphFile edges;
+  std::optional<GraphFile> vertices;  // Of a Graphalytics pair.
+  std::string vertices_path;
+};
+
+absl::StatusOr<Input> OpenHere(const std::string& path, const ReadGraphOptions& options) {
+  using Role = GraphFile::Role;
+  GraphPaths paths = {.edges = path};
+  if (options.format.value_or(GraphFormat::kEdgeList) == GraphFormat::kEdgeList) {
+    GARRAY_ASSIGN_OR_RETURN(paths, FindGraphPaths(path));
+  }
+  const bool pair = !paths.vertices.empty();
+  GARRAY_ASSIGN_OR_RETURN(
+      GraphFile edges, GraphFile::Open(paths.edges, options, pair ? Role::kEdges : Role::kGraph));
+  Input input = {.edges = std::move(edges), .vertices_path = paths.vertices};
+  if (pair) {
+    GARRAY_ASSIGN_OR_RETURN(input.vertices, GraphFile::Open(paths.vertices, {}, Role::kVertices));
+  }
+  return input;
+}
+
+std::string Mention(const char* option, const std::string& value) {
+  return value.empty() ? "" : absl::StrCat(", ", option, " ", value);
+}
+
+// Collective, as are the functions below.
+absl::StatusOr<Input> Open(const Team& team, const char* operation, const std::string& path,
+                           const ReadGraphOptions& options) {
+  absl::StatusOr<Input> input;
+  try {
+    input = OpenHere(path, options);
+  } catch (const std::bad_alloc&) {
+    input = OutOfMemory(operation, team.rank());
+  }
+  const std::string arguments = absl::StrCat(
+      path, options.format ? absl::StrCat(", format ", *options.format) : "",
+      options.directed ? "" : ", undirected", options.weighted ? "" : ", unweighted",
+      options.discard_weights ? ", discarding weights" : "",
+      options.refuse_negative_weights ? ", refusing negative weights" : "",
+      Mention("source column", options.source_column),
+      Mention("target column", options.target_column),
+      Mention("weight column", options.weight_column),
+      options.header_lines ? absl::StrCat(", header lines ", *options.header_lines) : "");
+  GARRAY_RETURN_IF_ERROR(team.Agree(operation, arguments, input.status()));
+  const std::optional<GraphFile>& vertices = input->vertices;
+  // Hosts may have different files under one name.
+  const std::string sizes =
+      absl::StrCat(path, " of ", input->edges.file_size(), " bytes",
+                   vertices ? absl::StrCat(" and vertices of ", vertices->file_size()) : "");
+  GARRAY_RETURN_IF_ERROR(team.Agree(operation, sizes, absl::OkStatus()));
+  return input;
+}
+
+absl::Status FirstFault(const Team& team, const GraphFile& file, const Fault& fault) {
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
+  GARRAY_ASSIGN_OR_RETURN(const int64_t first, team.AllReduce(fault.offset, Op::kMin));
+  if (first == kNowhere) return absl::OkStatus();
+  return team.Agree(fault.offset == first ? file.Explain(fault) : absl::OkStatus());
+}
+
+absl::Status ReadShare(const Team& team, const GraphFile& file, const ReadGraphOptions& options,
+                       EdgeVisitor visit) {
+  const FilePart part = {team.rank(), team.size()};
+  const int64_t lines = file.CountLines(part);
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
+  GARRAY_ASSIGN_OR_RETURN(const int64_t before, team.ExclusiveScan(lines, Op::kSum));
+  Tally tally;
+  GARRAY_RETURN_IF_ERROR(FirstFault(team, file, file.Read(part, before, visit, tally)));
+  GARRAY_ASSIGN_OR_RETURN(const Tally total, team.AllReduce(tally, std::plus<Tally>()));
+  GARRAY_RETURN_IF_ERROR(FirstFault(team, file, file.Check(total)));
+  if (team.rank() == 0) {
+    for (const std::string& warning : file.Warnings(total)) {
+      options.warn ? options.warn(warning) : internal::LogWarning(warning);
+    }
+  }
+  return AgreeOnMemory(team);
+}
+
+absl::Status CheckHeader(const Team& team, const GraphFile& file, const ReadGraphOptions& options) {
+  const Header& header = file.header();
+  Fault fault;
+  if (header.bipartite && !options.format) {
+    fault = {0,
+             "a bipartite KONECT graph numbers each side from 1, so its ids clash; renumber one "
+             "side, or name the format (--format, or ReadGraphOptions::format) to take the ids as "
+             "they are"};
+  }
+  GARRAY_RETURN_IF_ERROR(FirstFault(team, file, fault));
+  absl::Status room = GraphBuilder::CheckMemory(team, header.last_id, header.edges,
+                                                header.weighted && !options.discard_weights);
+  if (!absl::IsResourceExhausted(room)) return room;
+  return team.Agree(file.Explain({header.offset, std::string(room.message()), room.code()}));
+}
+
+// Fails if the graph has a vertex that the .v file, whose ids have `checksum`, does not list.
+absl::Status CheckVertices(const Graph& graph, const Input& input, const GraphFile& vertices,
+                           uint64_t checksum) {
+  const auto block = graph.ids().Local();
+  const std::span<const int64_t> own(block.data(), static_cast<size_t>(block.size()));
+  for (const int64_t id : own) checksum -= Scramble(static_cast<uint64_t>(id));
+  GARRAY_ASSIGN_OR_RETURN(checksum, graph.team().AllReduce(checksum, std::plus<uint64_t>()));
+  if (checksum == 0) return absl::OkStatus();
+
+  // A vertex is unlisted, or merely listed twice. Each rank looks for its own in the whole file.
+  std::vector<bool> listed(own.size());
+  const auto mark = [&](std::span<const FileEdge> lines) {
+    for (const FileEdge& line : lines) {
+      const auto at = std::ranges::lower_bound(own, line.source);
+      if (at != own.end() && *at == line.source) listed[at - own.begin()] = true;
+    }
+  };
+  Tally ignored;
+  GARRAY_RETURN_IF_ERROR(FirstFault(graph.team(), vertices, vertices.Read({}, 0, mark, ignored)));
+  std::vector<int64_t> unlisted;
+  for (size_t i = 0; i < own.size(); ++i) {
+    if (!listed[i]) unlisted.push_back(own[i]);
+  }
+  const std::string cause =
+      absl::StrCat("the edge names a vertex that is not in ", input.vertices_path);
+  return FirstFault(graph.team(), input.edges, input.edges.FindMention(unlisted, cause));
+}
+
+absl::StatusOr<Graph> Build(const Team& team, const Input& input, const ReadGraphOptions& options) {
+  GARRAY_RETURN_IF_ERROR(CheckHeader(team, input.edges, options));
+  GraphBuilder builder;
+  GARRAY_RETURN_IF_ERROR(
+      ReadShare(team, input.edges, options, [&](std::span<const FileEdge> edges) {
+        for (const auto& [source, target, weight] : edges) {
+          if (target == kNoTarget) {
+            builder.AddVertex(source);
+          } else if (options.discard_weights || std::isnan(weight)) {
+            builder.AddEdge(source, target);
+          } else {
+            builder.AddEdge(source, target, weight);
+          }
+        }
+      }));
+
+  const Header& header = input.edges.header();
+  const int64_t share = header.last_id / team.size() + 1;
+  const int64_t last = std::min(share * (team.rank() + 1), header.last_id);
+  for (int64_t id = share * team.rank() + 1; id <= last; ++id) builder.AddVertex(id);
+  uint64_t checksum = 0;
+  if (input.vertices) {
+    GARRAY_RETURN_IF_ERROR(
+        ReadShare(team, *input.vertices, options, [&](std::span<const FileEdge> lines) {
+          for (const FileEdge& line : lines) {
+            builder.AddVertex(line.source);
+            checksum += Scramble(static_cast<uint64_t>(line.source));
+          }
+        }));
+  }
+
+  GARRAY_ASSIGN_OR_RETURN(
+      Graph graph, builder.Build(team, {.directed = options.directed && !header.undirected}));
+  if (input.vertices) {
+    GARRAY_RETURN_IF_ERROR(CheckVertices(graph, input, *input.vertices, checksum));
+  }
+  return graph;
+}
+
+}  // namespace
+}  // namespace graph_internal
+
+absl::StatusOr<Graph> ReadGraph(const Team& team, const std::string& path,
+                                const ReadGraphOptions& options) {
+  GARRAY_ASSIGN_OR_RETURN(const auto input, graph_internal::Open(team, "ReadGraph", path, options));
+  return graph_internal::CatchOutOfMemory(
+      team, "ReadGraph", [&] { return graph_internal::Build(team, input, options); });
+}
+
+absl::Status ReadArcs(
+    const Team& team, const std::string& path, const ReadGraphOptions& options,
+    absl::FunctionRef<void(int64_t source_id, int64_t target_id, double weight)> visit) {
+  GARRAY_ASSIGN_OR_RETURN(const auto input, graph_internal::Open(team, "ReadArcs", path, options));
+  const bool undirected = !options.directed || input.edges.header().undirected;
+  const auto visit_arcs = [&](std::span<const graph_internal::FileEdge> edges) {
+    for (const auto& [source, target, given] : edges) {
+      if (target == graph_internal::kNoTarget) continue;
+      const double weight = options.discard_weights || std::isnan(given) ? 1 : given;
+      visit(source, target, weight);
+      if (undirected && source != target) visit(target, source, weight);
+    }
+  };
+  return graph_internal::CatchOutOfMemory(team, "ReadArcs", [&] {
+    return graph_internal::ReadShare(team, input.edges, options, visit_arcs);
+  });
+}
+
+}  // namespace garray

@@ -1,0 +1,89 @@
+#include "garray/graph/internal/edge_store.h"
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <span>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "garray/garray.h"
+#include "garray/graph/internal/numbering.h"
+#include "garray/graph/internal/out_of_memory.h"
+
+namespace garray::graph_internal {
+namespace {
+
+constexpr size_t kChunkEdges = size_t{1} << 18;
+
+}  // namespace
+
+bool EdgeStore::Admit(int64_t id) {
+  if (id >= 0 && ids_.size() < kMostSlots) [[likely]]
+    return true;
+  if (!error_.ok()) return false;
+  error_ = id < 0 ? absl::InvalidArgumentError(absl::StrCat("vertex id ", id, " is negative"))
+                  : absl::ResourceExhaustedError(absl::StrCat("one rank named over ", kMostSlots,
+                                                              " vertices: use more ranks"));
+  return false;
+}
+
+void EdgeStore::AddVertex(int64_t id) {
+  RequireNotMovedFrom();
+  try {
+    if (!out_of_memory_ && Admit(id)) ids_.NumberOf(id);
+  } catch (const std::bad_alloc&) {
+    GiveUp();
+  }
+}
+
+// Frees the edges, so that the program has room to reach Build.
+void EdgeStore::GiveUp() {
+  out_of_memory_ = true;
+  chunks_.clear();
+}
+
+void EdgeStore::StoreQueued() {
+  const std::span<const Edge> edges(queue_.data(), std::exchange(queued_, 0));
+  try {
+    if (!out_of_memory_) Store(edges);
+  } catch (const std::bad_alloc&) {
+    GiveUp();
+  }
+}
+
+void EdgeStore::Store(std::span<const Edge> edges) {
+  for (const Edge& edge : edges) {
+    ids_.Prefetch(edge.source);
+    ids_.Prefetch(edge.target);
+  }
+  for (const auto [source, target, weight] : edges) {
+    if (!std::isfinite(weight) && error_.ok()) {
+      error_ =
+          absl::InvalidArgumentError(absl::StrCat("the edge from ", source, " to ", target,
+                                                  " has weight ", weight, ", which is not finite"));
+    }
+    if (!Admit(source) || !Admit(target)) continue;
+    if (chunks_.empty() || chunks_.back().edges.size() == kChunkEdges) {
+      Chunk& fresh = chunks_.emplace_back();
+      if (chunks_.size() > 1) fresh.edges.reserve(kChunkEdges);
+      if (chunks_.size() > 1 && weighted_) fresh.weights.reserve(kChunkEdges);
+    }
+    Chunk& chunk = chunks_.back();
+    if (weighted_) {
+      chunk.weights.resize(chunk.edges.size(), 1);
+      chunk.weights.push_back(weight + 0.0);  // Turns -0 into 0.
+    }
+    chunk.edges.push_back({ids_.NumberOf(source), ids_.NumberOf(target)});
+  }
+}
+
+absl::Status EdgeStore::Finish(int rank) {
+  RequireNotMovedFrom();
+  StoreQueued();
+  if (error_.ok()) return out_of_memory_ ? OutOfMemory("GraphBuilder", rank) : error_;
+  return {error_.code(), absl::StrCat("GraphBuilder: ", error_.message(), " (rank ", rank, ")")};
+}
+
+}  // namespace garray::graph_internal

@@ -1,0 +1,77 @@
+#ifndef GARRAY_GRAPH_INTERNAL_EDGE_STORE_H_
+#define GARRAY_GRAPH_INTERNAL_EDGE_STORE_H_
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "garray/garray.h"
+#include "garray/graph/internal/large_vector.h"
+#include "garray/graph/internal/numbering.h"
+#include "garray/graph/internal/part.h"
+
+namespace garray::graph_internal {
+
+// The edges that one rank has added: 8 bytes each, and 8 more for a weight.
+class EdgeStore {
+ public:
+  struct Ends {
+    Slot source;  // Numbers from ids().
+    Slot target;
+  };
+  // In chunks, so that growing copies nothing and sending frees as it goes.
+  struct Chunk {
+    LargeVector<Ends> edges;
+    LargeVector<double> weights;  // Of the first edges. The others weigh 1.
+  };
+
+  void Add(int64_t source, int64_t target) { Queue({source, target, 1}); }
+  void Add(int64_t source, int64_t target, double weight) {
+    weighted_ = true;
+    Queue({source, target, weight});
+  }
+  void AddVertex(int64_t id);
+
+  // Stores what is queued. Returns why the first bad edge or vertex was refused, if one was, or
+  // that memory ran out. The message names `rank`.
+  absl::Status Finish(int rank);
+
+  bool weighted() const { return weighted_; }
+  Numbering& ids() { return ids_; }
+  std::vector<Chunk>& chunks() { return chunks_; }
+
+ private:
+  struct Edge {
+    int64_t source;
+    int64_t target;
+    double weight;
+  };
+
+  // Edges wait here, so that the cache misses of numbering their ids overlap.
+  void Queue(const Edge& edge) {
+    RequireNotMovedFrom();
+    queue_[queued_++] = edge;
+    if (queued_ == queue_.size()) StoreQueued();
+  }
+  void StoreQueued();
+  void Store(std::span<const Edge> edges);
+  bool Admit(int64_t id);
+  void GiveUp();
+  void RequireNotMovedFrom() const {
+    if (ids_.moved_from()) Abort("a GraphBuilder was used after it was moved from");
+  }
+
+  std::array<Edge, 32> queue_;
+  size_t queued_ = 0;
+  bool weighted_ = false;
+  bool out_of_memory_ = false;
+  absl::Status error_;
+  Numbering ids_;
+  std::vector<Chunk> chunks_;
+};
+
+}  // namespace garray::graph_internal
+
+#endif  // GARRAY_GRAPH_INTERNAL_EDGE_STORE_H_

@@ -1,0 +1,128 @@
+// What the verifiers share. They use the graph's public calls and plain exchanges, and nothing of
+// the kernels that they check.
+#ifndef GARRAY_GRAPH_INTERNAL_VERIFY_H_
+#define GARRAY_GRAPH_INTERNAL_VERIFY_H_
+
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "garray/garray.h"
+#include "garray/graph/graph.h"
+#include "garray/graph/internal/out_of_memory.h"
+
+namespace garray::graph_internal {
+
+// A property's values for the own vertices, by number.
+template <class T>
+class OwnValues {
+ public:
+  // Collective. Returns InvalidArgument unless all pass one `array`, laid out as the vertices are.
+  static absl::StatusOr<OwnValues> Of(const Graph& graph, const Array<T>& array) {
+    const int rank = graph.team().rank();
+    const Distribution<1>& actual = array.distribution();
+    GARRAY_RETURN_IF_ERROR(graph.team().Agree(
+        actual.ranks() == graph.team().size() && array.team().rank() == rank &&
+                actual.Owned(rank) == graph.distribution().Owned(rank)
+            ? absl::OkStatus()
+            : absl::InvalidArgumentError(absl::StrCat(
+                  "array \"", array.name(), "\" does not have the graph's distribution"))));
+    // A gather of nothing checks that the ranks name one array, and that it has not been freed.
+    GARRAY_RETURN_IF_ERROR(array.CollectiveGather({}, {}));
+    GARRAY_RETURN_IF_ERROR(graph.team().Sync());
+    return OwnValues(graph, array.Local().span());
+  }
+  OwnValues(const Graph& graph, std::span<const T> values)
+      : first_(PartOf(graph).first), values_(values) {}
+
+  T operator[](int64_t vertex) const { return values_[vertex - first_]; }
+
+ private:
+  int64_t first_;
+  std::span<const T> values_;
+};
+
+// Remembers the first fault that a rank finds.
+class Verdict {
+ public:
+  Verdict(const Graph& graph, const char* kernel)
+      : graph_(graph), kernel_(kernel), ids_(graph, graph.ids().Local().span()) {}
+
+  int64_t IdOf(int64_t vertex) const { return ids_[vertex]; }
+
+  // `words` go on from "the vertex with id 7".
+  template <class... Words>
+  void Require(bool holds, int64_t vertex, const Words&... words) {
+    if (!holds) Reject("the vertex with id ", IdOf(vertex), words...);
+  }
+  template <class... Words>
+  void Reject(const Words&... words) {
+    if (!fault_.ok()) return;
+    fault_ = absl::DataLossError(absl::StrCat("the result of ", kernel_, " is wrong: ", words...));
+  }
+
+  // Collective.
+  absl::Status Agree() const { return graph_.team().Agree(fault_); }
+
+ private:
+  const Graph& graph_;
+  const char* kernel_;
+  OwnValues<int64_t> ids_;
+  absl::Status fault_;
+};
+
+enum class Ways : uint8_t { kForward, kBoth };
+
+// Collective. Sends `offer(vertex, weight)` along each arc of the own `vertices`, and calls
+// `take(vertex, value)` at the far end's owner. Backwards, the weight is 1.
+template <class Vertices, class Offer, class Take>
+absl::Status SendAlongArcs(const Graph& graph, const Vertices& vertices, Offer offer, Take take,
+                           Ways ways = Ways::kForward) {
+  struct Message {
+    int64_t vertex;
+    decltype(offer(0, 1.0)) value;
+  };
+  const Distribution<1>& distribution = graph.distribution();
+  const auto produce = [&](Outbox<Message>& outbox) {
+    for (const int64_t vertex : vertices) {
+      const auto weights = graph.Weights(vertex);
+      for (int64_t i = 0; const int64_t far : graph.Neighbors(vertex)) {
+        outbox.Send(distribution.Owner(far), {far, offer(vertex, weights[i++])});
+      }
+      if (ways == Ways::kForward || !graph.directed()) continue;
+      for (const int64_t far : graph.InNeighbors(vertex)) {
+        outbox.Send(distribution.Owner(far), {far, offer(vertex, 1.0)});
+      }
+    }
+  };
+  return Exchange<Message>(graph.team(), produce, [&](int /*source*/, const Message& message) {
+    take(message.vertex, message.value);
+  });
+}
+
+// Collective. The same, from the own `seeds` and then once from each vertex for which `accept`
+// returns true. Returns for each own vertex whether it was a seed or accepted.
+template <class Offer, class Accept>
+absl::StatusOr<std::vector<char>> Flood(const Graph& graph, std::vector<int64_t> seeds, Offer offer,
+                                        Accept accept, Ways ways = Ways::kForward) {
+  const int64_t first = PartOf(graph).first;
+  std::vector<char> flooded(graph.LocalVertices().size(), 0);
+  for (const int64_t seed : seeds) flooded[seed - first] = 1;
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(graph.team()));
+  const auto take = [&](int64_t vertex, auto value) {
+    if (accept(vertex, value) && std::exchange(flooded[vertex - first], 1) == 0) {
+      seeds.push_back(vertex);
+    }
+  };
+  for (bool more = true; more;) {
+    GARRAY_RETURN_IF_ERROR(SendAlongArcs(graph, std::exchange(seeds, {}), offer, take, ways));
+    GARRAY_ASSIGN_OR_RETURN(more, graph.team().AllReduce(!seeds.empty(), Op::kOr));
+  }
+  return flooded;
+}
+
+}  // namespace garray::graph_internal
+
+#endif  // GARRAY_GRAPH_INTERNAL_VERIFY_H_

@@ -1,0 +1,65 @@
+
+#ifndef GARRAY_IO_INTERNAL_FILE_READER_H_
+#define GARRAY_IO_INTERNAL_FILE_READER_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "garray/array/internal/array_core.h"
+#include "garray/containers/internal/map_core.h"
+#include "garray/io/internal/contents.h"
+#include "garray/layout/internal/layout.h"
+#include "garray/team/team.h"
+
+namespace garray::internal {
+
+class Hdf5Id;
+
+// The untyped body of CheckpointReader. Each rank opens the file by itself, so closing it waits for
+// nobody, and a damaged one cannot leave ranks in different calls of HDF5.
+class FileReader {
+ public:
+  // Collective.
+  static absl::StatusOr<std::shared_ptr<const FileReader>> Open(const Team& team,
+                                                                const std::string& path);
+  FileReader(Team team, std::string path);
+  ~FileReader();
+
+  const Team& team() const { return team_; }
+  const std::vector<std::string>& names() const { return names_; }
+  absl::StatusOr<std::vector<int64_t>> Shape(const std::string& name,
+                                             std::optional<int> dims) const;
+  absl::StatusOr<AttributeValue> Attribute(const std::string& name) const;
+
+  // Collective. Returns the shape, if the array has `type`, `dims`, and the shape of any `layout`.
+  absl::StatusOr<std::vector<int64_t>> BeginArray(const std::string& name, ElementType type,
+                                                  int dims, const Layout* layout) const;
+  // Collective.
+  absl::Status FillArray(const std::string& name, ElementType type, const ArrayCore& array) const;
+  absl::Status FillMap(const std::string& name, ElementType key, ElementType value,
+                       MapCore& map) const;
+
+  // `status` with the file's name and the object's in its message.
+  absl::Status Blame(absl::string_view kind, const std::string& name,
+                     const absl::Status& status) const;
+
+ private:
+  absl::Status OpenHere();
+  // Checks that this rank has the memory to call HDF5, and that the file holds `name`.
+  absl::Status BeginReading(const std::string& name) const;
+
+  Team team_;
+  std::string path_;
+  std::unique_ptr<Hdf5Id> file_;
+  std::vector<std::string> names_;
+};
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_IO_INTERNAL_FILE_READER_H_

@@ -1,0 +1,182 @@
+#include "garray/io/internal/file_writer.h"
+
+#include <hdf5.h>
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <variant>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "garray/base/internal/element.h"
+#include "garray/base/internal/log.h"
+#include "garray/base/status_macros.h"
+#include "garray/io/internal/array_io.h"
+#include "garray/io/internal/contents.h"
+#include "garray/io/internal/format.h"
+#include "garray/io/internal/hdf5.h"
+#include "garray/io/internal/map_io.h"
+#include "garray/io/internal/process_limits.h"
+#include "garray/io/internal/staged_file.h"
+#include "garray/team/internal/collective.h"
+#include "garray/team/internal/team_state.h"
+#include "garray/team/team.h"
+
+#ifndef H5_HAVE_PARALLEL
+#error "checkpoints need an HDF5 that was built for this MPI"
+#endif
+
+namespace garray::internal {
+namespace {
+
+constexpr size_t kLongestName = 255;
+constexpr size_t kLongestText = 32 << 10;
+constexpr int64_t kMostMetadataEach = 8 << 10;
+
+using MapPlans = std::map<std::string, MapPlan>;
+
+const char* KindOf(const Contents::Object& object) { return object.array ? "array" : "map"; }
+
+absl::Status CheckName(const std::string& name) {
+  if (name.empty() || name.size() > kLongestName || name.find('\0') != std::string::npos) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("a name has 1 to ", kLongestName, " bytes, none of them zero"));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckObject(const Team& team, const Contents::Object& object) {
+  GARRAY_RETURN_IF_ERROR(CheckName(object.name));
+  if (absl::StrContains(object.name, '/') || object.name == ".") {
+    return absl::InvalidArgumentError("a name has no '/', and is not \".\"");
+  }
+  if (&StateOf(object.array ? object.array->team() : object.map->team()) != &StateOf(team)) {
+    return absl::InvalidArgumentError("it belongs to another team");
+  }
+  return (object.array ? object.array->window() : object.map->window()).CheckOpen();
+}
+
+absl::Status CheckAttribute(const std::string& name, const AttributeValue& value) {
+  GARRAY_RETURN_IF_ERROR(CheckName(name));
+  if (absl::StartsWith(name, kReservedPrefix)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("names from ", kReservedPrefix, " are reserved"));
+  }
+  const auto* text = std::get_if<std::string>(&value);
+  if (text != nullptr && (text->size() > kLongestText || text->find('\0') != std::string::npos)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("text has at most ", kLongestText, " bytes, none of them zero: use an array"));
+  }
+  return absl::OkStatus();
+}
+
+// Collective. Syncs, and agrees that the ranks mean the same, and that it can be saved.
+absl::Status Begin(const Team& team, const std::string& path, const Contents& contents) {
+  absl::Status own = CheckSpareMemory(team);
+  std::string arguments = path;
+  std::set<std::string> names;
+  const auto check_once = [&](const std::string& name, const absl::Status& checked) {
+    return names.insert(name).second ? checked
+                                     : absl::InvalidArgumentError("the name is used twice");
+  };
+  for (const Contents::Object& object : contents.objects) {
+    if (!object.array && object.map == nullptr) {
+      Fatal("SaveCheckpoint was given an item, an array or a map that was moved from");
+    }
+    own.Update(
+        About(KindOf(object), object.name, check_once(object.name, CheckObject(team, object))));
+    absl::StrAppend(&arguments, ", ", object.name, " = ",
+                    object.array ? object.array->identity() : object.map->label().identity());
+  }
+  for (const auto& [name, value] : contents.attributes) {
+    own.Update(About("attribute", name, check_once(name, CheckAttribute(name, value))));
+    absl::StrAppend(&arguments, ", ", name, " = ",
+                    std::visit(
+                        []<class T>(const T& held) {
+                          return Real<T> ? absl::StrCat(held, " (", HexBytes(&held, sizeof(T)), ")")
+                                         : absl::StrCat(held);
+                        },
+                        value),
+                    " of type ", value.index());
+  }
+  return SyncAndAgree(StateOf(team), "SaveCheckpoint", arguments, own);
+}
+
+int64_t MostFileBytes(const Contents& contents, const MapPlans& plans) {
+  int64_t bytes = kMostMetadataEach * (4 + std::ssize(contents.objects));
+  for (const Contents::Object& object : contents.objects) {
+    bytes += object.array ? object.array->layout().size() * object.value.size
+                          : plans.at(object.name).DataBytes(object);
+  }
+  for (const auto& [name, value] : contents.attributes) {
+    const auto* text = std::get_if<std::string>(&value);
+    bytes += kMostMetadataEach + (text == nullptr ? 0 : 2 * std::ssize(*text));
+  }
+  return bytes;
+}
+
+absl::StatusOr<Hdf5Id> CreateFile(const Team& team, const std::string& path) {
+  const Hdf5Scope scope;
+  const Hdf5Id creation = CreationList(H5P_FILE_CREATE);
+  const Hdf5Id access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_fapl_mpio(*access, StateOf(team).comm(), MPI_INFO_NULL);
+  // The oldest layout whose metadata has checksums.
+  H5Pset_libver_bounds(*access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+  Hdf5Id file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, *creation, *access));
+  if (!file.valid()) return Hdf5Error(absl::StatusCode::kUnavailable, "MPI cannot open it");
+  return file;
+}
+
+absl::Status CloseFile(Hdf5Id& file) {
+  const Hdf5Scope scope;
+  if (H5Fclose(file.release()) >= 0) return absl::OkStatus();
+  return Hdf5Error(absl::StatusCode::kUnavailable, "cannot finish it");
+}
+
+absl::Status WriteObject(const Team& team, const Contents::Object& object, const MapPlans& plans,
+                         hid_t file) {
+  if (!object.array) return WriteMap(object, plans.at(object.name), file);
+  const absl::StatusOr<Dataset> dataset =
+      Dataset::Create(file, object.name, object.value, object.array->layout().shape());
+  GARRAY_RETURN_IF_ERROR(team.Agree(dataset.status()));
+  return WriteArray(*object.array, *dataset);
+}
+
+absl::Status Save(const Team& team, const std::string& path, const Contents& contents) {
+  GARRAY_RETURN_IF_ERROR(Begin(team, path, contents));
+  MapPlans plans;
+  for (const Contents::Object& object : contents.objects) {
+    if (object.array) continue;
+    GARRAY_ASSIGN_OR_RETURN(plans[object.name], MapPlan::Make(*object.map));
+  }
+  StagedFile staged(team);
+  GARRAY_RETURN_IF_ERROR(staged.Create(path, MostFileBytes(contents, plans)));
+  absl::StatusOr<Hdf5Id> file = CreateFile(team, staged.PathForMpi());
+  GARRAY_RETURN_IF_ERROR(team.Agree(file.status()));
+  absl::Status own = WriteAttribute(**file, kFormatAttribute, kFormatVersion);
+  for (const auto& [name, value] : contents.attributes)
+    own.Update(WriteAttribute(**file, name, value));
+  GARRAY_RETURN_IF_ERROR(team.Agree(own));
+  for (const Contents::Object& object : contents.objects) {
+    GARRAY_RETURN_IF_ERROR(
+        About(KindOf(object), object.name, WriteObject(team, object, plans, **file)));
+  }
+  GARRAY_RETURN_IF_ERROR(team.Agree(CloseFile(*file)));
+  return staged.Commit();
+}
+
+}  // namespace
+
+absl::Status SaveFile(const Team& team, const std::string& path, const Contents& contents) {
+  const absl::Status status = Save(team, path, contents);
+  // Each rank has its own path, which differs from the others' only if that is the mistake.
+  return team.Agree(About("checkpoint", path, status));
+}
+
+}  // namespace garray::internal

@@ -1,0 +1,36 @@
+// The names and numbers of the file format, which docs/checkpoints.md describes. Files that users
+// hold depend on them.
+
+#ifndef GARRAY_IO_INTERNAL_FORMAT_H_
+#define GARRAY_IO_INTERNAL_FORMAT_H_
+
+#include <bit>
+#include <cstdint>
+
+namespace garray::internal {
+
+static_assert(std::endian::native == std::endian::little, "checksums hash little-endian bytes");
+
+inline constexpr int64_t kFormatVersion = 1;
+
+inline constexpr const char* kReservedPrefix = "garray_";
+inline constexpr const char* kFormatAttribute = "garray_format";
+inline constexpr const char* kChecksumAttribute = "garray_checksum";
+
+// An array's checksum is made of segments: as many whole elements as fit this, and at least one.
+inline constexpr int64_t kSegmentBytes = 64 << 10;
+
+// The datasets in a map's group. Strings lie end to end, and a second dataset says where each ends.
+struct ColumnNames {
+  const char* data;
+  const char* ends;
+};
+inline constexpr ColumnNames kKeyNames = {"keys", "key_ends"};
+inline constexpr ColumnNames kValueNames = {"values", "value_ends"};
+
+// No part of the format: how much a rank moves in one step.
+inline constexpr int64_t kTileBytes = 1 << 20;
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_IO_INTERNAL_FORMAT_H_

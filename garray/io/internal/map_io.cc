@@ -1,0 +1,170 @@
+#include "garray/io/internal/map_io.h"
+
+#include <hdf5.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "garray/base/internal/catch.h"
+#include "garray/base/internal/hash.h"
+#include "garray/base/internal/memory.h"
+#include "garray/base/op.h"
+#include "garray/base/status_macros.h"
+#include "garray/containers/internal/change.h"
+#include "garray/containers/internal/field.h"
+#include "garray/containers/internal/map_core.h"
+#include "garray/containers/internal/map_update.h"
+#include "garray/io/internal/column.h"
+#include "garray/io/internal/contents.h"
+#include "garray/io/internal/format.h"
+#include "garray/io/internal/hdf5.h"
+#include "garray/io/internal/process_limits.h"
+#include "garray/io/internal/share.h"
+#include "garray/team/team.h"
+
+namespace garray::internal {
+namespace {
+
+template <class Visit>
+void ForEachOwnEntry(const MapCore& map, Visit visit) {
+  for (int64_t slot = map.NextOwn(0); slot < map.geometry().slot_count();
+       slot = map.NextOwn(slot + 1)) {
+    const auto [key, value] = map.OwnEntry(slot);
+    visit(key, value);
+  }
+}
+
+uint64_t EntryChecksum(Field key, Field value) {
+  return StableHash(value.data(), value.size(), StableHash(key.data(), key.size()));
+}
+
+struct StoredMap {
+  Hdf5Id handle;
+  ColumnReader keys;
+  ColumnReader values;
+};
+
+absl::StatusOr<StoredMap> OpenMap(hid_t file, const std::string& name, ElementType key,
+                                  ElementType value) {
+  const Hdf5Scope scope;
+  Hdf5Id group(H5Oopen(file, name.c_str(), H5P_DEFAULT));
+  if (!group.valid()) return Hdf5Error(absl::StatusCode::kDataLoss, "cannot open it");
+  if (H5Iget_type(*group) != H5I_GROUP)
+    return absl::InvalidArgumentError("it is an array, not a map");
+  GARRAY_ASSIGN_OR_RETURN(ColumnReader keys, ColumnReader::Open(*group, kKeyNames, key));
+  GARRAY_ASSIGN_OR_RETURN(ColumnReader values, ColumnReader::Open(*group, kValueNames, value));
+  if (keys.size() != values.size()) {
+    return absl::DataLossError(
+        absl::StrCat("it has ", keys.size(), " keys but ", values.size(), " values"));
+  }
+  return StoredMap{std::move(group), std::move(keys), std::move(values)};
+}
+
+// Reads about a tile of the entries from `first` up to `end`, and returns how many.
+absl::StatusOr<int64_t> ReadSome(StoredMap& group, int64_t first, int64_t end, int64_t longest) {
+  GARRAY_ASSIGN_OR_RETURN(int64_t count, group.keys.Measure(first, end - first, longest));
+  GARRAY_ASSIGN_OR_RETURN(count, group.values.Measure(first, count, longest));
+  GARRAY_RETURN_IF_ERROR(Catch([&] { return group.keys.Read(first, count); }));
+  GARRAY_RETURN_IF_ERROR(Catch([&] { return group.values.Read(first, count); }));
+  return count;
+}
+
+}  // namespace
+
+absl::StatusOr<MapPlan> MapPlan::Make(const MapCore& map) {
+  std::array<int64_t, kCounts> own = {};
+  ForEachOwnEntry(map, [&](Field key, Field value) {
+    ++own[kEntries];
+    own[kKeyBytes] += std::ssize(key);
+    own[kValueBytes] += std::ssize(value);
+  });
+  MapPlan plan = {};
+  GARRAY_RETURN_IF_ERROR(map.team().ExclusiveScan(own, plan.before, Op::kSum));
+  GARRAY_RETURN_IF_ERROR(map.team().AllReduce(own, plan.all, Op::kSum));
+  return plan;
+}
+
+int64_t MapPlan::DataBytes(const Contents::Object& object) const {
+  const int64_t lists_of_ends =
+      (object.key.is_string() ? 1 : 0) + (object.value.is_string() ? 1 : 0);
+  return all[kKeyBytes] + all[kValueBytes] + (lists_of_ends * 8 * all[kEntries]);
+}
+
+absl::Status WriteMap(const Contents::Object& object, const MapPlan& plan, hid_t file) {
+  const Team& team = object.map->team();
+  const Hdf5Scope scope;
+  const Hdf5Id link = CreationList(H5P_LINK_CREATE);
+  const Hdf5Id list = CreationList(H5P_GROUP_CREATE);
+  const Hdf5Id group(H5Gcreate2(file, object.name.c_str(), *link, *list, H5P_DEFAULT));
+  GARRAY_RETURN_IF_ERROR(
+      team.Agree(group.valid() ? absl::OkStatus()
+                               : Hdf5Error(absl::StatusCode::kUnavailable, "cannot create it")));
+  const auto create = [&](ColumnNames names, ElementType type, MapPlan::Count bytes) {
+    return ColumnWriter::Create(*group, names, type,
+                                {plan.before[MapPlan::kEntries], plan.before[bytes]},
+                                {plan.all[MapPlan::kEntries], plan.all[bytes]});
+  };
+  absl::StatusOr<ColumnWriter> keys = create(kKeyNames, object.key, MapPlan::kKeyBytes);
+  GARRAY_RETURN_IF_ERROR(team.Agree(keys.status()));
+  absl::StatusOr<ColumnWriter> values = create(kValueNames, object.value, MapPlan::kValueBytes);
+  GARRAY_RETURN_IF_ERROR(team.Agree(values.status()));
+
+  uint64_t checksum = 0;
+  const absl::Status own = Catch([&] {
+    ForEachOwnEntry(*object.map, [&](Field key, Field value) {
+      keys->Append(key);
+      values->Append(value);
+      checksum += EntryChecksum(key, value);
+    });
+    GARRAY_RETURN_IF_ERROR(keys->Flush());
+    return values->Flush();
+  });
+  GARRAY_RETURN_IF_ERROR(team.Agree(own));
+  GARRAY_ASSIGN_OR_RETURN(checksum, team.AllReduce(checksum, Op::kSum));
+  return team.Agree(WriteAttribute(*group, kChecksumAttribute, checksum));
+}
+
+absl::Status ReadMap(hid_t file, const std::string& name, ElementType key, ElementType value,
+                     MapCore& map) {
+  const Team& team = map.team();
+  absl::StatusOr<StoredMap> group = OpenMap(file, name, key, value);
+  GARRAY_RETURN_IF_ERROR(team.Agree(group.status()));
+  const int64_t entries = group->keys.size();
+  const int64_t string_bytes =
+      map.string_bytes();  // As the options asked, for later calls of Reserve.
+  const int64_t divisor = std::max<int64_t>(entries, 1);
+  GARRAY_RETURN_IF_ERROR(map.Reserve(entries, DivideUp(group->keys.string_bytes(), divisor) +
+                                                  DivideUp(group->values.string_bytes(), divisor)));
+  GARRAY_RETURN_IF_ERROR(map.Reserve(0, std::max(string_bytes, map.string_bytes())));
+  GARRAY_RETURN_IF_ERROR(team.Agree(CheckSpareMemory(team)));
+  auto [next, end] = ShareOf(team, entries);
+  uint64_t checksum = 0;
+  for (bool more = true; more;) {
+    const absl::StatusOr<int64_t> count = ReadSome(*group, next, end, map.format().max_entry_bytes);
+    GARRAY_RETURN_IF_ERROR(team.Agree(count.status()));
+    const FieldList keys = group->keys.fields();
+    const FieldList values = group->values.fields();
+    for (int64_t i = 0; i < *count; ++i) {
+      checksum += EntryChecksum(keys.Get(i, map.format().key), values.Get(i, map.format().value));
+    }
+    GARRAY_RETURN_IF_ERROR(
+        UpdateCollectively(map, {"CheckpointReader::LoadMap", keys, values, kInsertChange}));
+    next += *count;
+    GARRAY_ASSIGN_OR_RETURN(more, team.AllReduce(next < end, Op::kOr));
+  }
+  GARRAY_ASSIGN_OR_RETURN(checksum, team.AllReduce(checksum, Op::kSum));
+  GARRAY_RETURN_IF_ERROR(team.Agree(CheckChecksum(*group->handle, checksum)));
+  GARRAY_ASSIGN_OR_RETURN(const int64_t size, map.Size());
+  if (size == entries) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(entries - size, " of its keys repeat others"));
+}
+
+}  // namespace garray::internal

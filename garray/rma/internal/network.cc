@@ -1,0 +1,405 @@
+#include "garray/rma/internal/network.h"
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "garray/base/internal/combine.h"
+#include "garray/base/internal/element.h"
+#include "garray/base/internal/log.h"
+#include "garray/base/internal/memory.h"
+#include "garray/base/op.h"
+#include "garray/layout/internal/patch.h"
+#include "garray/rma/internal/access.h"
+#include "garray/rma/internal/backlog.h"
+#include "garray/rma/internal/mpi_faults.h"
+#include "garray/rma/internal/mpi_types.h"
+#include "garray/team/internal/mpi_util.h"
+#include "garray/team/internal/open_mpi.h"
+#include "garray/team/internal/pending.h"
+#include "garray/team/internal/team_state.h"
+#include "garray/team/internal/wait.h"
+#include "garray/team/mpi_lock.h"
+
+namespace garray::internal {
+namespace {
+
+// MPI's memory grows with unflushed operations, and MPICH asserts past 200,000. So the process
+// flushes at 1024 small operations or 64 MiB: each counts for its bytes, but at least kLeastLoad.
+constexpr int64_t kMostLoad = int64_t{64} << 20;
+constexpr int64_t kLeastLoad = kMostLoad / 1024;
+int64_t process_load = 0;  // Under the MpiLock.
+
+// One side of a message, as the count and the type that MPI takes.
+class Side {
+ public:
+  Side(int rows, int64_t run_bytes, int64_t stride, MpiElement element)
+      : count_(static_cast<int>(run_bytes / element.unit_bytes)), type_(element.unit) {
+    if (rows == 1 || stride == run_bytes) {
+      count_ *= rows;
+    } else {
+      type_ = vector_.emplace(Datatype::Vector(rows, count_, stride, element.unit)).get();
+      count_ = 1;
+    }
+  }
+
+  int count() const { return count_; }
+  MPI_Datatype type() const { return type_; }
+
+ private:
+  int count_;
+  MPI_Datatype type_;
+  std::optional<Datatype> vector_;
+};
+
+}  // namespace
+
+Network::Network(TeamState& team, ElementType type)
+    : Pending(&team, Stage::kInFlight), team_(team), type_(type) {}
+
+absl::Status Network::Open(std::byte* block, int64_t bytes) {
+  const MpiLock lock;
+  MPI_Comm_set_errhandler(team_.comm(), MPI_ERRORS_RETURN);
+  const int error = MPI_Win_create(block - kHeaderBytes, kHeaderBytes + bytes, 1, MPI_INFO_NULL,
+                                   team_.comm(), &window_);
+  MPI_Comm_set_errhandler(team_.comm(), MPI_ERRORS_ARE_FATAL);
+  if (error != MPI_SUCCESS) {
+    window_ = MPI_WIN_NULL;
+    return absl::FailedPreconditionError(absl::StrCat(
+        "MPI cannot make a window across these nodes (", MpiErrorText(error), ")", WindowAdvice()));
+  }
+  CountContexts(1);
+  MPI_Win_lock_all(MPI_MODE_NOCHECK, window_);
+  faults_ = MpiFaults::Of(team_, window_, type_);
+  int* model = nullptr;
+  int has_model = 0;
+  MPI_Win_set_errhandler(window_, MPI_ERRORS_RETURN);  // SimGrid refuses the question.
+  MPI_Win_get_attr(window_, MPI_WIN_MODEL, static_cast<void*>(&model), &has_model);
+  MPI_Win_set_errhandler(window_, MPI_ERRORS_ARE_FATAL);
+  if (has_model != 0 && *model != MPI_WIN_UNIFIED) {
+    return absl::UnimplementedError(
+        "local access needs the unified memory model, which this MPI lacks");
+  }
+  const bool one_host = static_cast<int>(team_.topology().host_ranks.size()) == team_.size();
+  return one_host ? CheckWindowWithinHost(window_) : absl::OkStatus();
+}
+
+void Network::RequireAllOrNone(const absl::Status& failure) const {
+  const MpiLock lock;
+  int made = window_ != MPI_WIN_NULL ? 1 : 0;
+  MPI_Allreduce(MPI_IN_PLACE, &made, 1, MPI_INT, MPI_SUM, team_.comm());
+  if (made > 0 && made < team_.size()) {
+    Fatal(absl::StrCat(failure.message(), "; ending the job, since other ranks hold that window"));
+  }
+}
+
+void Network::Close() {
+  const MpiLock lock;
+  if (window_ == MPI_WIN_NULL) return;
+  FlushAll();
+  MPI_Win_unlock_all(window_);
+  MPI_Win_free(&window_);
+  CountContexts(-1);
+}
+
+void Network::Start(const Access& access, const Patch& patch, Ticket ticket, bool copy_values) {
+  const MpiLock lock;
+  const int64_t size = type_.size;
+  const Patch::Loop rows = patch.rows();
+  // MPI_Get_accumulate with a derived type leaves its result unwritten, or corrupts the heap.
+  const bool by_run =
+      access.kind == Access::Kind::kGetAccumulate || (ticket != 0 && faults_.requests_with_gaps);
+  patch.ForEachPlane([&](int64_t plane, int64_t buffer_plane) {
+    ForEachChunk(patch.run(), size, [&](int64_t column, int run) {
+      ForEachChunk(
+          rows.count, by_run ? max_message_bytes : run * size, [&](int64_t row, int count) {
+            const int64_t skip = (buffer_plane + (row * rows.buffer_stride) + column) * size;
+            Send(access.Skipping(skip),
+                 {patch.rank, (plane + (row * rows.stride) + column) * size, count, run,
+                  rows.stride * size, rows.buffer_stride * size},
+                 ticket, copy_values);
+          });
+    });
+  });
+}
+
+void Network::StartIndexed(const Access& access, int rank, std::span<const int64_t> offsets,
+                           int64_t length) {
+  const int64_t size = type_.size * length;
+  // With its type, a message fits a fragment of pt2pt, which sends a longer type out of order.
+  const int64_t most = (Backlog::kFragment - Backlog::kHeader) /
+                       (8 + (access.kind == Access::Kind::kGet ? 0 : size));
+  // Open MPI's ucx gets indexed accumulates wrong (open-mpi/ompi 14175 and 14181). In pt2pt they
+  // take the same code as vectors (osc_base_obj_convert.c); no other MPI has been checked.
+  if (offsets.size() < 4 || most < 4 || size > Backlog::kFragment ||
+      (access.atomic() && !faults_.pt2pt)) {
+    for (int64_t i = 0; i < std::ssize(offsets); ++i) {
+      Start(access, Patch::Run(rank, offsets[i], length, i * length));
+    }
+    return;
+  }
+  const MpiElement element = ToMpi(type_, access.op);
+  const auto run = static_cast<int>(size / element.unit_bytes);
+  std::vector<MPI_Aint> displacements;
+  ForEachChunk(
+      std::ssize(offsets), std::max(size, DivideUp(max_message_bytes, most)),
+      [&](int64_t first, int count) {
+        displacements.resize(count);
+        for (int i = 0; i < count; ++i) displacements[i] = offsets[first + i] * type_.size;
+        const MpiLock lock;
+        Admit(access, rank, count * (size + 8));
+        const Datatype far = Datatype::Indexed(displacements, run, element.unit);
+        if (access.kind == Access::Kind::kGet) {
+          MPI_Get(static_cast<std::byte*>(access.results) + (first * size), count * run,
+                  element.unit, rank, kHeaderBytes, 1, far.get(), window_);
+          return;
+        }
+        const std::byte* values = static_cast<const std::byte*>(access.values) + (first * size);
+        if (access.atomic()) {
+          MPI_Accumulate(values, count * run, element.unit, rank, kHeaderBytes, 1, far.get(),
+                         ToMpi(access.op), window_);
+        } else {
+          MPI_Put(values, count * run, element.unit, rank, kHeaderBytes, 1, far.get(), window_);
+        }
+      });
+}
+
+void Network::Send(Access access, Message message, Ticket ticket, bool copy_values) {
+  const int64_t run_bytes = message.run * type_.size;
+  Admit(access, message.rank, message.rows * run_bytes, /*ends_fragment=*/ticket != 0);
+  if (copy_values || access.scale != nullptr) {
+    const Combiner copy(type_, Op::kReplace, access.scale);
+    std::byte* staged = Reserve(message.rows * run_bytes);
+    for (int64_t row = 0; row < message.rows; ++row) {
+      copy(staged + (row * run_bytes),
+           static_cast<const std::byte*>(access.values) + (row * message.buffer_stride),
+           message.run);
+    }
+    access.values = staged;
+    message.buffer_stride = run_bytes;
+  }
+  Issue(access, message, ticket != 0 ? &requests_[ticket].emplace_back(MPI_REQUEST_NULL) : nullptr);
+}
+
+void Network::Issue(const Access& access, const Message& message, MPI_Request* request) {
+  if (access.kind == Access::Kind::kGetAccumulate) return Fetch(access, message);
+  const MPI_Aint at = kHeaderBytes + message.displacement;
+  const MpiElement element = ToMpi(type_, access.op);
+  const int64_t run_bytes = message.run * type_.size;
+  const Side near(message.rows, run_bytes, message.buffer_stride, element);
+  const Side far(message.rows, run_bytes, message.stride, element);
+  // Calls the plain form of an operation, or the form with a request.
+  const auto call = [&](auto plain, auto with_request, auto* buffer, auto... op) {
+    if (request == nullptr) {
+      plain(buffer, near.count(), near.type(), message.rank, at, far.count(), far.type(), op...,
+            window_);
+    } else {
+      with_request(buffer, near.count(), near.type(), message.rank, at, far.count(), far.type(),
+                   op..., window_, request);
+    }
+  };
+  if (access.kind == Access::Kind::kPut) {
+    call(MPI_Put, MPI_Rput, access.values);
+  } else if (access.kind == Access::Kind::kGet) {
+    call(MPI_Get, MPI_Rget, access.results);
+  } else {
+    call(MPI_Accumulate, MPI_Raccumulate, access.values, ToMpi(access.op));
+  }
+}
+
+// The message is one run.
+void Network::Fetch(const Access& access, const Message& message) {
+  const MPI_Aint at = kHeaderBytes + message.displacement;
+  const MpiElement element = ToMpi(type_, access.op);
+  const int64_t bytes = message.run * type_.size;
+  const bool writes = access.values != nullptr;
+  const MPI_Op op = writes ? ToMpi(access.op) : MPI_NO_OP;
+  // Open MPI 4's ucx gets MPI_Fetch_and_op right for these types only.
+  if (message.run == 1 && type_.is_integer() && type_.size >= 4) {
+    const int64_t unused = 0;
+    MPI_Fetch_and_op(writes ? access.values : &unused, access.results, element.unit, message.rank,
+                     at, op, window_);
+  } else if (op == MPI_REPLACE && faults_.swap_fetches_new_value) {
+    const int64_t word = type_.size % 8 == 0 ? 8 : 4;
+    for (int64_t done = 0; done < bytes; done += word) {
+      const Access part = access.Skipping(done);
+      MPI_Fetch_and_op(part.values, part.results, word == 8 ? MPI_UINT64_T : MPI_UINT32_T,
+                       message.rank, at + done, op, window_);
+    }
+  } else {
+    const auto count = static_cast<int>(bytes / element.unit_bytes);
+    MPI_Get_accumulate(access.values, writes ? count : 0, element.unit, access.results, count,
+                       element.unit, message.rank, at, count, element.unit, op, window_);
+  }
+}
+
+void Network::Apply(const Access& access, int rank, int64_t offset) {
+  const MpiLock lock;
+  KeepOrder(access, rank, type_.size);
+  Issue(access, {rank, offset * type_.size, 1, 1, 0, 0}, nullptr);
+  FinishAlone(rank);
+}
+
+void Network::CompareExchange(int rank, int64_t offset, const void* expected, const void* desired,
+                              void* result) {
+  if (faults_.compare_and_swap) {
+    return CompareExchangeUnderLock(rank, offset, expected, desired, result);
+  }
+  const MpiLock lock;
+  KeepOrder({.kind = Access::Kind::kGetAccumulate}, rank, 2 * type_.size);
+  // SimGrid declares it without the const.
+  MPI_Compare_and_swap(desired, const_cast<void*>(expected), result,
+                       ToMpi(type_, Op::kReplace).unit, rank, kHeaderBytes + (offset * type_.size),
+                       window_);
+  FinishAlone(rank);
+}
+
+// A compare-exchange races with every other kind of update, so it has only its like to exclude.
+// They take turns by a ticket lock in the owner's header: a word of requests, and one of releases.
+void Network::CompareExchangeUnderLock(int rank, int64_t offset, const void* expected,
+                                       const void* desired, void* result) {
+  constexpr MPI_Aint kRequests = 0;
+  constexpr MPI_Aint kReleases = 8;
+  const auto fetch_add = [&](MPI_Aint word, uint64_t amount) {
+    const MpiLock lock;
+    uint64_t before = 0;
+    KeepOrder({.kind = Access::Kind::kGetAccumulate}, rank, sizeof(before));
+    MPI_Fetch_and_op(&amount, &before, MPI_UINT64_T, rank, word, MPI_SUM, window_);
+    FinishAlone(rank);
+    return before;
+  };
+  const uint64_t ticket = fetch_add(kRequests, 1);
+  WaitForTransfer([&] { return fetch_add(kReleases, 0) == ticket; });
+  int64_t before = 0;
+  Apply({.kind = Access::Kind::kGetAccumulate, .results = &before}, rank, offset);
+  if (std::memcmp(&before, expected, type_.size) == 0) {
+    Apply({.kind = Access::Kind::kAccumulate, .values = desired}, rank, offset);
+  }
+  std::memcpy(result, &before, type_.size);
+  fetch_add(kReleases, 1);
+}
+
+void Network::FinishAlone(int rank) {
+  MPI_Win_flush(rank, window_);
+  if (dirty_.erase(rank) > 0) ForgetIfClean();
+  // An operation on this rank need not make progress, so polling with one would starve the others.
+  if (rank == team_.rank()) team_.Progress();
+}
+
+std::byte* Network::Reserve(int64_t bytes) {
+  return staged_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(bytes)).get();
+}
+
+void Network::KeepOrder(const Access& access, int rank, int64_t bytes) {
+  if (!access.atomic()) return;
+  const auto target = dirty_.find(rank);
+  if (target == dirty_.end()) return;
+  const Backlog& backlog = target->second;
+  if (faults_.pt2pt ? rank != team_.rank() && backlog.MayBeOvertakenBy(access, bytes)
+                    : backlog.DiffersFrom(access)) {
+    Flush({&rank, 1});
+  }
+}
+
+void Network::Admit(const Access& access, int rank, int64_t bytes, bool ends_fragment) {
+  KeepOrder(access, rank, bytes);
+  if (process_load >= kMostLoad) FlushStage(nullptr, Stage::kInFlight);
+  const int64_t load = std::max(bytes, kLeastLoad);
+  process_load += load;
+  load_ += load;
+  Backlog& backlog = dirty_[rank];
+  backlog.Add(access, bytes);
+  if (ends_fragment) backlog.EndFragment();
+  MarkDirty();
+}
+
+// MPI_Win_flush_all works on all targets at once, but may send to each rank of the team.
+bool Network::IsMostOfTeam(size_t targets) const {
+  return targets > 2 && targets * 2 > static_cast<size_t>(team_.size());
+}
+
+void Network::Flush(std::span<const int> ranks) {
+  const MpiLock lock;
+  if (dirty_.empty()) return;
+  if (IsMostOfTeam(ranks.size())) {
+    FlushEveryTarget();
+  } else {
+    for (const int rank : ranks) {
+      if (dirty_.erase(rank) > 0) MPI_Win_flush(rank, window_);
+    }
+  }
+  ForgetIfClean();
+}
+
+void Network::FlushAll() {
+  const MpiLock lock;
+  if (IsMostOfTeam(dirty_.size())) FlushEveryTarget();
+  for (const auto& [rank, backlog] : dirty_) MPI_Win_flush(rank, window_);
+  dirty_.clear();
+  ForgetIfClean();
+}
+
+void Network::FlushEveryTarget() {
+  MPI_Win_flush_all(window_);
+  dirty_.clear();
+}
+
+void Network::FlushLocal(int rank) {
+  const MpiLock lock;
+  const auto target = dirty_.find(rank);
+  if (target == dirty_.end()) return;
+  // In pt2pt, MPI_Win_flush_local sends what is queued for one target and then waits for all of
+  // them (osc_pt2pt_passive_target.c), so it hangs if another has a long message queued.
+  if (faults_.pt2pt && dirty_.size() > 1) return FlushLocalAll();
+  MPI_Win_flush_local(rank, window_);
+  target->second.EndFragment();
+}
+
+void Network::FlushLocalAll() {
+  const MpiLock lock;
+  const bool at_once = IsMostOfTeam(dirty_.size()) || (faults_.pt2pt && dirty_.size() > 1);
+  if (at_once) MPI_Win_flush_local_all(window_);
+  for (auto& [rank, backlog] : dirty_) {
+    if (!at_once) MPI_Win_flush_local(rank, window_);
+    backlog.EndFragment();
+  }
+}
+
+void Network::ForgetIfClean() {
+  if (!dirty_.empty()) return;
+  for (auto& [ticket, requests] : requests_) {
+    MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  }
+  requests_.clear();
+  staged_.clear();
+  process_load -= load_;
+  load_ = 0;
+  MarkClean();
+}
+
+void Network::Fence() {
+  const MpiLock lock;
+  if (window_ != MPI_WIN_NULL) MPI_Win_sync(window_);
+}
+
+bool Network::Test(Ticket ticket) {
+  const MpiLock lock;
+  const auto entry = requests_.find(ticket);
+  if (entry == requests_.end()) return true;
+  int done = 0;
+  MPI_Testall(static_cast<int>(entry->second.size()), entry->second.data(), &done,
+              MPI_STATUSES_IGNORE);
+  if (done != 0) requests_.erase(entry);
+  return done != 0;
+}
+
+}  // namespace garray::internal

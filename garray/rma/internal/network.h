@@ -1,0 +1,105 @@
+#ifndef GARRAY_RMA_INTERNAL_NETWORK_H_
+#define GARRAY_RMA_INTERNAL_NETWORK_H_
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "garray/base/internal/element.h"
+#include "garray/base/internal/memory.h"
+#include "garray/layout/internal/patch.h"
+#include "garray/rma/internal/access.h"
+#include "garray/rma/internal/backlog.h"
+#include "garray/rma/internal/mpi_faults.h"
+#include "garray/rma/internal/mpi_types.h"
+#include "garray/team/internal/pending.h"
+#include "garray/team/internal/team_state.h"
+
+namespace garray::internal {
+
+// The MPI path: one MPI window, in a passive epoch for all its life, and the record of which
+// targets have operations in flight. Any thread may call it; offsets count elements.
+class Network final : public Pending {
+ public:
+  // Zeroed bytes that precede each rank's block, for the lock of an emulated compare-and-swap.
+  static constexpr int64_t kHeaderBytes = kCacheLine;
+
+  Network(TeamState& team, ElementType type);
+
+  // Collective. A failure may be this rank's alone, and Close follows either way.
+  absl::Status Open(std::byte* block, int64_t bytes);
+  // Collective, once all know of a `failure`. Ends the job if only some ranks have a window, which
+  // they could not free.
+  void RequireAllOrNone(const absl::Status& failure) const;
+  void Close();
+
+  // Returns Unimplemented, with the remedy, if MPI would get `access` wrong.
+  absl::Status Check(const Access& access) const { return faults_.Check(type_, access); }
+
+  // Starts a transfer. The buffers stay borrowed unless `copy_values`.
+  void Start(const Access& access, const Patch& patch, Ticket ticket = 0, bool copy_values = false);
+
+  // See Window.
+  void StartIndexed(const Access& access, int rank, std::span<const int64_t> offsets, int64_t run);
+
+  // Transfers on one element, complete on return.
+  void Apply(const Access& access, int rank, int64_t offset);
+  void CompareExchange(int rank, int64_t offset, const void* expected, const void* desired,
+                       void* result);
+
+  void Flush(std::span<const int> ranks);
+  void FlushAll() override;
+  void FlushLocal(int rank);
+  void FlushLocalAll();
+  void Fence();
+
+  bool Test(Ticket ticket) override;
+
+ private:
+  // The rows that one MPI call carries. Strides count bytes.
+  struct Message {
+    int rank;
+    MPI_Aint displacement;  // From the start of the block.
+    int rows;
+    int run;  // In elements.
+    int64_t stride;
+    int64_t buffer_stride;
+  };
+
+  void Send(Access access, Message message, Ticket ticket, bool copy_values);
+  void Issue(const Access& access, const Message& message, MPI_Request* request);
+  void Fetch(const Access& access, const Message& message);
+  // CompareExchange where MPI's own is wrong.
+  void CompareExchangeUnderLock(int rank, int64_t offset, const void* expected, const void* desired,
+                                void* result);
+  // Memory that lasts until nothing is in flight.
+  std::byte* Reserve(int64_t bytes);
+  // Records an operation before it starts. Completes all others first if there are too many.
+  void Admit(const Access& access, int rank, int64_t bytes, bool ends_fragment = false);
+  // Flushes `rank` if `access` could otherwise overtake an atomic there.
+  void KeepOrder(const Access& access, int rank, int64_t bytes);
+  bool IsMostOfTeam(size_t targets) const;
+  void FlushEveryTarget();
+  void ForgetIfClean();
+  void FinishAlone(int rank);
+
+  TeamState& team_;
+  ElementType type_;
+  MPI_Win window_ = MPI_WIN_NULL;
+  MpiFaults faults_;
+
+  absl::flat_hash_map<int, Backlog> dirty_;  // The targets with operations in flight.
+  absl::flat_hash_map<Ticket, std::vector<MPI_Request>> requests_;
+  std::vector<std::unique_ptr<std::byte[]>> staged_;
+  int64_t load_ = 0;  // This window's share of the process's.
+};
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_RMA_INTERNAL_NETWORK_H_

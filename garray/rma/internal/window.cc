@@ -1,0 +1,228 @@
+#include "garray/rma/internal/window.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "garray/base/internal/element.h"
+#include "garray/base/internal/fork.h"
+#include "garray/base/internal/log.h"
+#include "garray/base/internal/memory.h"
+#include "garray/base/op.h"
+#include "garray/base/status_macros.h"
+#include "garray/layout/internal/patch.h"
+#include "garray/rma/internal/access.h"
+#include "garray/rma/internal/direct.h"
+#include "garray/rma/internal/network.h"
+#include "garray/rma/internal/stripe_locks.h"
+#include "garray/rma/request.h"
+#include "garray/team/internal/collective.h"
+#include "garray/team/internal/mpi_util.h"
+#include "garray/team/internal/node_segment.h"
+#include "garray/team/internal/segment.h"
+#include "garray/team/internal/team_state.h"
+
+namespace garray::internal {
+namespace {
+
+constexpr int64_t kLeastFlatBlockBytes = 4096;
+
+void FillElements(std::byte* block, int64_t bytes, const void* value, int64_t size) {
+  constexpr int64_t kCachedBytes = 16 << 10;
+  if (bytes == 0) return;
+  std::memcpy(block, value, size);
+  for (int64_t done = size, pattern = size; done < bytes;) {
+    const int64_t step = std::min(pattern, bytes - done);
+    std::memcpy(block + done, block, step);
+    done += step;
+    if (done <= kCachedBytes) pattern = done;
+  }
+}
+
+void OrderMemory() { std::atomic_thread_fence(std::memory_order_acq_rel); }
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<Window>> Window::Create(TeamState& team, const Spec& spec) {
+  const auto window = std::make_shared<Window>(&team, spec.type);
+  if (absl::Status status = window->Allocate(spec); !status.ok()) {
+    if (window->network_) window->network_->RequireAllOrNone(status);
+    window->Free();
+    // So that the memory is back on every rank before any asks for it again.
+    status.Update(team.Agree("the end of a failed allocation", {}, {}));
+    return status;
+  }
+  team.resources().Add(window);
+  return std::shared_ptr<Window>(window.get(), [window, &team](Window* /*same*/) {
+    if (InForkedChild()) return;
+    window->FlushAll();
+    team.resources().Release(*window);
+  });
+}
+
+absl::StatusOr<std::shared_ptr<Window>> Window::Create(const Label& label, ElementType type,
+                                                       int64_t count) {
+  return Create(StateOf(label.team()), {.subject = label.subject(),
+                                        .type = type,
+                                        .block_size = [&](int /*rank*/) { return count; }});
+}
+
+absl::Status Window::FreeAll(const Label& label, std::initializer_list<Window*> windows,
+                             absl::string_view operation) {
+  GARRAY_RETURN_IF_ERROR(label.Begin(operation, {}, (*windows.begin())->CheckOpen()));
+  for (Window* window : windows) window->Free();
+  // So that the memory is back on every rank before any asks for it again.
+  return Agree(StateOf(label.team()), absl::StrCat("the end of ", operation));
+}
+
+const Window& Window::Closed() {
+  static const auto* const closed = new Window(nullptr, kElementType<char>);
+  return *closed;
+}
+
+Window::Window(TeamState* team, ElementType type) : team_(team), type_(type) {}
+
+Window::~Window() = default;
+
+absl::Status Window::Allocate(const Spec& spec) {
+  const auto agree = [&](const absl::Status& own) {
+    return team_->Agree("the allocation of a window", {}, Blame(*team_, spec.subject, own));
+  };
+  const auto total_bytes = [&](std::span<const int> ranks) {
+    int64_t bytes = 0;
+    for (const int rank : ranks) bytes += spec.block_size(rank) * type_.size;
+    return bytes;
+  };
+
+  // The segment holds the locks, if any, and then the node's blocks in rank order. Across nodes
+  // each follows the network's header.
+  const std::vector<int>& node = team_->topology().node_ranks;
+  const auto node_size = static_cast<int>(node.size());
+  const int64_t node_bytes = total_bytes(node);
+  const bool flat =
+      spec.prefer_flat && team_->one_node() && node_bytes >= kLeastFlatBlockBytes * node_size;
+  const int64_t header = team_->one_node() ? 0 : Network::kHeaderBytes;
+  locks_ = StripeLocks(node_bytes, node_size);
+  std::vector<int64_t> starts = {team_->one_node() ? locks_.table_bytes() : 0};
+  for (const int rank : node) {
+    starts.push_back(starts.back() + header +
+                     RoundUp(spec.block_size(rank) * type_.size, flat ? 1 : kCacheLine));
+  }
+
+  absl::Status own = team_->one_node() ? absl::OkStatus() : CheckContextStock();
+  own.Update(Segment::CheckRoom(total_bytes(team_->topology().host_ranks),
+                                node_size > 1 ? starts.back() : 0));
+  GARRAY_RETURN_IF_ERROR(agree(MapOnNode(segment_, team_->comm(), node, starts.back(), own)));
+
+  first_direct_ = node.front();
+  direct_.resize(node.back() - node.front() + 1);
+  for (int i = 0; i < node_size; ++i)
+    direct_[node[i] - first_direct_] = segment_.data() + starts[i] + header;
+  locks_.Attach(segment_.data(), segment_.data() + starts[0]);
+  paces_reads_ = team_->MayServeOtherNodes();
+  if (flat) {
+    flat_ = direct_[0];
+    flat_size_ = static_cast<uint64_t>(node_bytes / type_.size);
+    flat_read_size_ = paces_reads_ ? 0 : flat_size_;
+  }
+
+  const auto slot = std::ranges::find(node, team_->rank()) - node.begin();
+  const int64_t own_bytes = spec.block_size(team_->rank()) * type_.size;
+  own = segment_.Populate(slot == 0 ? 0 : starts[slot], starts[slot + 1]);
+  segment_.CloseFile();
+  if (own.ok() && spec.fill != nullptr) {
+    FillElements(Direct(team_->rank()), own_bytes, spec.fill, type_.size);
+  }
+  if (!team_->one_node()) {
+    network_ = std::make_shared<Network>(*team_, type_);
+    own.Update(network_->Open(Direct(team_->rank()), own_bytes));
+    network_->Fence();
+  }
+  LogDebug(absl::StrCat(spec.subject, ": ", FormatBytes(own_bytes), " here, atomics through ",
+                        one_node() ? "shared memory" : "MPI"));
+  OrderMemory();
+  return agree(own);
+}
+
+absl::Status Window::Check(const Access& access) const {
+  GARRAY_RETURN_IF_ERROR(CheckOp(type_, access.op));
+  return network_ ? network_->Check(access) : absl::OkStatus();
+}
+
+void Window::Start(const Access& access, const Patch& patch, Request* request, bool copy_values) {
+  if (access.results != nullptr) NoteRead();
+  if (NeedsNetwork(access, patch.rank)) {
+    network_->Start(access, patch,
+                    request != nullptr ? RequestAccess::TicketFor(*request, network_) : 0,
+                    copy_values);
+  } else if (access.atomic()) {
+    CombineDirect(access, type_, patch, Direct(patch.rank), locks_);
+  } else {
+    CopyDirect(access, type_, patch, Direct(patch.rank));
+  }
+}
+
+void Window::StartIndexed(const Access& access, int rank, std::span<const int64_t> offsets,
+                          int64_t run) const {
+  network_->StartIndexed(access, rank, offsets, run);
+}
+
+void Window::ApplyRemote(const Access& access, int rank, int64_t offset) const {
+  network_->Apply(access, rank, offset);
+}
+
+void Window::CompareExchange(int rank, int64_t offset, const void* expected, const void* desired,
+                             void* result) const {
+  if (network_) return network_->CompareExchange(rank, offset, expected, desired, result);
+  NoteRead();
+  std::byte* element = Direct(rank) + (offset * type_.size);
+  StripeLocks::Lock& lock = locks_.For(element);
+  lock.Acquire();
+  std::memcpy(result, element, type_.size);
+  if (std::memcmp(result, expected, type_.size) == 0) std::memcpy(element, desired, type_.size);
+  lock.Release();
+}
+
+void Window::Flush(std::span<const int> ranks) const {
+  if (network_) network_->Flush(ranks);
+  NoteRead();  // Every blocking call on a box or a list ends here.
+  OrderMemory();
+}
+
+void Window::FlushAll() const {
+  if (network_) network_->FlushAll();
+  OrderMemory();
+}
+
+void Window::FlushLocal(int rank) const {
+  if (network_) network_->FlushLocal(rank);
+  OrderMemory();
+}
+
+void Window::FlushLocalAll() const {
+  if (network_) network_->FlushLocalAll();
+  OrderMemory();
+}
+
+void Window::Fence() const {
+  if (network_) network_->Fence();
+}
+
+void Window::Free() {
+  if (network_) network_->Close();
+  flat_size_ = flat_read_size_ = 0;
+  paces_reads_ = false;
+  direct_ = std::vector<std::byte*>();
+  segment_.Unmap();
+}
+
+}  // namespace garray::internal

@@ -1,0 +1,136 @@
+#include "garray/team/internal/census.h"
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "garray/base/internal/log.h"
+#include "garray/team/internal/deadlock.h"
+#include "garray/team/internal/meeting.h"
+#include "garray/team/internal/mpi_util.h"
+#include "garray/team/internal/pending.h"
+#include "garray/team/internal/wait.h"
+
+namespace garray::internal {
+namespace {
+
+constinit Census* census_of_process = nullptr;  // Never destroyed: MPI may end in an exit handler.
+
+}  // namespace
+
+Census* Census::OfProcess() {
+  const bool open = census_of_process != nullptr && census_of_process->stage_ != Stage::kClosed;
+  return open ? census_of_process : nullptr;
+}
+
+void Census::Start(MPI_Comm job) {
+  if (census_of_process == nullptr) census_of_process = new Census(job);
+}
+
+Census::Census(MPI_Comm job) {
+  MPI_Comm_rank(MPI_COMM_WORLD, &process_);
+  MPI_Comm_size(MPI_COMM_WORLD, &processes_);
+  MPI_Comm_split(job, 0, process_, &comm_);
+}
+
+absl::Status Census::Advance(int64_t spell, absl::FunctionRef<WaitReport()> report) {
+  if (!Test(request_)) return absl::OkStatus();
+  switch (stage_) {
+    case Stage::kIdle:
+      if (closing_ || MPI_Wtime() >= next_start_) StartSizing(spell, report());
+      break;
+    case Stage::kSizing:
+      if (most_[1] != 0) {
+        StartGathering();
+      } else {
+        MPI_Comm_free(&comm_);
+        stage_ = Stage::kClosed;
+      }
+      break;
+    case Stage::kGathering:
+      StartVoting(spell);
+      break;
+    case Stage::kVoting:
+      stage_ = Stage::kIdle;
+      next_start_ = MPI_Wtime() + (patience_seconds / 8);
+      if (deadlocked_ != 0) return Announce();
+      break;
+    case Stage::kClosed:
+      break;
+  }
+  return absl::OkStatus();
+}
+
+void Census::StartSizing(int64_t spell, const WaitReport& report) {
+  spell_ = spell;
+  report_ = report.Encode();
+  most_ = {std::ssize(report_), closing_ ? 0 : 1};
+  MPI_Iallreduce(MPI_IN_PLACE, most_.data(), 2, MPI_INT64_T, MPI_MAX, comm_, &request_);
+  stage_ = Stage::kSizing;
+}
+
+void Census::StartGathering() {
+  // An unfinished operation may be what another process waits for. A flush can block on a target
+  // that computes, so it is put off until now, when every process has been seen waiting.
+  if (Pending::Any()) {
+    Pending::FlushTeam(nullptr);
+    spell_.reset();
+  }
+  const auto bytes = static_cast<int>(most_[0]);
+  report_.resize(bytes);
+  if (process_ == 0) reports_.resize(report_.size() * processes_);
+  MPI_Igather(report_.data(), bytes, MPI_BYTE, reports_.data(), bytes, MPI_BYTE, 0, comm_,
+              &request_);
+  stage_ = Stage::kGathering;
+}
+
+void Census::StartVoting(int64_t spell) {
+  bool stuck = spell_ == spell;
+  if (process_ == 0) {
+    const std::string bytes = std::exchange(reports_, {});
+    std::vector<WaitReport> reports(processes_);
+    for (int process = 0; process < processes_; ++process) {
+      reports[process] =
+          WaitReport::Decode(absl::string_view(bytes).substr(report_.size() * process));
+    }
+    deadlock_ = FindDeadlock(reports);
+    stuck &= deadlock_.has_value();
+  }
+  deadlocked_ = stuck ? 1 : 0;
+  MPI_Iallreduce(MPI_IN_PLACE, &deadlocked_, 1, MPI_INT64_T, MPI_MIN, comm_, &request_);
+  stage_ = Stage::kVoting;
+}
+
+// No process can leave its wait, so all come here, and blocking calls are safe.
+absl::Status Census::Announce() {
+  MPI_Barrier(comm_);  // One that went on sooner could end the wait of one that is not yet here.
+  Deadlock deadlock = deadlock_.value_or(Deadlock());
+  std::array<int, 2> head = {deadlock.ends_job ? 1 : 0, static_cast<int>(deadlock.meetings.size())};
+  MPI_Bcast(head.data(), 2, MPI_INT, 0, comm_);
+  if (head[0] != 0) {
+    if (process_ == 0) PrintFailure(deadlock.message + "\nending the job");
+    std::fflush(nullptr);
+    MPI_Barrier(comm_);  // The launcher kills the others once one has ended.
+    std::_Exit(EXIT_FAILURE);
+  }
+  deadlock.meetings.resize(head[1]);
+  MPI_Bcast(deadlock.meetings.data(), head[1], MPI_UINT64_T, 0, comm_);
+  absl::Status error = absl::FailedPreconditionError(BroadcastText(deadlock.message, 0, comm_));
+  Meeting::ForEach([&](Meeting& meeting) {
+    if (std::ranges::binary_search(deadlock.meetings, meeting.id())) meeting.Fail(error);
+  });
+  return error;
+}
+
+}  // namespace garray::internal

@@ -1,0 +1,77 @@
+// Small pieces that the packages which call MPI share. The functions take the MpiLock.
+#ifndef GARRAY_TEAM_INTERNAL_MPI_UTIL_H_
+#define GARRAY_TEAM_INTERNAL_MPI_UTIL_H_
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "absl/status/status.h"
+
+namespace garray::internal {
+
+// Waits for a `request` that needs nothing more of any program. See WaitForTransfer.
+void Await(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
+bool Test(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
+
+// Receives the message that a probe has `found`, into no memory, so that its sender can go on.
+void Discard(const MPI_Status& found, MPI_Comm comm);
+
+// Collective: the text or the status that `root` passes.
+std::string BroadcastText(std::string text, int root, MPI_Comm comm);
+absl::Status BroadcastStatus(const absl::Status& status, int root, MPI_Comm comm);
+
+std::string MpiErrorText(int code);
+
+// The MPI library that is linked, in one line. MPI need not have started.
+std::string MpiVersion();
+
+// The most that one MPI call carries: counts are int, and Open MPI aborts on huge accumulates.
+// Tests shrink it.
+inline int64_t max_message_bytes = int64_t{16} << 20;
+
+// Calls `send(first, count)` for consecutive chunks of `total` items that each fit a message.
+template <class Send>
+void ForEachChunk(int64_t total, int64_t item_bytes, Send send) {
+  const int64_t most = total * item_bytes <= max_message_bytes
+                           ? total
+                           : std::max<int64_t>(1, max_message_bytes / item_bytes);
+  for (int64_t first = 0; first < total; first += most) {
+    send(first, static_cast<int>(std::min(most, total - first)));
+  }
+}
+
+// A committed derived datatype. MPI keeps it for as long as an operation uses it. The MpiLock is
+// held throughout its life.
+class Datatype {
+ public:
+  static Datatype Bytes(int64_t count);
+  static Datatype Indexed(std::span<const MPI_Aint> displacements, int run, MPI_Datatype base);
+  static Datatype Vector(int rows, int run, int64_t stride_bytes, MPI_Datatype base);
+
+  Datatype(Datatype&& other) noexcept : type_(std::exchange(other.type_, MPI_DATATYPE_NULL)) {}
+  Datatype& operator=(Datatype&&) = delete;
+  ~Datatype() {
+    if (type_ != MPI_DATATYPE_NULL) MPI_Type_free(&type_);
+  }
+
+  MPI_Datatype get() const { return type_; }
+
+ private:
+  explicit Datatype(MPI_Datatype type) : type_(type) { MPI_Type_commit(&type_); }
+
+  MPI_Datatype type_;
+};
+
+// An MPI has a fixed stock of contexts, one for each communicator and window, and some crash when
+// it runs out. This returns ResourceExhausted before that.
+absl::Status CheckContextStock();
+void CountContexts(int change);
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_TEAM_INTERNAL_MPI_UTIL_H_

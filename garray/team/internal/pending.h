@@ -1,0 +1,53 @@
+
+#ifndef GARRAY_TEAM_INTERNAL_PENDING_H_
+#define GARRAY_TEAM_INTERNAL_PENDING_H_
+
+#include <cstdint>
+
+namespace garray::internal {
+
+class TeamState;
+
+// A window's operations that are not done yet. The process keeps lists of the windows that have
+// any, so a flush of everything costs nothing for the clean ones.
+class Pending {
+ public:
+  // Names a group of operations that can be waited for. 0 is none.
+  using Ticket = uint64_t;
+
+  // Where the operations are: held back by checked mode, or in flight in MPI.
+  enum class Stage : uint8_t { kHeld, kInFlight };
+
+  Pending(const Pending&) = delete;
+  Pending& operator=(const Pending&) = delete;
+
+  // Completes the operations at their targets, and calls MarkClean.
+  virtual void FlushAll() = 0;
+  // Whether the operations of `ticket` are done with their buffers.
+  virtual bool Test(Ticket ticket) = 0;
+
+  // Whether any window of the process has operations that are not done. It needs the MpiLock.
+  static bool Any();
+  // Flush the windows of `team` and its sub-teams, or of every team if it is null. They need the
+  // MpiLock.
+  static void FlushTeam(const TeamState* team);
+  static void FlushStage(const TeamState* team, Stage stage);
+
+ protected:
+  Pending(const TeamState* team, Stage stage) : team_(team), stage_(stage) {}
+  ~Pending() = default;
+
+  // They need the MpiLock.
+  void MarkDirty();
+  void MarkClean();
+
+ private:
+  const TeamState* team_;
+  Stage stage_;
+  Pending* next_ = nullptr;
+  Pending** link_ = nullptr;  // The pointer to this one in the list; null while clean.
+};
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_TEAM_INTERNAL_PENDING_H_

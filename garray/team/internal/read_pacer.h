@@ -1,0 +1,22 @@
+// A program may wait by reading an element of its own node in a loop. Those reads need no MPI call,
+// but the rank that it waits for may need this one to make some. So reads make one now and then.
+#ifndef GARRAY_TEAM_INTERNAL_READ_PACER_H_
+#define GARRAY_TEAM_INTERNAL_READ_PACER_H_
+
+namespace garray::internal {
+
+class TeamState;
+
+inline constinit thread_local int reads_until_look = 1;
+
+// Serves other nodes if this thread has not for 0.1 ms, and sets `reads_until_look`.
+[[gnu::cold]] void ServeBetweenReads(const TeamState& team);
+
+[[gnu::always_inline]] inline void PaceRead(const TeamState& team) {
+  if (--reads_until_look == 0) [[unlikely]]
+    ServeBetweenReads(team);
+}
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_TEAM_INTERNAL_READ_PACER_H_

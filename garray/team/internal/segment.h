@@ -1,0 +1,60 @@
+#ifndef GARRAY_TEAM_INTERNAL_SEGMENT_H_
+#define GARRAY_TEAM_INTERNAL_SEGMENT_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/status/status.h"
+
+namespace garray::internal {
+
+// Zeroed memory that the ranks of one node map together. Open MPI's own shared windows hang, and
+// MPICH's raise SIGBUS, when the file system is too small; this reports it.
+class Segment {
+ public:
+  Segment() = default;
+  Segment(const Segment&) = delete;
+  Segment& operator=(const Segment&) = delete;
+  ~Segment() { Unmap(); }
+
+  // Returns ResourceExhausted if this host lacks the RAM for `ram_bytes`, or the shared memory for
+  // the `shared_bytes` among them.
+  static absl::Status CheckRoom(int64_t ram_bytes, int64_t shared_bytes);
+  // The same if `ulimit -v` leaves this process less than `bytes` of addresses.
+  static absl::Status CheckAddressRoom(int64_t bytes);
+
+  // Where other processes of the node find a segment's file.
+  struct Address {
+    int64_t process = -1;
+    int64_t file = -1;
+    uint64_t inode = 0;
+  };
+
+  // Map `bytes` without backing them yet: for this process alone, or as a new file that others
+  // attach to. The file never has a name, so it ends with its last user, however that process ends.
+  absl::Status MapPrivate(int64_t bytes) { return Map(bytes); }
+  absl::Status MapShared(int64_t bytes, Address& address);
+  absl::Status Attach(int64_t bytes, const Address& address);
+
+  // Backs bytes [begin, end) with pages near this core, so that touching them cannot fail.
+  absl::Status Populate(int64_t begin, int64_t end);
+
+  // Gives back the file descriptor, once all have attached. No Populate follows.
+  void CloseFile();
+
+  void Unmap();
+
+  std::byte* data() const { return data_; }
+
+ private:
+  absl::Status Map(int64_t bytes);
+
+  std::byte* data_ = nullptr;
+  int64_t bytes_ = 0;
+
+  int file_ = -1;
+};
+
+}  // namespace garray::internal
+
+#endif  // GARRAY_TEAM_INTERNAL_SEGMENT_H_
