@@ -26,6 +26,16 @@ garray_c_binary(
     deps = ["//garray/c"],
 )
 
+garray_c_binary(
+    name = "inspect",
+    srcs = ["inspect.c"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//garray/c",
+        "//garray/c:checkpoint",
+    ],
+)
+
 garray_binary(
     name = "degrees",
     srcs = ["degrees.cc"],

@@ -9,6 +9,7 @@ garray_library(
     visibility = ["//visibility:public"],
     deps = [
         "//garray/algorithms",
+        "//garray/algorithms:any",
         "//garray/array",
         "//garray/base",
         "//garray/containers",

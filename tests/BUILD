@@ -55,6 +55,7 @@ garray_test(
 ) for name, parts in {
     "algorithms": [
         "algorithms",
+        "arguments",
         "halo",
         "sort",
     ],
@@ -207,13 +208,6 @@ mpi_test(
     ],
     tags = ["hosts"],
     deps = [":mpi_test"],
-)
-
-mpi_test(
-    name = "c_test",
-    srcs = ["c_test.c"],
-    tags = ["hosts"],
-    deps = ["//garray/c"],
 )
 
 garray_c_binary(

@@ -18,6 +18,7 @@
 #include "garray/algorithms/internal/operand.h"
 #include "garray/algorithms/internal/partial.h"
 #include "garray/algorithms/internal/traverse.h"
+#include "garray/base/internal/arguments.h"
 #include "garray/base/internal/combine.h"
 #include "garray/base/internal/element.h"
 #include "garray/base/op.h"
@@ -56,7 +57,7 @@ absl::StatusOr<Partial<R>> JoinRanks(const Operand& operand, const absl::Status&
 
 // Combines `initial`, once, with `map` of all partners in `sources`.
 template <class R, class Function, class Map, class... S>
-absl::StatusOr<R> Fold(const char* name, R initial, Function combine, Map map,
+absl::StatusOr<R> Fold(const char* name, R initial, Function&& combine, Map map,
                        const S&... sources) {
   const std::initializer_list<Operand> operands = {Operand::Of(sources)...};
   GARRAY_RETURN_IF_ERROR(
@@ -126,7 +127,7 @@ absl::StatusOr<Result> FindFirst(const char* name, const S& source, Before befor
           best.value = element;
           at = i;
         });
-        Coordinates(best.index).back() += at * row.index_step;
+        Coordinates(best.index)[operand.dims - 1] += at * row.index_step;
         own = Join(own, {best, true}, better);
       },
       Positions::kNeeded);
@@ -141,11 +142,14 @@ absl::StatusOr<Result> FindFirst(const char* name, const S& source, Before befor
 template <internal::Readable S, class Function>
 absl::StatusOr<internal::ElementOf<S>> Reduce(const S& source, internal::ElementOf<S> initial,
                                               Function combine) {
-  return internal::Fold("Reduce", initial, std::move(combine), std::identity(), source);
+  return internal::Fold("Reduce", initial,
+                        internal::CheckedCombiner<internal::ElementOf<S>>(combine), std::identity(),
+                        source);
 }
 template <internal::Readable S, class R, class Function, class Map>
 absl::StatusOr<R> TransformReduce(const S& source, R initial, Function combine, Map map) {
-  return internal::Fold("TransformReduce", initial, std::move(combine), std::move(map), source);
+  return internal::Fold("TransformReduce", initial, internal::CheckedCombiner<R>(combine),
+                        std::move(map), source);
 }
 
 // Integers wrap round in their own type. Others are summed in double precision, and their rounding

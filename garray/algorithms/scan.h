@@ -3,57 +3,47 @@
 #ifndef GARRAY_ALGORITHMS_SCAN_H_
 #define GARRAY_ALGORITHMS_SCAN_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "garray/algorithms/internal/operand.h"
 #include "garray/algorithms/internal/partial.h"
-#include "garray/algorithms/internal/scratch.h"
-#include "garray/algorithms/internal/traverse.h"
-#include "garray/array/internal/batch_collective.h"
+#include "garray/base/internal/arguments.h"
 #include "garray/base/internal/combine.h"
 #include "garray/base/internal/element.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
-#include "garray/rma/internal/access.h"
 
 namespace garray {
 namespace internal {
 
+// Begins a scan, brings this rank's stretch of `source` into memory, lets `scan` change it, and
+// writes it to `destination`.
+absl::Status ScanStretch(const Call& call, const Operand& source, const Operand& destination,
+                         absl::FunctionRef<absl::Status(std::byte* elements, int64_t count)> scan);
+
 // Exclusive if `initial` has a value. Each rank scans its stretch after those before it.
 template <class T, class Function>
 absl::Status Scan(const Call& call, const Operand& source, const Operand& destination,
-                  const Partial<T>& initial, Function& combine) {
-  GARRAY_RETURN_IF_ERROR(Begin(call, {destination, source}));
-  GARRAY_ASSIGN_OR_RETURN(const Stretch own, OwnStretch(destination));
-  Scratch scratch;
-  GARRAY_RETURN_IF_ERROR(
-      scratch.Allocate(destination.team(), call.name, own.in_place ? 0 : own.count * sizeof(T)));
-  const std::span elements(reinterpret_cast<T*>(own.in_place ? own.in_place : scratch.data()),
-                           own.count);
-  absl::Status moved;
-  if (own.in_place == nullptr || !source.SameAs(destination)) {
-    moved = MoveStretch(source, own.first, own.count, elements.data(), Access::Kind::kGet);
-  }
-  Partial<T> total;
-  if (moved.ok()) {
+                  const Partial<T>& initial, Function&& combine) {
+  return ScanStretch(call, source, destination, [&](std::byte* first, int64_t count) {
+    const std::span elements(reinterpret_cast<T*>(first), count);
+    Partial<T> total;
     for (const T& element : elements) total = Join(total, {element, true}, combine);
-  }
-  GARRAY_RETURN_IF_ERROR(Confirm(destination, moved));
-  GARRAY_ASSIGN_OR_RETURN(const auto totals, destination.team().AllGather(total));
-  Partial<T> running = initial;
-  for (int rank = 0; rank < destination.team().rank(); ++rank)
-    running = Join(running, totals[rank], combine);
-  for (T& element : elements) {
-    const Partial<T> before = std::exchange(running, Join(running, {element, true}, combine));
-    Assign(&element, initial.any ? before.value : running.value);
-  }
-  if (own.in_place == nullptr) {
-    moved = MoveStretch(destination, own.first, own.count, elements.data(), Access::Kind::kPut);
-  }
-  return End(destination, moved);
+    GARRAY_ASSIGN_OR_RETURN(const auto totals, destination.team().AllGather(total));
+    Partial<T> running = initial;
+    for (int rank = 0; rank < destination.team().rank(); ++rank)
+      running = Join(running, totals[rank], combine);
+    for (T& element : elements) {
+      const Partial<T> before = std::exchange(running, Join(running, {element, true}, combine));
+      Assign(&element, initial.any ? before.value : running.value);
+    }
+    return absl::OkStatus();
+  });
 }
 
 template <Number T>
@@ -80,11 +70,12 @@ absl::Status InclusiveScan(const S& source, D&& destination, Op op = Op::kSum) {
       op);
 }
 template <internal::Readable S, internal::Writable D, class T = internal::ElementOf<D>,
-          internal::Combining<T, T> Function>
+          internal::NotOp Function>
   requires internal::Alike<S, D>
 absl::Status InclusiveScan(const S& source, D&& destination, Function combine) {
   return internal::Scan<T>({"InclusiveScan"}, internal::Operand::Of(source),
-                           internal::Operand::Of(destination), {}, combine);
+                           internal::Operand::Of(destination), {},
+                           internal::CheckedCombiner<T>(combine));
 }
 
 // Element i combines elements 0 to i - 1, after the identity of `op` or after `initial`.
@@ -95,13 +86,13 @@ absl::Status ExclusiveScan(const S& source, D&& destination, Op op = Op::kSum) {
       "ExclusiveScan", internal::Operand::Of(source), internal::Operand::Of(destination), true, op);
 }
 template <internal::Readable S, internal::Writable D, class T = internal::ElementOf<D>,
-          internal::Combining<T, T> Function>
+          internal::NotOp Function>
   requires internal::Alike<S, D>
 absl::Status ExclusiveScan(const S& source, D&& destination, internal::ElementOf<D> initial,
                            Function combine) {
   return internal::Scan<T>({.name = "ExclusiveScan", .arguments = internal::ValueText(initial)},
                            internal::Operand::Of(source), internal::Operand::Of(destination),
-                           {initial, true}, combine);
+                           {initial, true}, internal::CheckedCombiner<T>(combine));
 }
 
 }  // namespace garray

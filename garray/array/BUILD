@@ -8,6 +8,7 @@ garray_library(
         "//garray:__pkg__",
         "//garray/algorithms:__pkg__",
         "//garray/c:__pkg__",
+        "//garray/containers:__pkg__",
         "//garray/doctor:__pkg__",
         "//garray/halo:__pkg__",
         "//garray/io:__pkg__",

@@ -21,6 +21,7 @@
 #include "garray/array/internal/typed_access.h"
 #include "garray/array/local_view.h"
 #include "garray/array/slice.h"
+#include "garray/base/internal/arguments.h"
 #include "garray/base/internal/caller.h"
 #include "garray/base/internal/element.h"
 #include "garray/base/internal/handle.h"
@@ -64,6 +65,9 @@ class Array {
   static_assert(alignof(T) <= internal::kCacheLine, "blocks are aligned to at most 64 bytes");
 
   using Caller = internal::Caller;  // Leave it out: it tells checked mode the line of a call.
+  template <class Item>
+  using List = internal::List<Item>;  // As std::span<Item>.
+  using IndexList = List<const Index<N>>;
 
  public:
   using value_type = T;
@@ -197,23 +201,23 @@ class Array {
   // only list that may lie in the array itself is the indices of a gather.
 
   // Not atomic. Of values for the same index, the last one wins.
-  absl::Status Gather(Indices indices, std::span<T> results, Caller caller = {}) const {
+  absl::Status Gather(IndexList indices, List<T> results, Caller caller = {}) const {
     return RunBatch(*core_, Batch::Of(Kind::kGet, indices).Into(results), caller);
   }
-  absl::Status Scatter(Indices indices, std::span<const T> values, Caller caller = {}) {
+  absl::Status Scatter(IndexList indices, List<const T> values, Caller caller = {}) {
     return RunBatch(*core_, Batch::Of(Kind::kPut, indices).From(values), caller);
   }
 
   // Each update is atomic, and those of one element apply in order. One `value` serves all indices.
-  absl::Status ScatterAccumulate(Indices indices, std::span<const T> values, Op op = Op::kSum,
+  absl::Status ScatterAccumulate(IndexList indices, List<const T> values, Op op = Op::kSum,
                                  Caller caller = {}) {
     return RunBatch(*core_, Batch::Of(Kind::kAccumulate, indices, op).From(values), caller);
   }
-  absl::Status ScatterAccumulate(Indices indices, T value, Op op = Op::kSum, Caller caller = {}) {
+  absl::Status ScatterAccumulate(IndexList indices, T value, Op op = Op::kSum, Caller caller = {}) {
     return RunBatch(*core_, Batch::Of(Kind::kAccumulate, indices, op).FromOne(value), caller);
   }
   // The same, which also sets `results` to the element from before each update.
-  absl::Status FetchOp(Indices indices, std::span<const T> values, std::span<T> results, Op op,
+  absl::Status FetchOp(IndexList indices, List<const T> values, List<T> results, Op op,
                        Caller caller = {}) {
     return RunBatch(*core_, Batch::Of(Kind::kGetAccumulate, indices, op).From(values).Into(results),
                     caller);
@@ -224,31 +228,29 @@ class Array {
   // Each rank passes its own lists, which may be empty. They begin and end with a Sync. If any
   // rank's lists are wrong, all get the error and nothing is applied.
 
-  absl::Status CollectiveGather(Indices indices, std::span<T> results) const {
+  absl::Status CollectiveGather(IndexList indices, List<T> results) const {
     return GatherCollectively(*core_, Batch::Of(Kind::kGet, indices).Into(results));
   }
-  absl::Status CollectiveScatter(Indices indices, std::span<const T> values) {
+  absl::Status CollectiveScatter(IndexList indices, List<const T> values) {
     return CollectiveScatterAccumulate(indices, values, Op::kReplace);
   }
-  absl::Status CollectiveScatterAccumulate(Indices indices, std::span<const T> values,
+  absl::Status CollectiveScatterAccumulate(IndexList indices, List<const T> values,
                                            Op op = Op::kSum) {
-    return internal::ScatterWithOp<T>(*core_,
-                                      Batch::Of(Kind::kAccumulate, indices, op).From(values));
+    return ScatterWithOp(*core_, Batch::Of(Kind::kAccumulate, indices, op).From(values));
   }
-  absl::Status CollectiveScatterAccumulate(Indices indices, T value, Op op = Op::kSum) {
-    return internal::ScatterWithOp<T>(*core_,
-                                      Batch::Of(Kind::kAccumulate, indices, op).FromOne(value));
+  absl::Status CollectiveScatterAccumulate(IndexList indices, T value, Op op = Op::kSum) {
+    return ScatterWithOp(*core_, Batch::Of(Kind::kAccumulate, indices, op).FromOne(value));
   }
   // The owner sets `element = combine(element, value)` for each value, which may be of any
   // trivially copyable type. One rank's values keep their order. `combine` does not communicate.
-  template <std::ranges::contiguous_range Values, class V = std::ranges::range_value_t<Values>,
-            internal::Combining<T, V> Function>
+  template <std::ranges::range Values, class V = std::ranges::range_value_t<Values>,
+            internal::NotOp Function>
     requires std::is_trivially_copyable_v<V>
-  absl::Status CollectiveScatterAccumulate(Indices indices, const Values& values,
+  absl::Status CollectiveScatterAccumulate(IndexList indices, const Values& values,
                                            Function combine) {
     return internal::ScatterWithFunction<T, V>(
-        *core_, Batch::Of(Kind::kAccumulate, indices).From(std::span<const V>(values)),
-        std::move(combine));
+        *core_, Batch::Of(Kind::kAccumulate, indices).From(List<const V>(values)),
+        internal::CheckedCombiner<T, V>(combine));
   }
 
   // ---- Started on return, and done after a flush. ----
@@ -350,6 +352,17 @@ struct internal::ArrayAccess {
   template <class T, int N>
   static const ArrayCore& CoreOf(const ArraySlice<T, N>& slice) {
     return *slice.core_;
+  }
+
+  // `core` holds T in N dimensions.
+  template <class T, int N>
+  static Array<T, N> Share(std::shared_ptr<ArrayCore> core) {
+    return Array<T, N>(std::move(core));
+  }
+  // `core` holds T. If it has fewer than N dimensions, the rest of `box` is ignored.
+  template <class T, int N>
+  static ArraySlice<T, N> Slice(const ArrayCore& core, const Box<N>& box) {
+    return {core, box};
   }
 };
 

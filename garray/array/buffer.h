@@ -17,8 +17,9 @@ namespace garray {
 //   grid.Get(box, vector);                 // Row-major with no gaps; exactly box.size() elements.
 //   grid.Get(box, {pointer, count});       // The same.
 //   grid.Get(box, {vector, {width, 1}});   // Element (i, j) of the box at vector[i * width + j].
-// Strides count elements and are positive. With them, the memory may be longer than the box needs.
-// In one dimension, the 2 of {vector, 2} is a stride.
+// Strides count elements and are positive, except along an extent of 1, where they are ignored.
+// With them, the memory may be longer than the box needs. In one dimension, the 2 of {vector, 2} is
+// a stride.
 template <class T, int N>
 class Buffer {
  public:

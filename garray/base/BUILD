@@ -26,6 +26,7 @@ garray_library(
         "//tests:__pkg__",
     ],
     deps = [
+        "@com_google_absl//absl/container:inlined_vector",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",

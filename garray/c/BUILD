@@ -1,23 +1,39 @@
 load("//tools:rules.bzl", "garray_library")
 
+_DEPS = [
+    "//garray",
+    "//garray/base",
+    "@com_google_absl//absl/functional:function_ref",
+    "@com_google_absl//absl/status",
+    "@com_google_absl//absl/status:statusor",
+    "@com_google_absl//absl/strings",
+]
+
 garray_library(
     name = "c",
-    srcs = glob(["internal/*.cc"]) + ["internal/handles.h"],
-    hdrs = ["garray.h"],
+    srcs = glob(
+        ["internal/*.cc"],
+        exclude = ["internal/checkpoint.cc"],
+    ),
+    hdrs = glob(
+        ["**/*.h"],
+        exclude = ["checkpoint.h"],
+    ),
     visibility = ["//visibility:public"],
-    deps = [
-        "//garray/array",
-        "//garray/base",
-        "//garray/containers",
-        "//garray/layout",
-        "//garray/rma",
-        "//garray/sync",
+    deps = _DEPS + [
         "//garray/team",
-        "@com_google_absl//absl/container:inlined_vector",
-        "@com_google_absl//absl/functional:function_ref",
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
         "@mpi",
+    ],
+)
+
+# Apart from the rest, since it needs HDF5.
+garray_library(
+    name = "checkpoint",
+    srcs = ["internal/checkpoint.cc"],
+    hdrs = ["checkpoint.h"],
+    visibility = ["//visibility:public"],
+    deps = _DEPS + [
+        ":c",
+        "//garray/io",
     ],
 )

@@ -11,6 +11,7 @@ garray_library(
         "//tests:__subpackages__",
     ],
     deps = [
+        "//garray/array",
         "//garray/base",
         "//garray/check",
         "//garray/exchange",

@@ -5,14 +5,13 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "garray/base/internal/combine.h"
+#include "garray/base/internal/arguments.h"
 #include "garray/base/internal/element.h"
 #include "garray/base/internal/handle.h"
 #include "garray/base/op.h"
@@ -22,6 +21,7 @@
 #include "garray/containers/internal/map_access.h"
 #include "garray/containers/internal/map_core.h"
 #include "garray/containers/internal/map_lookup.h"
+#include "garray/containers/internal/map_ops.h"
 #include "garray/containers/internal/map_update.h"
 #include "garray/containers/internal/typed_map.h"
 #include "garray/containers/local_entries.h"
@@ -41,9 +41,9 @@ struct HashMapOptions {
 // A map whose entries are spread over the ranks of a team by a hash of their keys, the same in
 // every run. docs/containers.md is its manual.
 //
-// K and V are each trivially copyable, or std::string for any bytes. No key is reserved. Keys are
-// hashed and compared by their bytes; where equal keys can differ in bytes (padding, floating
-// point), supply a stateless `Hash` and `Equal`.
+// K and V are each trivially copyable, a std::pair of such types, or std::string for any bytes. No
+// key is reserved. Keys are hashed and compared by their bytes; where equal keys can differ in
+// bytes (padding, floating point), supply a stateless `Hash` and `Equal`.
 //
 // Calls are one-sided unless they say that they are collective. Each one-sided call takes effect at
 // one moment before it returns, and needs no map call by the owner. A write that fails changes
@@ -53,10 +53,14 @@ struct HashMapOptions {
 // The destructor waits for nobody. The memory is freed as an Array's is.
 template <class K, class V, class Hash = void, class Equal = void>
 class HashMap {
+  template <class Item>
+  using List = internal::List<Item>;  // As std::span<Item>.
+
   static_assert((internal::String<K> || internal::Portable<K>) &&
                     (internal::String<V> || internal::Portable<V>),
-                "keys and values are std::string, or trivially copyable and no pointers or views");
-  static_assert(internal::Bytewise<K> || !std::is_void_v<Equal>,
+                "a key or a value is a std::string, or a trivially copyable type that is no "
+                "pointer or view, or a std::pair of such types");
+  static_assert(internal::kBytewise<K> || !internal::Portable<K> || !std::is_void_v<Equal>,
                 "equal keys of this type can differ in their bytes: supply a Hash and an Equal");
   static_assert(std::is_void_v<Equal> || !std::is_void_v<Hash>, "an Equal needs a Hash");
 
@@ -78,6 +82,9 @@ class HashMap {
                                              options.name, options.capacity, options.string_bytes));
     return HashMap(std::move(core));
   }
+
+  HashMap(HashMap&&) noexcept = default;
+  HashMap& operator=(HashMap&&) noexcept = default;
 
   // Collective. Frees the memory now. Afterwards, reaching for an entry is an error.
   absl::Status Free() { return core_->Free(); }
@@ -122,9 +129,14 @@ class HashMap {
   // nothing for an absent key, which stays absent. Numbers are compared by their bytes.
   absl::StatusOr<std::optional<V>> CompareExchange(const Key& key, const Value& expected,
                                                    const Value& desired) {
-    return Fetch(key, desired, Change::IfAbsent::kSkip, [&](const Value& held, const Value& value) {
+    std::optional<V> before;
+    auto swap = [&](const Value& held, const Value& value) {
+      before.emplace(held);
       return internal::SameValue<V>(held, expected) ? std::optional<V>(value) : std::nullopt;
-    });
+    };
+    const internal::Merger<V, decltype(swap)> merger(swap);
+    GARRAY_RETURN_IF_ERROR(Write(key, desired, merger.change(Change::IfAbsent::kSkip)).status());
+    return before;
   }
 
   // Combines `value` into the key's value, or inserts it if the key is absent. The function returns
@@ -134,7 +146,7 @@ class HashMap {
   {
     return FetchOp(key, value, op).status();
   }
-  template <std::invocable<const Value&, const Value&> Function>
+  template <internal::NotOp Function>
   absl::Status Accumulate(const Key& key, const Value& value, Function combine) {
     return Write(key, value, internal::Merger<V, Function>(combine).change()).status();
   }
@@ -142,8 +154,10 @@ class HashMap {
   absl::StatusOr<std::optional<V>> FetchOp(const Key& key, const Value& value, Op op)
     requires internal::Number<V>
   {
-    GARRAY_RETURN_IF_ERROR(core_->label().Blame(CheckOp(kElementType<V>, op)));
-    return Fetch(key, value, Change::IfAbsent::kInsert, ByOp(op));
+    V before = V();
+    GARRAY_ASSIGN_OR_RETURN(const bool found, FetchOpEntry(*core_, internal::ToField(key),
+                                                           internal::ToField(value), op, &before));
+    return found ? std::optional(before) : std::nullopt;
   }
   absl::StatusOr<V> FetchAdd(const Key& key, const Value& value)
     requires internal::Number<V>
@@ -155,7 +169,7 @@ class HashMap {
   // ---- A list of keys. Results come in its order. ----
 
   // Keeps many reads in flight. Each key is read at its own moment.
-  absl::Status Find(Keys keys, std::span<std::optional<V>> results) const {
+  absl::Status Find(Keys keys, List<std::optional<V>> results) const {
     return FindAll(*core_, keys, std::ssize(results), internal::AnswersInto<V>(results));
   }
 
@@ -166,7 +180,7 @@ class HashMap {
   // applied. If memory runs out or a function throws, all get the error, the map keeps its earlier
   // keys, and only some of the writes have been applied.
 
-  absl::Status CollectiveFind(Keys keys, std::span<std::optional<V>> results) const {
+  absl::Status CollectiveFind(Keys keys, List<std::optional<V>> results) const {
     return FindCollectively(*core_, keys, std::ssize(results), internal::AnswersInto<V>(results));
   }
   absl::Status CollectiveInsert(Keys keys, Values values) {
@@ -177,15 +191,14 @@ class HashMap {
     return UpdateCollectively(
         *core_, {"HashMap::CollectiveInsertOrAssign", keys, values, internal::kAssignChange});
   }
-  template <std::invocable<const Value&, const Value&> Function>
+  template <internal::NotOp Function>
   absl::Status CollectiveAccumulate(Keys keys, Values values, Function combine) {
-    return UpdateCollectively(
-        *core_, {kAccumulate, keys, values, internal::Merger<V, Function>(combine).change()});
+    return AccumulateWith(keys, values, combine);
   }
   absl::Status CollectiveAccumulate(Keys keys, Values values, Op op = Op::kSum)
     requires internal::Number<V>
   {
-    return AccumulateAll(keys, values, op);
+    return AccumulateCollectively(*core_, keys, values, op);
   }
   // One `value` serves all keys.
   template <internal::Number Given>
@@ -193,7 +206,12 @@ class HashMap {
     requires internal::Number<V>
   {
     const auto each = static_cast<V>(value);
-    return AccumulateAll(keys, {&each, static_cast<size_t>(keys.size()), 0}, op);
+    return AccumulateCollectively(*core_, keys, {&each, static_cast<size_t>(keys.size()), 0}, op);
+  }
+  template <std::convertible_to<Value> Given, internal::NotOp Function>
+  absl::Status CollectiveAccumulate(Keys keys, const Given& value, Function combine) {
+    const auto each = static_cast<Value>(value);
+    return AccumulateWith(keys, {&each, static_cast<size_t>(keys.size()), 0}, combine);
   }
   absl::Status CollectiveErase(Keys keys) {
     return UpdateCollectively(*core_,
@@ -225,47 +243,33 @@ class HashMap {
 
   using Change = internal::Change;
 
-  static constexpr const char* kAccumulate = "HashMap::CollectiveAccumulate";
-
-  explicit HashMap(std::unique_ptr<internal::MapCore> core) : core_(std::move(core)) {}
-
-  static auto ByOp(Op op) {
-    return [op](const V& held, const V& value) { return internal::Combine(op, held, value); };
-  }
+  explicit HashMap(std::shared_ptr<internal::MapCore> core) : core_(std::move(core)) {}
 
   absl::StatusOr<bool> Write(const Key& key, const Value& value, const Change& change) {
     return WriteEntry(*core_, internal::ToField(key), internal::ToField(value), change);
   }
 
   template <class Function>
-  absl::StatusOr<std::optional<V>> Fetch(const Key& key, const Value& value,
-                                         Change::IfAbsent if_absent, Function combine) {
-    std::optional<V> before;
-    auto noting = [&](const Value& held, const Value& given) {
-      before.emplace(held);
-      return combine(held, given);
-    };
-    GARRAY_RETURN_IF_ERROR(
-        Write(key, value, internal::Merger<V, decltype(noting)>(noting).change(if_absent))
-            .status());
-    return before;
+  absl::Status AccumulateWith(const Keys& keys, const internal::FieldList& values,
+                              Function& combine) {
+    return UpdateCollectively(*core_, {internal::kCollectiveAccumulate, keys, values,
+                                       internal::Merger<V, Function>(combine).change()});
   }
 
-  absl::Status AccumulateAll(const Keys& keys, const internal::FieldList& values, Op op) {
-    auto combine = ByOp(op);
-    return UpdateCollectively(*core_, {kAccumulate, keys, values,
-                                       internal::Merger<V, decltype(combine)>(combine).change(),
-                                       internal::OpName(op), CheckOp(kElementType<V>, op)});
-  }
-
-  internal::Handle<std::unique_ptr<internal::MapCore>> core_;
+  internal::Handle<std::shared_ptr<internal::MapCore>> core_;
 };
 
 // The way in for the library's other packages.
 struct internal::MapAccess {
   template <class K, class V, class Hash, class Equal>
-  static MapCore& CoreOf(const HashMap<K, V, Hash, Equal>& map) {
-    return *map.core_;
+  static const std::shared_ptr<MapCore>& CoreOf(const HashMap<K, V, Hash, Equal>& map) {
+    return map.core_.pointer();
+  }
+
+  // `core` has the keys and values of Map.
+  template <class Map>
+  static Map Share(std::shared_ptr<MapCore> core) {
+    return Map(std::move(core));
   }
 };
 

@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "garray/base/internal/arguments.h"
 #include "garray/base/internal/element.h"
 #include "garray/base/internal/handle.h"
 #include "garray/base/status_macros.h"
@@ -33,7 +33,9 @@ struct QueueOptions {
 // A `rank` outside the team is OutOfRange, and ends the job in a call that returns no status.
 template <class T>
 class Queue {
-  static_assert(internal::Portable<T>, "an element is trivially copyable, and no pointer or view");
+  static_assert(internal::Portable<T>,
+                "an element is of a trivially copyable type that is no pointer or view, or a "
+                "std::pair of such types");
 
  public:
   using value_type = T;
@@ -69,11 +71,11 @@ class Queue {
   }
 
   // Pushes as many of the first `values` as fit, side by side, and returns their number.
-  absl::StatusOr<int64_t> Push(int rank, std::span<const T> values) {
+  absl::StatusOr<int64_t> Push(int rank, internal::List<const T> values) {
     return core_->Move(rank, {.kind = Kind::kPut, .values = values.data()}, std::ssize(values));
   }
   // Pops the oldest elements into the start of `results`, and returns their number.
-  absl::StatusOr<int64_t> Pop(int rank, std::span<T> results) {
+  absl::StatusOr<int64_t> Pop(int rank, internal::List<T> results) {
     return core_->Move(rank, {.kind = Kind::kGet, .results = results.data()}, std::ssize(results));
   }
 

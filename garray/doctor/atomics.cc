@@ -15,6 +15,8 @@
 #include "absl/strings/str_cat.h"
 #include "garray/array/internal/array_core.h"
 #include "garray/array/internal/batch.h"
+#include "garray/array/internal/element_access.h"
+#include "garray/array/internal/transfer.h"
 #include "garray/base/internal/caller.h"
 #include "garray/base/internal/combine.h"
 #include "garray/base/internal/element.h"
@@ -170,7 +172,8 @@ class Trial {
     const int64_t lo = owner * kBlock;
     const int64_t hi = lo + (form.count * form.step);
     if (form.call == Form::Call::kBox) {
-      GARRAY_RETURN_IF_ERROR(array_->Run({access, {1, &lo, &hi, &form.step}, form.count, nullptr}));
+      GARRAY_RETURN_IF_ERROR(
+          RunTransfer(*array_, {access, {1, &lo, &hi, &form.step}, form.count, nullptr}));
       return results;
     }
     std::vector<int64_t> indices;
@@ -183,7 +186,8 @@ class Trial {
       return results;
     }
     for (int64_t i = 0; i < form.count; ++i) {
-      array_->RunOnElement(access.Skipping(i * type_.size), &indices[i], true, Caller::Library());
+      array_->Require(RunOnElement(*array_, access.Skipping(i * type_.size), &indices[i], true,
+                                   Caller::Library()));
     }
     return results;
   }
@@ -192,8 +196,8 @@ class Trial {
     int64_t ticket = 0;
     WithNumberType(type_.kind, [&]<class T>(T before) {
       const T one(1);
-      array_->RunOnElement({Kind::kGetAccumulate, &one, &before, Op::kSum}, &kFirst, true,
-                           Caller::Library());
+      array_->Require(RunOnElement(*array_, {Kind::kGetAccumulate, &one, &before, Op::kSum},
+                                   &kFirst, true, Caller::Library()));
       if constexpr (Integer<T>) ticket = static_cast<uint8_t>(before);
     });
     return ticket;
@@ -207,7 +211,8 @@ class Trial {
         for (int attempt = 0; attempt < 200 && ticket < 0; ++attempt) {
           const auto desired = static_cast<T>(expected + 1);
           T before = 0;
-          array_->CompareExchange(&kFirst, &expected, &desired, &before, Caller::Library());
+          array_->Require(CompareExchangeElement(*array_, &kFirst, &expected, &desired, &before,
+                                                 Caller::Library()));
           if (std::exchange(expected, before) == before) ticket = static_cast<uint8_t>(before);
         }
       }

@@ -71,10 +71,9 @@ inline int64_t MaxMessageBytes(const Team& team) {
 // Where a rank puts its messages during an Exchange.
 template <class Message>
 class Outbox {
-  static_assert(internal::ByteString<Message> ||
-                    (std::is_trivially_copyable_v<Message> && !std::is_pointer_v<Message> &&
-                     !std::ranges::view<Message>),
-                "a message is a trivially copyable value, or std::string_view for bytes");
+  static_assert(internal::ByteString<Message> || internal::kPortable<Message>,
+                "a message is std::string_view for bytes, or a trivially copyable value that is no "
+                "pointer or view, or a std::pair of such values");
 
  public:
   // Copies `message` for `rank`, which may be this one. It may run the handler meanwhile. A rank

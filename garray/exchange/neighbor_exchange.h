@@ -16,6 +16,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "garray/base/internal/arguments.h"
 #include "garray/base/internal/element.h"
 #include "garray/base/internal/log.h"
 #include "garray/base/internal/memory.h"
@@ -40,9 +41,10 @@ namespace garray {
 // GiB or more for one neighbour; then all later rounds fail too.
 template <class Message>
 class NeighborExchange {
-  static_assert(std::is_trivially_copyable_v<Message> && !std::same_as<Message, bool> &&
-                    alignof(Message) <= alignof(std::max_align_t),
-                "a message is trivially copyable, not bool, and not over-aligned");
+  static_assert(
+      (std::is_trivially_copyable_v<Message> || internal::kPortable<Message>) &&
+          !std::same_as<Message, bool> && alignof(Message) <= alignof(std::max_align_t),
+      "a message is trivially copyable or a std::pair of such, not bool, and not over-aligned");
 
  public:
   // Collective. Two ranks are neighbours if either names the other.
@@ -81,9 +83,10 @@ class NeighborExchange {
 
   // Collective: a round, and Team::AllReduce(value, combine) in the same step. If all ranks are
   // neighbours, the values travel with the messages.
-  template <class T, std::invocable<const T&, const T&> Function>
+  template <class T, class Function>
     requires std::is_trivially_copyable_v<T>
-  absl::StatusOr<T> CollectiveRound(T value, Function combine) {
+  absl::StatusOr<T> CollectiveRound(T value, Function function) {
+    auto&& combine = internal::CheckedCombiner<T>(function);
     if (absl::Status started = Start(std::as_bytes(std::span(&value, 1))); !started.ok()) {
       // The others are in the reduction below, and learn the cause there.
       return complete_ ? started

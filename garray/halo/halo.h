@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "garray/array/any_array.h"
 #include "garray/array/array.h"
 #include "garray/array/internal/array_core.h"
 #include "garray/base/internal/handle.h"
@@ -46,6 +47,9 @@ class Halo {
   template <class T, int N>
   static absl::StatusOr<Halo> Create(Array<T, N>& array, const HaloOptions& options = {}) {
     return Plan(internal::ArrayAccess::CoreOf(array), options);
+  }
+  static absl::StatusOr<Halo> Create(AnyArray& array, const HaloOptions& options = {}) {
+    return Plan(internal::AnyArrayAccess::CoreOf(array), options);
   }
 
   Halo(Halo&&) noexcept = default;

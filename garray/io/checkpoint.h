@@ -23,13 +23,17 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "garray/array/any_array.h"
 #include "garray/array/array.h"
+#include "garray/base/any_value.h"
 #include "garray/base/internal/handle.h"
 #include "garray/base/status_macros.h"
+#include "garray/containers/any_hash_map.h"
 #include "garray/containers/hash_map.h"
+#include "garray/io/checkpoint_entry.h"
 #include "garray/io/internal/contents.h"
 #include "garray/io/internal/file_reader.h"
-#include "garray/io/internal/file_writer.h"
+#include "garray/layout/any_distribution.h"
 #include "garray/layout/distribution.h"
 #include "garray/team/team.h"
 
@@ -41,42 +45,39 @@ class CheckpointItem {
  public:
   template <class T, int N>
   CheckpointItem(const std::string& name, const Array<T, N>& array)
-      : item_(internal::Contents::Object{.name = name,
-                                         .array = internal::ArrayAccess::CoreOf(array),
-                                         .value = kElementType<T>}) {}
+      : item_(Object{.name = name, .array = internal::ArrayAccess::CoreOf(array)}) {}
+  CheckpointItem(const std::string& name, const AnyArray& array)
+      : item_(Object{.name = name, .array = internal::AnyArrayAccess::CoreOf(array)}) {}
+
   template <class K, class V, class Hash, class Equal>
   CheckpointItem(const std::string& name, const HashMap<K, V, Hash, Equal>& map)
-      : item_(internal::Contents::Object{.name = name,
-                                         .map = &internal::MapAccess::CoreOf(map),
-                                         .key = kElementType<K>,
-                                         .value = kElementType<V>}) {}
+      : item_(Object{.name = name, .map = internal::MapAccess::CoreOf(map).get()}) {}
+  CheckpointItem(const std::string& name, const AnyHashMap& map)
+      : item_(Object{.name = name, .map = &*map.core_}) {}
 
   // An attribute is a number, or text of up to 32 KiB with no zero byte.
-  template <internal::AttributeNumber T>
-  CheckpointItem(std::string name, T value)
-      : item_(internal::Contents::Attribute(std::move(name), internal::ToAttribute(value))) {}
+  template <class T>
+    requires internal::AttributeNumber<T> || std::same_as<T, AnyValue>
+  CheckpointItem(std::string name, T value) : item_(Attribute(std::move(name), std::move(value))) {}
   CheckpointItem(std::string name, std::string_view text)
-      : item_(internal::Contents::Attribute(std::move(name), std::string(text))) {}
+      : item_(Attribute(std::move(name), text)) {}
 
  private:
   friend absl::Status SaveCheckpoint(const Team& team, const std::string& path,
                                      const std::vector<CheckpointItem>& items);
 
-  std::variant<internal::Contents::Object, internal::Contents::Attribute> item_;
+  using Object = internal::Contents::Object;
+  using Attribute = internal::Contents::Attribute;
+
+  std::variant<Object, Attribute> item_;
 };
 
 // Collective; it begins with a Sync. Every rank passes the same `items`, which belong to `team`.
 // Replaces the file at `path`, which every rank can reach, all or nothing: it is on disk on return,
 // and after an error or a crash the earlier one is whole. Returns ResourceExhausted if the disk
 // lacks the room, or if a rank would pass its limit on file size, file descriptors or memory.
-inline absl::Status SaveCheckpoint(const Team& team, const std::string& path,
-                                   const std::vector<CheckpointItem>& items) {
-  internal::Contents contents;
-  for (const CheckpointItem& item : items) {
-    std::visit([&](const auto& held) { contents.Add(held); }, item.item_);
-  }
-  return internal::SaveFile(team, path, contents);
-}
+absl::Status SaveCheckpoint(const Team& team, const std::string& path,
+                            const std::vector<CheckpointItem>& items);
 
 // An open checkpoint, or any HDF5 file. Calls are not collective unless they say so. They return
 // NotFound for a missing name, InvalidArgument for a wrong shape or type, DataLoss for damage, and
@@ -89,8 +90,19 @@ class CheckpointReader {
     return CheckpointReader(std::move(file));
   }
 
+  const Team& team() const { return file_->team(); }
+
   // The arrays and maps at the top of the file, sorted by name.
   const std::vector<std::string>& names() const { return file_->names(); }
+
+  // All that it holds: the arrays and maps, also those inside groups, and then the attributes, each
+  // sorted by name.
+  absl::StatusOr<std::vector<CheckpointEntry>> List() const { return file_->List(); }
+
+  // The entry of an array, or why it cannot be loaded.
+  absl::StatusOr<CheckpointEntry> DescribeArray(const std::string& name) const {
+    return file_->DescribeArray(name);
+  }
 
   // The shape of an array. The second form is for a Distribution, and takes N dimensions only.
   absl::StatusOr<std::vector<int64_t>> Shape(const std::string& name) const {
@@ -106,10 +118,8 @@ class CheckpointReader {
   template <class T>
     requires internal::AttributeNumber<T> || std::same_as<T, std::string>
   absl::StatusOr<T> Attribute(const std::string& name) const {
-    GARRAY_ASSIGN_OR_RETURN(const internal::AttributeValue value, file_->Attribute(name));
-    absl::StatusOr<T> result = internal::FromAttribute<T>(value);
-    if (result.ok()) return result;
-    return file_->Blame("attribute", name, result.status());
+    GARRAY_ASSIGN_OR_RETURN(const AnyValue value, AnyAttribute(name, kElementType<T>));
+    return value.As<T>();
   }
 
   // Collective. Return a new array, in blocks or with a distribution of the stored shape. Unless
@@ -117,16 +127,16 @@ class CheckpointReader {
   template <class T, int N = 1>
   absl::StatusOr<Array<T, N>> LoadArray(const std::string& name,
                                         const ArrayOptions<T, N>& options = {}) const {
-    GARRAY_ASSIGN_OR_RETURN(const std::vector<int64_t> shape,
-                            file_->BeginArray(name, kElementType<T>, N, nullptr));
-    return Load(name, internal::ToIndex<N>(shape), options);
+    GARRAY_ASSIGN_OR_RETURN(const CheckpointEntry entry,
+                            file_->BeginArray(name, {kElementType<T>, N}));
+    return Load(name, internal::ToIndex<N>(entry.shape), options);
   }
   template <class T, int N = 1>
   absl::StatusOr<Array<T, N>> LoadArray(const std::string& name,
                                         const std::type_identity_t<Distribution<N>>& distribution,
                                         const ArrayOptions<T, N>& options = {}) const {
     const internal::Layout& layout = internal::DistributionAccess::LayoutOf(distribution);
-    GARRAY_RETURN_IF_ERROR(file_->BeginArray(name, kElementType<T>, N, &layout).status());
+    GARRAY_RETURN_IF_ERROR(file_->BeginArray(name, {kElementType<T>, N, layout.shape()}).status());
     return Load(name, distribution, options);
   }
 
@@ -134,12 +144,25 @@ class CheckpointReader {
   template <class K, class V, class Hash = void, class Equal = void>
   absl::StatusOr<HashMap<K, V, Hash, Equal>> LoadMap(const std::string& name,
                                                      HashMapOptions options = {}) const {
+    GARRAY_RETURN_IF_ERROR(file_->BeginMap(name).status());
     if (options.name.empty()) options.name = name;
     GARRAY_ASSIGN_OR_RETURN(auto map, HashMap<K, V, Hash, Equal>::Create(file_->team(), options));
-    GARRAY_RETURN_IF_ERROR(
-        file_->FillMap(name, kElementType<K>, kElementType<V>, internal::MapAccess::CoreOf(map)));
+    GARRAY_RETURN_IF_ERROR(file_->FillMap(name, *internal::MapAccess::CoreOf(map)));
     return map;
   }
+
+  // The same three, in the types and dimensions that the file has. An attribute is
+  // converted to `type`, if that is given.
+  absl::StatusOr<AnyValue> AnyAttribute(const std::string& name,
+                                        std::optional<ElementType> type = {}) const {
+    return file_->Attribute(name, type);
+  }
+  absl::StatusOr<AnyArray> LoadAnyArray(const std::string& name,
+                                        AnyArrayOptions options = {}) const;
+  absl::StatusOr<AnyArray> LoadAnyArray(const std::string& name,
+                                        const AnyDistribution& distribution,
+                                        AnyArrayOptions options = {}) const;
+  absl::StatusOr<AnyHashMap> LoadAnyMap(const std::string& name, HashMapOptions options = {}) const;
 
  private:
   explicit CheckpointReader(std::shared_ptr<const internal::FileReader> file)
@@ -150,8 +173,7 @@ class CheckpointReader {
                                    ArrayOptions<T, N> options) const {
     if (options.name.empty()) options.name = name;
     GARRAY_ASSIGN_OR_RETURN(auto array, Array<T, N>::Create(file_->team(), shape, options));
-    GARRAY_RETURN_IF_ERROR(
-        file_->FillArray(name, kElementType<T>, *internal::ArrayAccess::CoreOf(array)));
+    GARRAY_RETURN_IF_ERROR(file_->FillArray(name, *internal::ArrayAccess::CoreOf(array)));
     return array;
   }
 

@@ -116,23 +116,23 @@ class Distribution {
 
   // The inverse of Locate.
   Index<N> GlobalIndex(const Location& location) const {
-    layout_.RequireOffset(location);
+    internal::FatalIfError(layout_.CheckOffset(location));
     return internal::ToIndex<N>(layout_.GlobalIndex(location));
   }
 
   // The shape and the size of the block that `rank` stores.
   Index<N> LocalShape(int rank) const {
-    layout_.RequireRank(rank);
+    internal::FatalIfError(layout_.CheckRank(rank));
     return internal::ToIndex<N>(layout_.LocalShape(rank));
   }
   int64_t LocalSize(int rank) const {
-    layout_.RequireRank(rank);
+    internal::FatalIfError(layout_.CheckRank(rank));
     return layout_.LocalSize(rank);
   }
 
   // The boxes that `rank` owns: none if it owns nothing, and more than one only if block-cyclic.
   std::vector<Box<N>> Owned(int rank) const {
-    layout_.RequireRank(rank);
+    internal::FatalIfError(layout_.CheckRank(rank));
     std::vector<Box<N>> boxes;
     layout_.ForEachOwned(rank, [&](const internal::BoxRef& box) { boxes.push_back(ToBox(box)); });
     return boxes;

@@ -2,14 +2,11 @@
 #ifndef GARRAY_SYNC_WAIT_H_
 #define GARRAY_SYNC_WAIT_H_
 
-#include <atomic>
 #include <concepts>
-#include <string>
 #include <type_traits>
 #include <utility>
 
 #include "absl/status/status.h"
-#include "absl/strings/str_cat.h"
 #include "garray/array/array.h"
 #include "garray/array/buffer.h"
 #include "garray/base/internal/caller.h"
@@ -17,8 +14,7 @@
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
 #include "garray/layout/box.h"
-#include "garray/rma/internal/access.h"
-#include "garray/team/internal/collective.h"
+#include "garray/sync/internal/signal.h"
 #include "garray/team/internal/deadlock.h"
 #include "garray/team/internal/wait.h"
 #include "garray/team/team.h"
@@ -32,25 +28,13 @@ template <class T, int N, class Ready>
 T AwaitElement(const Array<T, N>& signals, const Index<N>& index, Ready ready, bool open_ended,
                Caller caller) {
   T element = ZeroBytes<T>();
-  const auto explain = [&] {
-    std::string detail = "element " + FormatIndex(Coordinates(index));
-    if constexpr (Integer<T>) absl::StrAppend(&detail, " is ", +element);
-    return WaitAccount{.call = "WaitUntil",
-                       .object = ArrayAccess::CoreOf(signals)->label().subject(),
-                       .detail = detail};
-  };
-  WaitFor({.explain = explain,
-           .on_deadlock = OnDeadlock::kEndJob,
-           .team = &StateOf(signals.team()),
-           .polls_memory = true,
-           .flushes = true,
-           .open_ended = open_ended},
-          [&]() -> bool {
-            Assign(&element, signals.Load(index, caller));
-            return ready(std::as_const(element));
-          })
+  AwaitSignal(*ArrayAccess::CoreOf(signals), Coordinates(index), &element, OnDeadlock::kEndJob,
+              open_ended,
+              [&]() -> bool {
+                Assign(&element, signals.Load(index, caller));
+                return ready(std::as_const(element));
+              })
       .IgnoreError();
-  std::atomic_thread_fence(std::memory_order_acquire);
   return element;
 }
 
@@ -64,13 +48,8 @@ absl::Status PutWithSignal(Array<T, N>& array, const std::type_identity_t<Box<N>
                            std::type_identity_t<Buffer<const T, N>> values, Array<S, M>& signals,
                            const Index<M>& index, const std::type_identity_t<S>& signal,
                            Op op = Op::kReplace, internal::Caller caller = {}) {
-  if (absl::Status status = internal::ArrayAccess::CoreOf(signals)->CheckElement(
-          internal::Coordinates(index).data(),
-          {.kind = internal::Access::Kind::kAccumulate, .op = op});
-      !status.ok()) {
-    internal::FlushProcess();
-    return status;
-  }
+  GARRAY_RETURN_IF_ERROR(internal::CheckSignal(*internal::ArrayAccess::CoreOf(signals),
+                                               internal::Coordinates(index), op));
   GARRAY_RETURN_IF_ERROR(array.Put(box, values, caller));
   signals.Accumulate(index, signal, op, caller);
   return absl::OkStatus();

@@ -16,6 +16,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "garray/base/internal/arguments.h"
 #include "garray/base/internal/combine.h"
 #include "garray/base/internal/element.h"
 #include "garray/base/internal/handle.h"
@@ -51,7 +52,8 @@ using ValueOf = typename decltype(AsSpan(std::declval<Values&>()))::value_type;
 template <class Values>
 Elements ToRead(const Values& values) {
   using T = ValueOf<const Values>;
-  static_assert(std::is_trivially_copyable_v<T>, "elements must be trivially copyable");
+  static_assert(std::is_trivially_copyable_v<T>,
+                "pass one trivially copyable value, or a contiguous range of them");
   static_assert(!std::is_pointer_v<T>, "a pointer means nothing on other ranks: pass a span");
   const std::span<const T> span = AsSpan(values);
   return {kElementType<T>, const_cast<T*>(span.data()), std::ssize(span)};
@@ -182,11 +184,12 @@ class Team {
 
   // Collective. Combines one value from each rank, in rank order, with an associative function
   // that makes no garray or MPI call.
-  template <class T, std::invocable<const T&, const T&> Function>
+  template <class T, internal::NotOp Function>
   absl::StatusOr<T> AllReduce(T value, Function combine) const {
     GARRAY_RETURN_IF_ERROR(internal::AllReduceWith(
         *state_, internal::ToRead(std::span<T>(&value, 1)), [&](const void* earlier, void* later) {
-          const T result = combine(internal::LoadBytes<T>(earlier), internal::LoadBytes<T>(later));
+          const T result = internal::CheckedCombiner<T>(combine)(internal::LoadBytes<T>(earlier),
+                                                                 internal::LoadBytes<T>(later));
           std::memcpy(later, &result, sizeof(T));
         }));
     return value;

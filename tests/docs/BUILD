@@ -33,6 +33,7 @@ garray_binary(
     copts = _LENIENT,
     deps = [
         "//garray",
+        "//garray/c",
         "//garray/graph",
         "//garray/graph/files",
         "//garray/io",

@@ -5,6 +5,7 @@ package(default_testonly = True)
 mpi_test(
     name = "checkpoint_test",
     srcs = [
+        "any_test.cc",
         "checkpoint_test.cc",
         "fixture.h",
         "limits_test.cc",
@@ -61,6 +62,7 @@ garray_c_binary(
         "h5py_files.py",
         ":checkpoint_tool",
         ":interrupt.so",
+        "//examples:inspect",
         "//examples:kvstore",
         "//examples:stencil",
         "//tests:expect.sh",
@@ -74,6 +76,7 @@ garray_c_binary(
     "examples": ["example"],
     "full_disk": ["manual"],  # It needs root, to mount a file system.
     "h5py": [],
+    "inspect": ["example"],
     "kills": [],
     "kills_in_open": ["manual"],  # It needs root too, and Open MPI 4.
     "large_chunk": ["nosan"],

@@ -36,6 +36,19 @@ case $1 in
     expect 1 1 'array "huge": needs' tool 2 load "$file" huge
     expect 1 1 "0 dimensions" tool 2 load "$file" scalar
     ;;
+  inspect)
+    inspect() { tools/mpi-test "$1" 90 examples/inspect "${@:2}"; }
+    succeeds h5py write_unknown "$file"
+    for ranks in 1 3; do
+      succeeds diff <(inspect "$ranks" "$file") <(h5py describe_unknown "$file")
+    done
+    succeeds tool 2 save-sample "$file"
+    expect 0 1 "map words: string to string [3]" inspect 2 "$file"
+    succeeds h5py change_a_value "$file"
+    expect 1 1 "its checksum is wrong" inspect 2 "$file"
+    expect 1 1 "array wave: complex<float> [3], sum 3-3i" inspect 2 "$file"
+    expect 1 1 "usage: inspect FILE" inspect 2
+    ;;
   examples)
     stencil() { tools/mpi-test "$1" 90 examples/stencil "${@:2}"; }
     expect 0 1 verified stencil 1 --size=37 --steps=20 --save="$file.whole"

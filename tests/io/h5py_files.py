@@ -58,6 +58,44 @@ def write_foreign(path: str) -> None:
         file.attrs.update(title="Wärme", step=np.array(3, ">i2"), done=True)
 
 
+NAMES = {"f4": "float", "f8": "double", "c8": "complex<float>", "c16": "complex<double>"}
+KINDS = ["?", "c16", "c8", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"]
+
+
+def write_unknown(path: str) -> None:
+    with h5py.File(path, "w") as file:
+        for dims, kind in enumerate(KINDS):
+            shape = (50, *[2] * (dims % 7))
+            file[f"numbers/{kind}"] = (np.arange(np.prod(shape)) % 100).reshape(shape).astype(kind)
+        file["numbers/up"] = file["/"]
+        file["odd/broken"] = h5py.SoftLink("/nowhere")
+        file["odd/half"] = np.zeros(2, "f2")
+        file["odd/keys"] = np.zeros((0, 2), ">i4")  # With these, the group still is no map.
+        file["odd/values"] = np.zeros(2, "V5")
+        file["scalar"] = 1
+        file["text"] = ["a", "b"]
+        file.attrs.update(list=[1, 2], step=np.array(3, ">i2"))
+
+
+def describe_unknown(path: str) -> None:
+    """Prints what examples/inspect should."""
+    with h5py.File(path) as file:
+        for kind in KINDS:
+            data = file[f"numbers/{kind}"][...]
+            total = f"{int(data.sum().real)}{'+0i' if kind[0] == 'c' else ''}"
+            name = NAMES.get(kind, data.dtype.name)
+            print(f"array numbers/{kind}: {name} {list(data.shape)}, sum {total}")
+    no_type = "cannot be loaded: it holds {} elements, which garray has no type for".format
+    print("array odd/broken: cannot be loaded: cannot open it: component not found")
+    print("array odd/half:", no_type("float16"))
+    print("array odd/keys: int32 [0, 2], sum 0")
+    print("array odd/values: opaque [2], 5 bytes each, no sum")
+    print("array scalar: cannot be loaded: an array has 1 to 7 dimensions, not 0")
+    print("array text:", no_type("string"))
+    print("attribute list: cannot be loaded: it has 2 values, not one")
+    print("attribute step: int64")
+
+
 def write_large_chunk(path: str) -> None:
     with h5py.File(path, "w") as file:
         file.create_dataset("zeros", data=np.zeros(5 << 20, "i8"), chunks=(5 << 20,), compression=1)

@@ -18,10 +18,10 @@
 namespace garray::internal {
 namespace {
 
-std::string FormatShape(const Operand& operand, const Axes& axes) {
+Coords ShapeOf(const Operand& operand, const Axes& axes) {
   Coords shape = {};
   for (int d = 0; d < operand.dims; ++d) shape[d] = operand.box().extent(static_cast<int>(axes[d]));
-  return FormatIndex(CoordSpan(shape).first(operand.dims));
+  return shape;
 }
 
 absl::Status Check(const Call& call, std::initializer_list<Operand> operands) {
@@ -46,7 +46,8 @@ absl::Status Check(const Call& call, std::initializer_list<Operand> operands) {
 
 }  // namespace
 
-Operand::Operand(const ArrayCore& array, const BoxRef& box) : core(&array), dims(box.dims) {
+Operand::Operand(const ArrayCore& array, const BoxRef& box)
+    : core(&array), dims(array.layout().dims()) {
   std::copy_n(box.lo, dims, lo.begin());
   std::copy_n(box.hi, dims, hi.begin());
   std::copy_n(box.step, dims, step.begin());
@@ -93,12 +94,13 @@ absl::Status CheckOperand(const Operand& operand) {
 }
 
 absl::Status CheckShapes(const Operand& first, const Operand& other, const Axes& axes) {
-  const std::string wanted = FormatShape(first, kSameAxes);
-  const std::string given = FormatShape(other, axes);
-  if (wanted == given) return absl::OkStatus();
+  const Coords wanted = ShapeOf(first, kSameAxes);
+  const Coords given = ShapeOf(other, axes);
+  if (first.dims == other.dims && wanted == given) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat("the shapes differ: ", first.ToString(), " has ",
-                                                 wanted, ", but ", other.ToString(), " gives ",
-                                                 given));
+                                                 FormatIndex(CoordSpan(wanted).first(first.dims)),
+                                                 ", but ", other.ToString(), " gives ",
+                                                 FormatIndex(CoordSpan(given).first(other.dims))));
 }
 
 absl::Status Begin(const Call& call, std::initializer_list<Operand> operands) {

@@ -55,10 +55,11 @@ struct Operand {
     return {ArrayAccess::CoreOf(slice), Ref(slice.box())};
   }
 
+  // It takes as many dimensions of `box` as the array has.
   Operand(const ArrayCore& array, const BoxRef& box);
 
   const Team& team() const { return core->team(); }
-  int64_t element_bytes() const { return core->window().type().size; }
+  int64_t element_bytes() const { return core->type().size; }
   BoxRef box() const { return {dims, lo.data(), hi.data(), step.data()}; }
   // Whether both name the same elements, or elements that lie at the same places in their blocks.
   bool SameAs(const Operand& other) const;

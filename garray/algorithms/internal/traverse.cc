@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "garray/algorithms/internal/operand.h"
 #include "garray/array/internal/array_core.h"
+#include "garray/array/internal/transfer.h"
 #include "garray/base/internal/catch.h"
 #include "garray/base/internal/memory.h"
 #include "garray/base/op.h"
@@ -29,7 +30,7 @@ namespace {
 constexpr Coords kOnes = {1, 1, 1, 1, 1, 1, 1};
 
 // Positions of an operand that form a stepped box, and lie at even strides in this rank's block.
-struct Tile {
+struct Region {
   int64_t offset;  // In the block.
   Coords first;    // The position.
   Coords count;
@@ -37,8 +38,8 @@ struct Tile {
   Coords stride;  // In the block.
 };
 
-// One dimension of a tile.
-struct Edge {
+// One dimension of a region.
+struct Side {
   int64_t local;
   int64_t local_stride;
   int64_t position;
@@ -46,32 +47,32 @@ struct Edge {
   int64_t count;
 };
 
-std::vector<Edge> OwnEdges(const Operand& operand, int d, int part, Positions positions) {
+std::vector<Side> OwnSides(const Operand& operand, int d, int part, Positions positions) {
   const Axis& axis = operand.core->layout().axis(d);
   const int64_t step = operand.step[d];
   if (positions == Positions::kUnused && step == 1) {
     const int64_t first = axis.CountBelow(part, operand.lo[d]);
     const int64_t count = axis.CountBelow(part, operand.hi[d]) - first;
-    return std::vector<Edge>(count > 0 ? 1 : 0, {first, 1, 0, 1, count});
+    return std::vector<Side>(count > 0 ? 1 : 0, {first, 1, 0, 1, count});
   }
   Axis::Runs runs;
   axis.Split(operand.lo[d], operand.box().extent(d), step, runs);
-  std::vector<Edge> edges;
+  std::vector<Side> sides;
   for (const Axis::Run& run : runs) {
     if (run.place.part != part) continue;
-    // A repeated run is an edge for each repeat. If those are short, it is one across the repeats
+    // A repeated run is a side for each repeat. If those are short, it is one across the repeats
     // for each of its indices, at the price of as many passes over the memory.
     const bool by_repeat =
         run.repeats <= run.count || run.count * operand.element_bytes() >= 2 * kCacheLine;
     for (int64_t i = 0; i < (by_repeat ? run.repeats : run.count); ++i) {
-      edges.push_back(by_repeat
-                          ? Edge{run.place.local + (i * run.local_period), run.count > 1 ? step : 1,
+      sides.push_back(by_repeat
+                          ? Side{run.place.local + (i * run.local_period), run.count > 1 ? step : 1,
                                  run.position + (i * run.position_period), 1, run.count}
-                          : Edge{run.place.local + (i * step), run.local_period, run.position + i,
+                          : Side{run.place.local + (i * step), run.local_period, run.position + i,
                                  run.position_period, run.repeats});
     }
   }
-  return edges;
+  return sides;
 }
 
 Coords Permute(const Coords& coords, const Axes& axes, int dims) {
@@ -80,16 +81,17 @@ Coords Permute(const Coords& coords, const Axes& axes, int dims) {
   return permuted;
 }
 
-Operand PartnerOf(const Tile& tile, const Operand& other, const Axes& axes) {
-  return other.Part(Permute(tile.first, axes, other.dims), Permute(tile.count, axes, other.dims),
-                    Permute(tile.position_stride, axes, other.dims));
+Operand PartnerOf(const Region& region, const Operand& other, const Axes& axes) {
+  return other.Part(Permute(region.first, axes, other.dims),
+                    Permute(region.count, axes, other.dims),
+                    Permute(region.position_stride, axes, other.dims));
 }
 
 void StartTransfer(const Operand& part, void* buffer, const Coords& strides, Access::Kind kind) {
-  part.core->RunUnchecked({.access = Access::Copy(kind, buffer),
-                           .box = part.box(),
-                           .buffer_strides = strides.data(),
-                           .blocking = false});
+  RunUnchecked(*part.core, {.access = Access::Copy(kind, buffer),
+                            .box = part.box(),
+                            .buffer_strides = strides.data(),
+                            .blocking = false});
 }
 
 bool ReachesOtherNodes(const Operand& part) {
@@ -101,27 +103,27 @@ bool ReachesOtherNodes(const Operand& part) {
   return reaches;
 }
 
-// Halves `tile` until no part has more than `most` elements: along its longest dimension if it is
+// Halves `region` until no part has more than `most` elements: along its longest dimension if it is
 // to be transposed, and else along the first, which keeps rows long.
-void Chop(const Tile& tile, int dims, int64_t most, bool square,
-          absl::FunctionRef<void(const Tile&)> visit) {
-  const auto counts = std::span(tile.count).first(dims);
+void Chop(const Region& region, int dims, int64_t most, bool square,
+          absl::FunctionRef<void(const Region&)> visit) {
+  const auto counts = std::span(region.count).first(dims);
   int64_t size = 1;
   for (const int64_t count : counts) size *= count;
-  if (size <= most) return visit(tile);
+  if (size <= most) return visit(region);
   const auto d = (square ? std::ranges::max_element(counts)
                          : std::ranges::find_if(counts, [](int64_t count) { return count > 1; })) -
                  counts.begin();
-  Tile half = tile;
+  Region half = region;
   half.count[d] /= 2;
   Chop(half, dims, most, square, visit);
-  half.offset += half.count[d] * tile.stride[d];
-  half.first[d] += half.count[d] * tile.position_stride[d];
-  half.count[d] = tile.count[d] - half.count[d];
+  half.offset += half.count[d] * region.stride[d];
+  half.first[d] += half.count[d] * region.position_stride[d];
+  half.count[d] = region.count[d] - half.count[d];
   Chop(half, dims, most, square, visit);
 }
 
-// Where an operand's elements for a tile are.
+// Where an operand's elements for a region are.
 struct Source {
   const Operand* operand;
   bool fetched;
@@ -129,15 +131,15 @@ struct Source {
   std::byte* data = nullptr;
   Coords stride = {};
 
-  void Locate(const Tile& tile, const Axes& axes) {
+  void Locate(const Region& region, const Axes& axes) {
     const int64_t bytes = operand->element_bytes();
     if (!fetched) {
-      data = operand->core->OwnBlock() + (tile.offset * bytes);
-      stride = tile.stride;
+      data = operand->core->OwnBlock() + (region.offset * bytes);
+      stride = region.stride;
       return;
     }
     // Odd numbers of cache lines between rows, so that a column does not fall in one cache set.
-    const Operand part = PartnerOf(tile, *operand, axes);
+    const Operand part = PartnerOf(region, *operand, axes);
     Coords strides = {};
     int64_t size = 1;
     for (int d = part.dims - 1; d >= 0; --d) {
@@ -155,11 +157,11 @@ struct Source {
   }
 };
 
-void VisitRows(const Tile& tile, std::span<const Source> sources,
+void VisitRows(const Region& region, std::span<const Source> sources,
                absl::FunctionRef<void(const Row&)> visit) {
-  const Operand own = sources[0].operand->Part(tile.first, tile.count, tile.position_stride);
+  const Operand own = sources[0].operand->Part(region.first, region.count, region.position_stride);
   const int last = own.dims - 1;
-  Row row = {.count = tile.count[last], .index = own.lo, .index_step = own.step[last]};
+  Row row = {.count = region.count[last], .index = own.lo, .index_step = own.step[last]};
   Coords at = {};
   do {
     for (int d = 0; d < last; ++d) row.index[d] = own.lo[d] + (at[d] * own.step[d]);
@@ -170,46 +172,46 @@ void VisitRows(const Tile& tile, std::span<const Source> sources,
       row.stride[k] = sources[k].stride[last];
     }
     visit(row);
-  } while (Advance(last, at, [&](int d) { return ++at[d] < tile.count[d]; }));
+  } while (Advance(last, at, [&](int d) { return ++at[d] < region.count[d]; }));
 }
 
-void ForEachOwnTile(const Operand& operand, absl::FunctionRef<void(const Tile&)> visit,
-                    Positions positions = Positions::kNeeded) {
+void ForEachOwnRegion(const Operand& operand, absl::FunctionRef<void(const Region&)> visit,
+                      Positions positions = Positions::kNeeded) {
   if (operand.box().size() == 0) return;
   const Layout& layout = operand.core->layout();
   const int rank = operand.team().rank();
   const auto parts = layout.Parts(rank);
   const Coords strides = layout.Strides(rank);
-  std::array<std::vector<Edge>, kMaxDimensions> edges;
+  std::array<std::vector<Side>, kMaxDimensions> sides;
   for (int d = 0; d < operand.dims; ++d) {
-    edges[d] = OwnEdges(operand, d, parts[d], positions);
-    if (edges[d].empty()) return;
+    sides[d] = OwnSides(operand, d, parts[d], positions);
+    if (sides[d].empty()) return;
   }
   Coords chosen = {};
   do {
-    Tile tile = {};
+    Region region = {};
     for (int d = 0; d < operand.dims; ++d) {
-      const Edge& edge = edges[d][chosen[d]];
-      tile.offset += (edge.local + layout.ghosts()[d]) * strides[d];
-      tile.first[d] = edge.position;
-      tile.count[d] = edge.count;
-      tile.position_stride[d] = edge.position_stride;
-      tile.stride[d] = edge.local_stride * strides[d];
+      const Side& side = sides[d][chosen[d]];
+      region.offset += (side.local + layout.ghosts()[d]) * strides[d];
+      region.first[d] = side.position;
+      region.count[d] = side.count;
+      region.position_stride[d] = side.position_stride;
+      region.stride[d] = side.local_stride * strides[d];
     }
-    visit(tile);
+    visit(region);
   } while (
-      Advance(operand.dims, chosen, [&](int d) { return ++chosen[d] < std::ssize(edges[d]); }));
+      Advance(operand.dims, chosen, [&](int d) { return ++chosen[d] < std::ssize(sides[d]); }));
 }
 
 // `fetched_bytes` is the size of the elements that are fetched for one position.
 void WalkRows(std::span<Source> sources, int64_t fetched_bytes,
               absl::FunctionRef<void(const Row&)> visit, Positions positions, const Axes& axes) {
   const Operand& own = *sources[0].operand;
-  const auto run = [&](const Tile& tile) {
-    for (Source& source : sources) source.Locate(tile, axes);
-    VisitRows(tile, sources, visit);
+  const auto run = [&](const Region& region) {
+    for (Source& source : sources) source.Locate(region, axes);
+    VisitRows(region, sources, visit);
   };
-  if (fetched_bytes == 0) return ForEachOwnTile(own, run, positions);
+  if (fetched_bytes == 0) return ForEachOwnRegion(own, run, positions);
 
   // Parts from other nodes are large, to hide latency, and come first, while their owners are in
   // MPI for the same reason. Those from this node fit the cache.
@@ -220,8 +222,8 @@ void WalkRows(std::span<Source> sources, int64_t fetched_bytes,
   const bool square = axes[own.dims - 1] != own.dims - 1;
   for (const bool remote : {true, false}) {
     if (remote && own.core->window().one_node()) continue;
-    ForEachOwnTile(own, [&](const Tile& tile) {
-      Chop(tile, own.dims, most(2 << 20), square, [&](const Tile& part) {
+    ForEachOwnRegion(own, [&](const Region& region) {
+      Chop(region, own.dims, most(2 << 20), square, [&](const Region& part) {
         const bool is_remote = std::ranges::any_of(sources, [&](const Source& source) {
           return source.fetched && ReachesOtherNodes(PartnerOf(part, *source.operand, axes));
         });
@@ -287,9 +289,10 @@ absl::Status ForEachRow(std::initializer_list<Operand> operands,
 
 absl::Status MoveOwn(const Operand& own, const Operand& other, Access::Kind kind) {
   return Complete(other, [&] {
-    ForEachOwnTile(own, [&](const Tile& tile) {
-      StartTransfer(PartnerOf(tile, other, kSameAxes),
-                    own.core->OwnBlock() + (tile.offset * own.element_bytes()), tile.stride, kind);
+    ForEachOwnRegion(own, [&](const Region& region) {
+      StartTransfer(PartnerOf(region, other, kSameAxes),
+                    own.core->OwnBlock() + (region.offset * own.element_bytes()), region.stride,
+                    kind);
     });
   });
 }
@@ -301,13 +304,14 @@ absl::Status MoveStretch(const Operand& operand, int64_t first, int64_t count, v
 
 absl::StatusOr<Stretch> OwnStretch(const Operand& operand) {
   Stretch stretch = {};
-  const auto add = [&](const Tile& tile) {
-    stretch.count += operand.Part(tile.first, tile.count, tile.position_stride).box().size();
-    if (operand.dims == 1 && operand.core->layout().contiguous() && tile.stride[0] == 1) {
-      stretch.in_place = operand.core->OwnBlock() + (tile.offset * operand.element_bytes());
+  const auto add = [&](const Region& region) {
+    stretch.count += operand.Part(region.first, region.count, region.position_stride).box().size();
+    if (operand.dims == 1 && operand.core->layout().contiguous() && region.stride[0] == 1) {
+      stretch.in_place = operand.core->OwnBlock() + (region.offset * operand.element_bytes());
     }
   };
-  GARRAY_RETURN_IF_ERROR(Confirm(operand, CatchOutOfMemory([&] { ForEachOwnTile(operand, add); })));
+  GARRAY_RETURN_IF_ERROR(
+      Confirm(operand, CatchOutOfMemory([&] { ForEachOwnRegion(operand, add); })));
   GARRAY_ASSIGN_OR_RETURN(stretch.first, operand.team().ExclusiveScan(stretch.count, Op::kSum));
   return stretch;
 }

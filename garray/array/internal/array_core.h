@@ -11,14 +11,10 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "garray/base/internal/caller.h"
 #include "garray/base/internal/element.h"
 #include "garray/base/op.h"
-#include "garray/layout/box.h"
 #include "garray/layout/internal/layout.h"
-#include "garray/rma/internal/access.h"
 #include "garray/rma/internal/window.h"
-#include "garray/rma/request.h"
 #include "garray/team/internal/label.h"
 #include "garray/team/team.h"
 
@@ -27,19 +23,8 @@ namespace garray::internal {
 class Monitor;
 class Watch;
 
-// A transfer between a box and the caller's memory.
-struct Transfer {
-  Access access;
-  BoxRef box;
-  int64_t buffer_size;            // Of each buffer of `access`, in elements.
-  const int64_t* buffer_strides;  // Null if there are no gaps.
-  bool blocking = true;
-  Request* request = nullptr;
-  bool wraps = false;  // The box may leave the array along periodic dimensions.
-  Caller caller = Caller::Library();
-};
-
-// The untyped body of Array: it checks calls, and splits them between the owners.
+// What an array is, whatever its type: a layout over a window, with a name. Array and AnyArray
+// share one. transfer.h, element_access.h and batch.h reach its elements.
 class ArrayCore {
  public:
   struct Spec {
@@ -61,12 +46,13 @@ class ArrayCore {
   const Team& team() const { return label_.team(); }
   const Label& label() const { return label_; }
   const Layout& layout() const { return layout_; }
+  ElementType type() const { return window_->type(); }
   Window& window() const { return *window_; }
   const std::string& name() const { return label_.name(); }
   const std::string& identity() const { return label_.identity(); }
 
   // Both are null unless the team checks or counts its traffic.
-  const Monitor* monitor() const { return monitor_.get(); }
+  Monitor* monitor() const { return monitor_.get(); }
   const Watch* watch() const;
   // The window for Array's inlined accesses. In checked mode, or with the traffic report, it is a
   // closed one, so that each takes the slow path.
@@ -78,15 +64,6 @@ class ArrayCore {
 
   bool periodic(int d) const { return periodic_[d]; }
 
-  absl::Status Run(const Transfer& transfer) const;
-  // For the library's own transfers, of a box that is not empty, with buffer strides.
-  void RunUnchecked(const Transfer& transfer) const { Split(transfer, transfer.buffer_strides); }
-
-  // Access to one element, for the cases that Array does not inline. A wrong call ends the job.
-  void RunOnElement(const Access& access, const int64_t* index, bool blocking, Caller caller) const;
-  void CompareExchange(const int64_t* index, const void* expected, const void* desired,
-                       void* result, Caller caller) const;
-
   std::byte* OwnBlock() const;
   bool InOwnBlock(const void* memory, int64_t bytes) const;
 
@@ -95,9 +72,6 @@ class ArrayCore {
                      const absl::Status& own) const {
     return label_.Begin(operation, arguments, window_->open() ? own : window_->CheckOpen());
   }
-
-  // Returns why the element at `index` cannot take `access`, if it cannot.
-  absl::Status CheckElement(const int64_t* index, const Access& access = {}) const;
 
   // Returns OutOfRange if `rank` is not in the team.
   absl::Status CheckRank(int rank) const { return Blame(internal::CheckRank(team(), rank)); }
@@ -122,16 +96,7 @@ class ArrayCore {
  private:
   ArrayCore(Label label, Layout layout, const Spec& spec, std::shared_ptr<Window> window);
 
-  absl::Status Check(const Transfer& transfer) const;
-  Location LocateOrDie(const int64_t* index, const Access& access) const;
   void BeginFlush(std::optional<int> rank) const;
-
-  absl::Status CheckWrapping(const Transfer& transfer) const;
-  void SplitWrapping(const Transfer& transfer, const int64_t* strides) const;
-  void Split(const Transfer& transfer, const int64_t* strides) const;
-  void SplitMonitored(const Transfer& transfer, const int64_t* strides) const;
-  bool BufferOverlapsBox(const Transfer& transfer, const int64_t* strides) const;
-  void RunThroughCopy(const Transfer& transfer, const int64_t* strides) const;
 
   Layout layout_;
   Label label_;  // Its team outlives `window_`.

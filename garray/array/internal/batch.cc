@@ -34,7 +34,7 @@ absl::Status CheckOverlaps(const ArrayCore& array, const Batch& batch) {
   const Access& access = batch.access;
   const int64_t index_bytes = batch.indices == nullptr ? 0 : batch.size * array.layout().dims() * 8;
   const int64_t value_bytes = batch.value_count * batch.value_bytes;
-  const int64_t result_bytes = batch.result_count * array.window().type().size;
+  const int64_t result_bytes = batch.result_count * array.type().size;
   const auto clashes = [&](const void* list, int64_t bytes) {
     return Overlap(list, bytes, access.results, result_bytes) &&
            (list != access.results || bytes != result_bytes);
@@ -55,6 +55,7 @@ absl::Status CheckOverlaps(const ArrayCore& array, const Batch& batch) {
 
 absl::Status CheckBatch(const ArrayCore& array, const Batch& batch, bool trust_indices) {
   GARRAY_RETURN_IF_ERROR(array.CheckOpen());
+  GARRAY_RETURN_IF_ERROR(batch.mistake);
   const Access::Kind kind = batch.access.kind;
   const auto mismatch = [&](int64_t count, const char* what) {
     return absl::InvalidArgumentError(
@@ -67,7 +68,7 @@ absl::Status CheckBatch(const ArrayCore& array, const Batch& batch, bool trust_i
       batch.result_count != batch.size) {
     return mismatch(batch.result_count, " results");
   }
-  GARRAY_RETURN_IF_ERROR(CheckOp(array.window().type(), batch.access.op));
+  GARRAY_RETURN_IF_ERROR(CheckOp(array.type(), batch.access.op));
   GARRAY_RETURN_IF_ERROR(CheckOverlaps(array, batch));
   return trust_indices ? absl::OkStatus() : array.layout().CheckIndices(batch.indices, batch.size);
 }
@@ -132,7 +133,7 @@ void CopyOnNode(const ArrayCore& array, const Batch& batch, int64_t first, int64
   constexpr int64_t kAhead = 32;
   std::array<std::byte*, kGroup + kAhead> elements = {};
   auto* const results = static_cast<std::byte*>(batch.access.results);
-  WithSize(array.window().type().size, [&](auto size) {
+  WithSize(array.type().size, [&](auto size) {
     if (results != nullptr && array.window().flat_size() > 0) {
       return ForEachPrefetched(
           count,

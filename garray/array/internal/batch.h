@@ -27,6 +27,7 @@ struct Batch {
   int64_t value_bytes = 0;  // Of one value, which only for a user's function is not an element.
   bool one_value = false;   // Which serves every index.
   int64_t result_count = 0;
+  absl::Status mistake = {};  // One that the caller has already found in its lists.
 
   const std::byte* value(int64_t position) const {
     return static_cast<const std::byte*>(access.values) + (one_value ? 0 : position * value_bytes);

@@ -2,7 +2,6 @@
 #ifndef GARRAY_ARRAY_INTERNAL_BATCH_COLLECTIVE_H_
 #define GARRAY_ARRAY_INTERNAL_BATCH_COLLECTIVE_H_
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -16,12 +15,6 @@
 #include "garray/base/internal/element.h"
 
 namespace garray::internal {
-
-// A function that returns an element with a value combined into it.
-template <class Function, class T, class V>
-concept Combining = requires(Function combine, const T& element, const V& value) {
-  { combine(element, value) } -> std::convertible_to<T>;
-};
 
 absl::Status GatherCollectively(const ArrayCore& array, const Batch& batch);
 
@@ -38,37 +31,39 @@ using ApplyRecords = absl::FunctionRef<void(std::byte* block, Records records)>;
 absl::Status ScatterCollectively(const ArrayCore& array, const Batch& batch, absl::string_view how,
                                  ApplyRecords apply);
 
-template <class T, class V, class Function>
-void CombineRecords(std::byte* block, Records records, Function& combine) {
+// Calls `use(element, value)` with the addresses of each record's two.
+template <class Size, class ValueSize, class Use>
+[[gnu::always_inline]] inline void ForEachRecord(std::byte* block, Records records, Size size,
+                                                 ValueSize value_size, Use use) {
   const std::byte* const first = records.bytes.data();
   const size_t offset_bytes = records.offset_bytes;
-  const size_t stride = offset_bytes + sizeof(V);
+  const size_t stride = offset_bytes + value_size;
   const uint64_t mask = ~uint64_t{0} >> (64 - (8 * offset_bytes));
   ForEachPrefetched(
       static_cast<int64_t>(records.bytes.size() / stride),
       [=](int64_t i) {
-        return reinterpret_cast<T*>(block) + (LoadBytes<uint64_t>(first + (i * stride)) & mask);
+        return block + ((LoadBytes<uint64_t>(first + (i * stride)) & mask) * size);
       },
-      [=, &combine](int64_t i, T* element) {
-        Assign<T>(element, combine(static_cast<const T&>(*element),
-                                   LoadBytes<V>(first + (i * stride) + offset_bytes)));
-      });
+      [=](int64_t i, std::byte* element) { use(element, first + (i * stride) + offset_bytes); });
 }
 
 template <class T, class V, class Function>
-absl::Status ScatterWithFunction(const ArrayCore& array, const Batch& batch, Function combine) {
+void CombineRecords(std::byte* block, Records records, Function& combine) {
+  ForEachRecord(block, records, sizeof(T), sizeof(V), [&](std::byte* at, const std::byte* value) {
+    T* const element = reinterpret_cast<T*>(at);
+    Assign<T>(element, combine(std::as_const(*element), LoadBytes<V>(value)));
+  });
+}
+
+template <class T, class V, class Function>
+absl::Status ScatterWithFunction(const ArrayCore& array, const Batch& batch, Function&& combine) {
   return ScatterCollectively(array, batch, "a function", [&](std::byte* block, Records records) {
     CombineRecords<T, V>(block, records, combine);
   });
 }
 
-template <class T>
-absl::Status ScatterWithOp(const ArrayCore& array, const Batch& batch) {
-  const Op op = batch.access.op;
-  return ScatterCollectively(array, batch, OpName(op), [op](std::byte* block, Records records) {
-    WithOpFunction<T>(op, [&](auto& combine) { CombineRecords<T, T>(block, records, combine); });
-  });
-}
+// With the Op of `batch`, on an array of any type.
+absl::Status ScatterWithOp(const ArrayCore& array, const Batch& batch);
 
 }  // namespace garray::internal
 

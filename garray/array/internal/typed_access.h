@@ -12,6 +12,8 @@
 #include "absl/status/status.h"
 #include "garray/array/buffer.h"
 #include "garray/array/internal/array_core.h"
+#include "garray/array/internal/element_access.h"
+#include "garray/array/internal/transfer.h"
 #include "garray/base/internal/caller.h"
 #include "garray/base/internal/combine.h"
 #include "garray/base/internal/element.h"
@@ -135,7 +137,8 @@ struct TypedAccess {
     const Index<N> copy = index;
     const std::array<T, 2> operands = {expected, desired};
     T before = 0;
-    core->CompareExchange(Coordinates(copy).data(), operands.data(), &operands[1], &before, caller);
+    core->Require(CompareExchangeElement(*core, Coordinates(copy).data(), operands.data(),
+                                         &operands[1], &before, caller));
     return before;
   }
 
@@ -190,11 +193,8 @@ struct TypedAccess {
 
   absl::Status FetchOp(const Box<N>& box, std::span<const T> values, std::span<T> results,
                        Op op) const {
-    // The core checks one size, so it is given one that is wrong, if either is.
-    const int64_t size =
-        std::ssize(values) == box.size() ? std::ssize(results) : std::ssize(values);
-    return Run(
-        {{Kind::kGetAccumulate, values.data(), results.data(), op}, Ref(box), size, nullptr});
+    return RunFetchOp(*core, Ref(box), {Kind::kGetAccumulate, values.data(), results.data(), op},
+                      std::ssize(values), std::ssize(results), caller);
   }
 
   absl::Status Load(const Box<N>& box, const Buffer<T, N>& results) const {
@@ -213,7 +213,7 @@ struct TypedAccess {
 
   absl::Status Run(Transfer transfer) const {
     transfer.caller = caller;
-    return core->Run(transfer);
+    return RunTransfer(*core, transfer);
   }
 
   // The elements of `box` if they and `buffer` are plain runs of the same length, else null.
@@ -233,13 +233,14 @@ struct TypedAccess {
   [[gnu::noinline]] static T Fetch(const ArrayCore& core, Caller caller, Kind kind, Index<N> index,
                                    const T* value, Op op) {
     T result = ZeroBytes<T>();
-    core.RunOnElement({kind, value, &result, op}, Coordinates(index).data(), /*blocking=*/true,
-                      caller);
+    core.Require(RunOnElement(core, {kind, value, &result, op}, Coordinates(index).data(),
+                              /*blocking=*/true, caller));
     return result;
   }
   [[gnu::noinline]] static void Send(const ArrayCore& core, Caller caller, Kind kind,
                                      Index<N> index, T value, Op op, bool blocking) {
-    core.RunOnElement({kind, &value, nullptr, op}, Coordinates(index).data(), blocking, caller);
+    core.Require(RunOnElement(core, {kind, &value, nullptr, op}, Coordinates(index).data(),
+                              blocking, caller));
   }
 
   // Stops the compiler from merging, dropping or reordering accesses. It emits no instruction.

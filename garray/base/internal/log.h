@@ -21,6 +21,9 @@ void PrintFailure(absl::string_view message);
 
 // Reports a bug in the calling program and ends this process, which makes mpirun end the job.
 [[noreturn, gnu::cold]] void Fatal(absl::string_view message);
+inline void FatalIfError(const absl::Status& status) {
+  if (!status.ok()) Fatal(status.message());
+}
 
 }  // namespace garray::internal
 

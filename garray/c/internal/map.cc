@@ -1,73 +1,55 @@
-// The C API of the hash map.
-#include <algorithm>
-#include <cstddef>
+// The C API of hash maps: their creation, and the calls on one key.
 #include <cstdint>
+#include <iterator>
 #include <optional>
-#include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "garray/base/element_type.h"
+#include "garray/base/op.h"
 #include "garray/base/status_macros.h"
+#include "garray/c/internal/calls.h"
+#include "garray/c/internal/conversions.h"
 #include "garray/c/internal/handles.h"
-#include "garray/containers/hash_map.h"
 
 namespace garray::internal::c {
 namespace {
-
-using Map = decltype(garray_map::map);
-using Strings = std::vector<std::string_view>;
 
 Argument BytesArgument(const char* name, garray_bytes bytes) {
   return {name, bytes.data, bytes.size};
 }
 
-std::string_view ToView(garray_bytes bytes) {
-  return {bytes.size == 0 ? "" : static_cast<const char*>(bytes.data),
-          static_cast<size_t>(bytes.size)};
+absl::StatusOr<AnyValue> FromBytes(const char* what, ElementType type, garray_bytes bytes) {
+  if (type.is_string()) return std::string_view(static_cast<const char*>(bytes.data), bytes.size);
+  if (bytes.size == type.size) return AnyValue(type, bytes.data);
+  return absl::InvalidArgumentError(absl::StrCat("the ", what, " has ", bytes.size,
+                                                 " bytes, but the map's ", type.ToString(), " ",
+                                                 what, "s have ", type.size));
 }
 
-absl::Status CheckOpen(const Map& map) {
-  const MapCore& core = MapAccess::CoreOf(map);
-  return core.label().Blame(core.window().CheckOpen());
+absl::StatusOr<AnyValue> ToKey(const garray_map* map, garray_bytes key) {
+  return FromBytes("key", map->body.key_type(), key);
 }
 
-absl::Status CopyValue(const std::optional<std::string>& found, void* value, int64_t capacity,
-                       int64_t* size) {
-  *size = found ? std::ssize(*found) : -1;
-  if (found) std::copy_n(found->data(), std::min(*size, capacity), static_cast<char*>(value));
+absl::StatusOr<AnyValue> ToMapValue(const garray_map* map, garray_bytes value) {
+  return FromBytes("value", map->body.value_type(), value);
+}
+
+garray_bytes ToBytes(const AnyValue& value) { return {value.data(), std::ssize(value.bytes())}; }
+
+absl::Status SetFound(const absl::StatusOr<std::optional<AnyValue>>& result, void* value,
+                      int64_t capacity, int64_t* size) {
+  if (!result.ok()) return result.status();
+  const std::optional<AnyValue>& found = *result;
+  *size = found ? std::ssize(found->bytes()) : -1;
+  if (found) found->bytes().copy(static_cast<char*>(value), capacity);
   return absl::OkStatus();
 }
 
-absl::Status SetFlag(const absl::StatusOr<bool>& result, bool* flag) {
-  if (result.ok() && flag != nullptr) *flag = *result;
-  return result.status();
-}
-
-absl::StatusOr<Strings> ToStrings(const char* function, const char* name, const garray_bytes* list,
-                                  int64_t count) {
-  GARRAY_RETURN_IF_ERROR(Check(function, {{name, list, count}}));
-  Strings strings;
-  for (int64_t i = 0; i < count; ++i) {
-    GARRAY_RETURN_IF_ERROR(Check(function, {BytesArgument("a string in a list", list[i])}));
-    strings.push_back(ToView(list[i]));
-  }
-  return strings;
-}
-
-garray_code WriteCollectively(
-    const char* function, garray_map* map, const garray_bytes* keys, const garray_bytes* values,
-    int64_t count, absl::FunctionRef<absl::Status(const Strings&, const Strings&)> write) {
-  return Call(function, {{"map", map}}, [&] {
-    const absl::StatusOr<Strings> key_list = ToStrings(function, "keys", keys, count);
-    const absl::StatusOr<Strings> value_list = ToStrings(function, "values", values, count);
-    GARRAY_RETURN_IF_ERROR(
-        map->map.team().Agree(function, "", (key_list.ok() ? value_list : key_list).status()));
-    return write(*key_list, *value_list);
-  });
+absl::StatusOr<ElementType> ToMapType(garray_type type, int64_t bytes) {
+  return ToType(type == 0 ? GARRAY_STRING : type, bytes);
 }
 
 }  // namespace
@@ -76,49 +58,65 @@ extern "C" {
 
 garray_code garray_map_create(const garray_team* team, const garray_map_options* options,
                               garray_map** map) {
-  const char* const name = __func__;
-  return Call(name, {{"team", team}}, [&] {
-    GARRAY_RETURN_IF_ERROR(team->team.Agree(name, "", Check(name, {{"map", map}})));
-    const garray_map_options given = options != nullptr ? *options : garray_map_options{};
-    HashMapOptions chosen = {.name = NameOrNone(given.name)};
-    if (given.capacity != 0) chosen.capacity = given.capacity;
-    if (given.string_bytes != 0) chosen.string_bytes = given.string_bytes;
-    GARRAY_ASSIGN_OR_RETURN(Map made, Map::Create(team->team, chosen));
-    *map = new garray_map{std::move(made)};
-    return absl::OkStatus();
-  });
+  const garray_map_options given = OrZeros(options);
+  const absl::StatusOr<ElementType> key = ToMapType(given.key_type, given.key_bytes);
+  const absl::StatusOr<ElementType> value = ToMapType(given.value_type, given.value_bytes);
+  return Collective(
+      __func__, "team", team, {{"map", map}},
+      [&] {
+        return SetHandle(AnyHashMap::Create(team->body, *key, *value, ToMapOptions(given)), map);
+      },
+      (key.ok() ? value : key).status());
 }
 
 garray_code garray_map_free(garray_map* map) {
-  return Call(__func__, {{"map", map}}, [&] { return map->map.Free(); });
+  return Call(__func__, {{"map", map}}, [&] { return map->body.Free(); });
 }
 
 void garray_map_destroy(garray_map* map) { delete map; }
+
+garray_type garray_map_key_type(const garray_map* map) {
+  return map == nullptr ? 0 : FromType(map->body.key_type());
+}
+
+garray_type garray_map_value_type(const garray_map* map) {
+  return map == nullptr ? 0 : FromType(map->body.value_type());
+}
 
 garray_code garray_map_find(const garray_map* map, garray_bytes key, void* value, int64_t capacity,
                             int64_t* size) {
   return Call(__func__,
               {{"map", map}, BytesArgument("key", key), {"value", value, capacity}, {"size", size}},
               [&] {
-                GARRAY_RETURN_IF_ERROR(CheckOpen(map->map));
-                return CopyValue(map->map.Find(ToView(key)), value, capacity, size);
+                GARRAY_ASSIGN_OR_RETURN(const AnyValue any_key, ToKey(map, key));
+                return SetFound(map->body.Find(any_key), value, capacity, size);
               });
 }
 
 garray_code garray_map_insert(garray_map* map, garray_bytes key, garray_bytes value, bool* is_new) {
   return Call(__func__, {{"map", map}, BytesArgument("key", key), BytesArgument("value", value)},
-              [&] { return SetFlag(map->map.Insert(ToView(key), ToView(value)), is_new); });
+              [&] {
+                GARRAY_ASSIGN_OR_RETURN(const AnyValue any_key, ToKey(map, key));
+                GARRAY_ASSIGN_OR_RETURN(const AnyValue any_value, ToMapValue(map, value));
+                return SetResult(map->body.Insert(any_key, any_value), is_new);
+              });
 }
 
 garray_code garray_map_insert_or_assign(garray_map* map, garray_bytes key, garray_bytes value,
                                         bool* is_new) {
   return Call(__func__, {{"map", map}, BytesArgument("key", key), BytesArgument("value", value)},
-              [&] { return SetFlag(map->map.InsertOrAssign(ToView(key), ToView(value)), is_new); });
+              [&] {
+                GARRAY_ASSIGN_OR_RETURN(const AnyValue any_key, ToKey(map, key));
+                GARRAY_ASSIGN_OR_RETURN(const AnyValue any_value, ToMapValue(map, value));
+                return SetResult(map->body.InsertOrAssign(any_key, any_value), is_new);
+              });
 }
 
 garray_code garray_map_erase(garray_map* map, garray_bytes key, bool* erased) {
-  return Call(__func__, {{"map", map}, BytesArgument("key", key)},
-              [&] { return SetFlag(map->map.Erase(ToView(key)), erased); });
+  return Call(__func__, {{"map", map}, BytesArgument("key", key)}, [&] {
+    GARRAY_ASSIGN_OR_RETURN(const AnyValue any_key, ToKey(map, key));
+    return SetResult(map->body.Erase(any_key), erased);
+  });
 }
 
 garray_code garray_map_compare_exchange(garray_map* map, garray_bytes key, garray_bytes expected,
@@ -132,64 +130,62 @@ garray_code garray_map_compare_exchange(garray_map* map, garray_bytes key, garra
                {"before", before, capacity},
                {"size", size}},
               [&] {
-                GARRAY_ASSIGN_OR_RETURN(
-                    const std::optional<std::string> found,
-                    map->map.CompareExchange(ToView(key), ToView(expected), ToView(desired)));
-                return CopyValue(found, before, capacity, size);
+                GARRAY_ASSIGN_OR_RETURN(const AnyValue any_key, ToKey(map, key));
+                GARRAY_ASSIGN_OR_RETURN(const AnyValue any_expected, ToMapValue(map, expected));
+                GARRAY_ASSIGN_OR_RETURN(const AnyValue any_desired, ToMapValue(map, desired));
+                return SetFound(map->body.CompareExchange(any_key, any_expected, any_desired),
+                                before, capacity, size);
+              });
+}
+
+garray_code garray_map_accumulate(garray_map* map, garray_bytes key, const void* value,
+                                  garray_op op) {
+  return Call(__func__, {{"map", map}, BytesArgument("key", key), {"value", value}}, [&] {
+    GARRAY_ASSIGN_OR_RETURN(const AnyValue any_key, ToKey(map, key));
+    GARRAY_ASSIGN_OR_RETURN(const Op how, ToOp(op));
+    return map->body.Accumulate(any_key, {map->body.value_type(), value}, how);
+  });
+}
+
+garray_code garray_map_fetch_op(garray_map* map, garray_bytes key, const void* value, void* before,
+                                bool* found, garray_op op) {
+  return Call(__func__,
+              {{"map", map}, BytesArgument("key", key), {"value", value}, {"before", before}}, [&] {
+                GARRAY_ASSIGN_OR_RETURN(const AnyValue any_key, ToKey(map, key));
+                GARRAY_ASSIGN_OR_RETURN(const Op how, ToOp(op));
+                const ElementType type = map->body.value_type();
+                GARRAY_ASSIGN_OR_RETURN(const std::optional<AnyValue> held,
+                                        map->body.FetchOp(any_key, {type, value}, how));
+                if (found != nullptr) *found = held.has_value();
+                return SetBytes(held.value_or(AnyValue(type, nullptr)), before);
               });
 }
 
 garray_code garray_map_for_each_local(const garray_map* map,
-                                      void (*visit)(garray_bytes, garray_bytes, void*),
+                                      void (*visit)(garray_bytes key, garray_bytes value,
+                                                    void* context),
                                       void* context) {
   return Call(__func__, {{"map", map}, {"visit", reinterpret_cast<const void*>(visit)}}, [&] {
-    GARRAY_RETURN_IF_ERROR(CheckOpen(map->map));
-    for (const auto& [key, value] : map->map.Local()) {
-      visit({key.data(), std::ssize(key)}, {value.data(), std::ssize(value)}, context);
-      GARRAY_RETURN_IF_ERROR(CheckOpen(map->map));
-    }
-    return absl::OkStatus();
+    return map->body.ForEachLocal([&](const AnyValue& key, const AnyValue& value) {
+      visit(ToBytes(key), ToBytes(value), context);
+    });
   });
-}
-
-garray_code garray_map_collective_insert(garray_map* map, const garray_bytes* keys,
-                                         const garray_bytes* values, int64_t count) {
-  return WriteCollectively(
-      __func__, map, keys, values, count,
-      [&](const Strings& k, const Strings& v) { return map->map.CollectiveInsert(k, v); });
-}
-
-garray_code garray_map_collective_insert_or_assign(garray_map* map, const garray_bytes* keys,
-                                                   const garray_bytes* values, int64_t count) {
-  return WriteCollectively(
-      __func__, map, keys, values, count,
-      [&](const Strings& k, const Strings& v) { return map->map.CollectiveInsertOrAssign(k, v); });
-}
-
-garray_code garray_map_collective_erase(garray_map* map, const garray_bytes* keys, int64_t count) {
-  return WriteCollectively(
-      __func__, map, keys, keys, count,
-      [&](const Strings& k, const Strings& /*same*/) { return map->map.CollectiveErase(k); });
 }
 
 garray_code garray_map_collective_size(const garray_map* map, int64_t* size) {
-  const char* const name = __func__;
-  return Call(name, {{"map", map}}, [&] {
-    GARRAY_RETURN_IF_ERROR(map->map.team().Agree(name, "", Check(name, {{"size", size}})));
-    GARRAY_ASSIGN_OR_RETURN(*size, map->map.CollectiveSize());
-    return absl::OkStatus();
-  });
+  return Collective(__func__, "map", map, {{"size", size}},
+                    [&] { return SetResult(map->body.CollectiveSize(), size); });
 }
 
 garray_code garray_map_reserve(garray_map* map, int64_t capacity, int64_t string_bytes) {
   return Call(__func__, {{"map", map}}, [&] {
-    return map->map.Reserve(capacity,
-                            string_bytes == 0 ? std::nullopt : std::optional(string_bytes));
+    return map->body.Reserve(capacity,
+                             string_bytes == 0 ? std::nullopt : std::optional(string_bytes));
   });
 }
 
 garray_code garray_map_compact(garray_map* map) {
-  return Call(__func__, {{"map", map}}, [&] { return map->map.Compact(); });
+  return Call(__func__, {{"map", map}}, [&] { return map->body.Compact(); });
 }
 
 }  // extern "C"

@@ -10,7 +10,9 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
+#include "garray/base/internal/arguments.h"
 #include "garray/base/internal/element.h"
 #include "garray/base/internal/memory.h"
 
@@ -24,14 +26,15 @@ constexpr int64_t WordsInSlot(const ElementType& type) {
   return type.is_string() ? 2 : (type.size + 7) >> 3;
 }
 
-// A type whose bytes mean the same on another rank.
 template <class T>
-concept Portable = std::is_trivially_copyable_v<T> && !std::is_const_v<T> && !std::is_array_v<T> &&
-                   !std::is_pointer_v<T> && !std::ranges::view<T>;
+concept Portable = kPortable<T> && !std::is_const_v<T> && !std::is_array_v<T>;
 
-// A type whose equal values have equal bytes.
+// Whether equal values of T have equal bytes.
 template <class T>
-concept Bytewise = String<T> || std::has_unique_object_representations_v<T>;
+inline constexpr bool kBytewise = String<T> || std::has_unique_object_representations_v<T>;
+template <class A, class B>
+inline constexpr bool kBytewise<std::pair<A, B>> =
+    kBytewise<A> && kBytewise<B> && sizeof(std::pair<A, B>) == sizeof(A) + sizeof(B);
 
 template <class T>
 using ViewOf = std::conditional_t<String<T>, std::string_view, T>;
@@ -95,6 +98,11 @@ class ListOf : public FieldList {
     requires std::same_as<Item, T> || std::same_as<Item, ViewOf<T>>
   ListOf(const Range& items)  // NOLINT(google-explicit-constructor)
       : FieldList(std::ranges::data(items), std::ranges::size(items)) {}
+  template <Unlistable<const T> Range>
+    requires Unlistable<const Range&, const ViewOf<T>>
+  ListOf(const Range& /*items*/) {  // NOLINT(google-explicit-constructor)
+    RefuseList<Range>();
+  }
   ListOf(std::initializer_list<ViewOf<T>> items) : FieldList(items.begin(), items.size()) {}
 };
 

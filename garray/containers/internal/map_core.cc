@@ -92,7 +92,11 @@ absl::StatusOr<std::unique_ptr<MapCore>> MapCore::Create(const Team& team, const
                                                          const std::string& name, int64_t capacity,
                                                          int64_t string_bytes) {
   const absl::StatusOr<Room> room = RoomFor(team, format, capacity, string_bytes);
-  absl::Status own = room.status();
+  absl::Status own;
+  for (const ElementType type : {format.key, format.value}) {
+    if (type != kElementType<std::string>) own.Update(CheckFixedSize(type));
+  }
+  own.Update(room.status());
   if (const int64_t bytes = format.key.size + format.value.size; bytes > MaxEntryBytes(team)) {
     own.Update(EntryTooLong(bytes, MaxEntryBytes(team)));
   }

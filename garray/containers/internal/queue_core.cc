@@ -54,8 +54,8 @@ int64_t WithHeader(const Label& label, Window& window, int rank, LockMode mode, 
 
 absl::StatusOr<QueueCore> QueueCore::Create(const Team& team, ElementType type, int64_t capacity,
                                             const std::string& name) {
-  absl::Status own;
-  if (capacity < 1 || capacity > (int64_t{1} << 61) / type.size / team.size()) {
+  absl::Status own = CheckFixedSize(type);
+  if (own.ok() && (capacity < 1 || capacity > (int64_t{1} << 61) / type.size / team.size())) {
     own = absl::InvalidArgumentError(absl::StrCat(
         "a capacity of ", capacity, capacity < 1 ? " is not positive" : " overflows 61 bits"));
   }

@@ -30,6 +30,9 @@ class QueueCore {
   }
 
   const Label& label() const { return label_; }
+  ElementType type() const { return ring_->type(); }
+  // Returns why the queue of `rank` cannot be reached, if it cannot.
+  absl::Status Check(int rank) const;
   int64_t capacity() const { return capacity_; }
 
   // A put pushes and a get pops, up to `count` elements. Returns how many.
@@ -41,7 +44,6 @@ class QueueCore {
  private:
   QueueCore(Label label, int64_t capacity) : label_(std::move(label)), capacity_(capacity) {}
 
-  absl::Status Check(int rank) const;
   bool SeemsStuck(int rank, bool pushing) const;
   void NoteAccess(int rank, int64_t items) const;
 

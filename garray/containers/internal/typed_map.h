@@ -3,7 +3,6 @@
 #define GARRAY_CONTAINERS_INTERNAL_TYPED_MAP_H_
 
 #include <array>
-#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +11,7 @@
 #include <string>
 #include <type_traits>
 
+#include "garray/base/internal/arguments.h"
 #include "garray/base/internal/element.h"
 #include "garray/containers/internal/change.h"
 #include "garray/containers/internal/field.h"
@@ -45,7 +45,7 @@ std::optional<V> FindValue(const MapCore& map, Field key) {
   } else {
     std::array<std::byte, sizeof(V)> bytes;
     if (!ReadEntry(map, key, bytes.data())) return std::nullopt;
-    return std::bit_cast<V>(bytes);
+    return LoadBytes<V>(bytes.data());
   }
 }
 
@@ -64,7 +64,7 @@ auto AnswersInto(std::span<std::optional<V>> results) {
 
 template <class V>
 bool SameValue(const ViewOf<V>& a, const ViewOf<V>& b) {
-  if constexpr (Bytewise<V> || Number<V>) {
+  if constexpr (kBytewise<V> || Number<V>) {
     return ToField(a) == ToField(b);
   } else {
     static_assert(std::equality_comparable<V>,
@@ -85,7 +85,8 @@ class Merger {
   }
 
   std::optional<Field> operator()(Field held, Field value) const {
-    const auto merged = combine_(FromField<V>(held), FromField<V>(value));
+    const auto merged =
+        CheckedCombiner<ViewOf<V>>(combine_)(FromField<V>(held), FromField<V>(value));
     if constexpr (std::same_as<decltype(merged), const std::optional<V>>) {
       if (!merged) return std::nullopt;
       return ToField(merged_.emplace(*merged));

@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "garray/array/internal/array_core.h"
+#include "garray/array/internal/transfer.h"
 #include "garray/base/internal/catch.h"
 #include "garray/base/internal/hash.h"
 #include "garray/base/internal/memory.h"
@@ -31,15 +32,12 @@ constexpr Coords kUnitSteps = {1, 1, 1, 1, 1, 1, 1};
 
 void Move(const ArrayCore& array, Access::Kind kind, const BoxRef& box, std::byte* buffer) {
   const Coords strides = DenseStrides(box);
-  array.RunUnchecked(
-      {.access = Access::Copy(kind, buffer), .box = box, .buffer_strides = strides.data()});
+  RunUnchecked(
+      array, {.access = Access::Copy(kind, buffer), .box = box, .buffer_strides = strides.data()});
 }
 
 absl::Status Resize(std::vector<std::byte>& buffer, int64_t bytes) {
-  return Catch([&] {
-    buffer.resize(bytes);
-    return absl::OkStatus();
-  });
+  return CatchOutOfMemory([&] { buffer.resize(bytes); });
 }
 
 // The elements from `first` up to `end` in row-major order.
@@ -94,14 +92,14 @@ struct Stretch {
 absl::StatusOr<uint64_t> Stream(const ArrayCore& array, const Dataset* file, bool load) {
   const int64_t size = array.window().type().size;
   const int64_t segment = std::max<int64_t>(kSegmentBytes / size, 1);
-  const int64_t tile = segment * std::max<int64_t>(kTileBytes / (segment * size), 1);
+  const int64_t portion = segment * std::max<int64_t>(kPortionBytes / (segment * size), 1);
   const auto [first, end] = ShareOf(array.team(), DivideUp(array.layout().size(), segment));
   const int64_t last = std::min(end * segment, array.layout().size());
   std::vector<std::byte> buffer;
   uint64_t checksum = 0;
   absl::Status status;
-  for (int64_t at = first * segment; at < last && status.ok(); at += tile) {
-    const Stretch stretch = {array, at, std::min(at + tile, last)};
+  for (int64_t at = first * segment; at < last && status.ok(); at += portion) {
+    const Stretch stretch = {array, at, std::min(at + portion, last)};
     std::byte* const in_place = stretch.InPlace();
     if (in_place == nullptr) status = Resize(buffer, (stretch.end - at) * size);
     if (!status.ok()) break;
@@ -123,27 +121,27 @@ absl::StatusOr<uint64_t> Stream(const ArrayCore& array, const Dataset* file, boo
   return array.team().AllReduce(checksum, Op::kSum);
 }
 
-// Collective, but the status is this rank's alone. Reads tiles of whole chunks, so that each is
+// Collective, but the status is this rank's alone. Reads portions of whole chunks, so that each is
 // decompressed once.
 absl::Status ReadChunks(const Dataset& dataset, const std::vector<int64_t>& chunk,
                         const ArrayCore& array) {
   const CoordSpan shape = array.layout().shape();
   const int dims = array.layout().dims();
   if (array.layout().size() == 0) return absl::OkStatus();
-  Coords tile = {};
+  Coords portion = {};
   int64_t bytes = array.window().type().size;
-  for (int d = 0; d < dims; ++d) bytes *= tile[d] = std::clamp<int64_t>(chunk[d], 1, shape[d]);
-  int64_t tiles = 1;
+  for (int d = 0; d < dims; ++d) bytes *= portion[d] = std::clamp<int64_t>(chunk[d], 1, shape[d]);
+  int64_t portions = 1;
   // Small chunks cost HDF5 kilobytes of bookkeeping each.
   for (int64_t d = dims - 1, most_chunks = 1024; d >= 0; --d) {
-    const int64_t chunks = std::clamp<int64_t>(std::min(kTileBytes / bytes, most_chunks), 1,
-                                               DivideUp(shape[d], tile[d]));
-    tile[d] *= chunks;
+    const int64_t chunks = std::clamp<int64_t>(std::min(kPortionBytes / bytes, most_chunks), 1,
+                                               DivideUp(shape[d], portion[d]));
+    portion[d] *= chunks;
     bytes *= chunks;
     most_chunks /= chunks;
-    tiles *= DivideUp(shape[d], tile[d]);
+    portions *= DivideUp(shape[d], portion[d]);
   }
-  const auto [first, end] = ShareOf(array.team(), tiles);
+  const auto [first, end] = ShareOf(array.team(), portions);
   if (first == end) bytes = 0;
   // The file sets the size of a chunk, up to 4 GiB, and HDF5 may hold a copy of it.
   GARRAY_RETURN_IF_ERROR(array.team().CheckMemory("its chunks", 2 * bytes));
@@ -153,9 +151,9 @@ absl::Status ReadChunks(const Dataset& dataset, const std::vector<int64_t>& chun
     Coords lo = {};
     Coords hi = {};
     for (int64_t d = dims - 1, rest = number; d >= 0; --d) {
-      lo[d] = rest % DivideUp(shape[d], tile[d]) * tile[d];
-      hi[d] = std::min(lo[d] + tile[d], shape[d]);
-      rest /= DivideUp(shape[d], tile[d]);
+      lo[d] = rest % DivideUp(shape[d], portion[d]) * portion[d];
+      hi[d] = std::min(lo[d] + portion[d], shape[d]);
+      rest /= DivideUp(shape[d], portion[d]);
     }
     const BoxRef box = {dims, lo.data(), hi.data(), kUnitSteps.data()};
     // HDF5 may leave the buffer as it is where no chunk was ever written.

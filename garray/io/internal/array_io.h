@@ -1,5 +1,5 @@
-// An array to and from a dataset, a tile at a time. Each rank takes one range of the file, whatever
-// the distribution, and reaches the elements with one-sided transfers.
+// An array to and from a dataset, a portion at a time. Each rank takes one range of the file,
+// whatever the distribution, and reaches the elements with one-sided transfers.
 
 #ifndef GARRAY_IO_INTERNAL_ARRAY_IO_H_
 #define GARRAY_IO_INTERNAL_ARRAY_IO_H_

@@ -20,7 +20,7 @@ namespace garray::internal {
 namespace {
 
 constexpr int64_t kStep = 1;
-constexpr int64_t kMostStrings = 1 << 14;  // In a tile.
+constexpr int64_t kMostStrings = 1 << 14;  // In a portion.
 
 absl::Status WriteRange(const Dataset& dataset, int64_t first, int64_t count, const void* values) {
   const int64_t end = first + count;
@@ -58,7 +58,7 @@ absl::StatusOr<ColumnWriter> ColumnWriter::Create(hid_t group, ColumnNames names
 void ColumnWriter::Append(Field field) {
   bytes_ += field;
   if (ends_) new_ends_.push_back(next_.bytes + std::ssize(bytes_));
-  if (std::ssize(bytes_) + (8 * std::ssize(new_ends_)) >= kTileBytes) Flush().IgnoreError();
+  if (std::ssize(bytes_) + (8 * std::ssize(new_ends_)) >= kPortionBytes) Flush().IgnoreError();
 }
 
 absl::Status ColumnWriter::Flush() {
@@ -75,13 +75,19 @@ absl::Status ColumnWriter::Flush() {
   return status_;
 }
 
-absl::StatusOr<ColumnReader> ColumnReader::Open(hid_t group, ColumnNames names, ElementType type) {
+absl::StatusOr<ElementType> ColumnReader::TypeOf(hid_t group, ColumnNames names) {
   const Hdf5Scope scope;
   if (H5Lexists(group, names.data, H5P_DEFAULT) == 0) {
     return absl::InvalidArgumentError(absl::StrCat("it is no map: it has no ", names.data));
   }
-  if (const bool strings = H5Lexists(group, names.ends, H5P_DEFAULT) > 0;
-      strings != type.is_string()) {
+  if (H5Lexists(group, names.ends, H5P_DEFAULT) > 0) return kElementType<std::string>;
+  absl::StatusOr<ElementType> type = Dataset::TypeOf(group, names.data);
+  return type.ok() ? type : About("its dataset", names.data, type.status());
+}
+
+absl::StatusOr<ColumnReader> ColumnReader::Open(hid_t group, ColumnNames names, ElementType type) {
+  GARRAY_ASSIGN_OR_RETURN(const ElementType stored, TypeOf(group, names));
+  if (const bool strings = stored.is_string(); strings != type.is_string()) {
     return absl::InvalidArgumentError(
         absl::StrCat("its ", names.data, strings ? " are strings" : " are not strings"));
   }
@@ -94,7 +100,7 @@ absl::StatusOr<ColumnReader> ColumnReader::Open(hid_t group, ColumnNames names, 
 }
 
 absl::StatusOr<int64_t> ColumnReader::Measure(int64_t first, int64_t count, int64_t longest) {
-  if (!ends_) return std::min(count, std::max<int64_t>(kTileBytes / element_bytes_, 1));
+  if (!ends_) return std::min(count, std::max<int64_t>(kPortionBytes / element_bytes_, 1));
   count = std::min(count, kMostStrings);
   bounds_.assign(count + 1, 0);
   const int64_t earlier = first > 0 ? 1 : 0;
@@ -110,7 +116,7 @@ absl::StatusOr<int64_t> ColumnReader::Measure(int64_t first, int64_t count, int6
                                                      " bytes, over the limit of ", longest,
                                                      ", which TeamOptions::buffer_bytes sets"));
     }
-    if (bounds_[i + 1] - bounds_[0] >= kTileBytes) return i + 1;
+    if (bounds_[i + 1] - bounds_[0] >= kPortionBytes) return i + 1;
   }
   return count;
 }

@@ -48,12 +48,13 @@ class ColumnWriter {
 
 class ColumnReader {
  public:
+  static absl::StatusOr<ElementType> TypeOf(hid_t group, ColumnNames names);
   static absl::StatusOr<ColumnReader> Open(hid_t group, ColumnNames names, ElementType type);
 
   int64_t size() const { return (ends_ ? *ends_ : data_).shape()[0]; }
   int64_t string_bytes() const { return ends_ ? data_.shape()[0] : 0; }
 
-  // How many of the `count` fields from `first` on fit a tile: at least one, if there is one.
+  // How many of the `count` fields from `first` on fit a portion: at least one, if there is one.
   // Returns an error for a string longer than `longest`.
   absl::StatusOr<int64_t> Measure(int64_t first, int64_t count, int64_t longest);
   // Reads no more than were just measured, into fields().

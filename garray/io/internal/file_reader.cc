@@ -26,9 +26,9 @@
 #include "garray/base/status_macros.h"
 #include "garray/containers/internal/map_core.h"
 #include "garray/io/internal/array_io.h"
-#include "garray/io/internal/contents.h"
 #include "garray/io/internal/format.h"
 #include "garray/io/internal/hdf5.h"
+#include "garray/io/internal/listing.h"
 #include "garray/io/internal/map_io.h"
 #include "garray/io/internal/process_limits.h"
 #include "garray/layout/box.h"
@@ -39,10 +39,9 @@ namespace garray::internal {
 namespace {
 
 absl::Status CheckVersion(hid_t file) {
-  const absl::StatusOr<AttributeValue> value = ReadAttribute(file, kFormatAttribute);
+  const absl::StatusOr<AnyValue> value = ReadAttribute(file, kFormatAttribute);
   if (absl::IsNotFound(value.status())) return absl::OkStatus();  // Another program's file.
-  const absl::StatusOr<int64_t> version =
-      value.ok() ? FromAttribute<int64_t>(*value) : value.status();
+  const absl::StatusOr<int64_t> version = value.ok() ? value->As<int64_t>() : value.status();
   if (!version.ok()) return About("attribute", kFormatAttribute, version.status());
   if (*version == kFormatVersion) return absl::OkStatus();
   return absl::UnimplementedError(absl::StrCat("it has format version ", *version,
@@ -63,15 +62,14 @@ uint64_t Fingerprint(hid_t file) {
   return StableHash(start.data(), start.size(), size);
 }
 
-absl::Status CheckShape(const std::vector<int64_t>& shape, int dims, const Layout* layout) {
+absl::Status CheckShape(CoordSpan shape, int dims, CoordSpan wanted = {}) {
   if (std::ssize(shape) != dims) {
     return absl::InvalidArgumentError(absl::StrCat("it has shape ", FormatIndex(shape), ", with ",
                                                    shape.size(), " dimensions and not ", dims));
   }
-  if (layout == nullptr || std::ranges::equal(shape, layout->shape())) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat("it has shape ", FormatIndex(shape),
-                                                 ", but the distribution has ",
-                                                 FormatIndex(layout->shape())));
+  if (wanted.empty() || std::ranges::equal(shape, wanted)) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      "it has shape ", FormatIndex(shape), ", but the distribution has ", FormatIndex(wanted)));
 }
 
 }  // namespace
@@ -156,43 +154,68 @@ absl::StatusOr<std::vector<int64_t>> FileReader::Shape(const std::string& name,
   GARRAY_RETURN_IF_ERROR(Blame("array", name, BeginReading(name)));
   const absl::StatusOr<Dataset> dataset = Dataset::Open(**file_, name, std::nullopt);
   GARRAY_RETURN_IF_ERROR(Blame("array", name, dataset.status()));
-  if (dims)
-    GARRAY_RETURN_IF_ERROR(Blame("array", name, CheckShape(dataset->shape(), *dims, nullptr)));
+  if (dims) GARRAY_RETURN_IF_ERROR(Blame("array", name, CheckShape(dataset->shape(), *dims)));
   return dataset->shape();
 }
 
-absl::StatusOr<AttributeValue> FileReader::Attribute(const std::string& name) const {
+absl::StatusOr<AnyValue> FileReader::Attribute(const std::string& name,
+                                               std::optional<ElementType> type) const {
   GARRAY_RETURN_IF_ERROR(Blame("attribute", name, CheckSpareMemory(team_)));
-  absl::StatusOr<AttributeValue> value = ReadAttribute(**file_, name);
+  absl::StatusOr<AnyValue> value = ReadAttribute(**file_, name);
+  if (value.ok() && type) value = value->ConvertTo(*type);
   GARRAY_RETURN_IF_ERROR(Blame("attribute", name, value.status()));
   return value;
 }
 
-absl::StatusOr<std::vector<int64_t>> FileReader::BeginArray(const std::string& name,
-                                                            ElementType type, int dims,
-                                                            const Layout* layout) const {
-  const absl::Status exists = BeginReading(name);
-  const absl::StatusOr<Dataset> dataset = exists.ok() ? Dataset::Open(**file_, name, type) : exists;
-  const absl::Status own =
-      dataset.ok() ? CheckShape(dataset->shape(), dims, layout) : dataset.status();
-  GARRAY_RETURN_IF_ERROR(team_.Agree("CheckpointReader::LoadArray",
-                                     absl::StrCat(name, " of ", path_), Blame("array", name, own)));
-  return dataset->shape();
+absl::StatusOr<std::vector<CheckpointEntry>> FileReader::List() const {
+  const absl::Status room = CheckSpareMemory(team_);
+  absl::StatusOr<std::vector<CheckpointEntry>> entries = room.ok() ? ListFile(**file_) : room;
+  GARRAY_RETURN_IF_ERROR(About("checkpoint", path_, entries.status()));
+  return entries;
 }
 
-absl::Status FileReader::FillArray(const std::string& name, ElementType type,
-                                   const ArrayCore& array) const {
+absl::StatusOr<CheckpointEntry> FileReader::DescribeArray(const std::string& name) const {
+  const absl::Status exists = BeginReading(name);
+  absl::StatusOr<CheckpointEntry> entry =
+      exists.ok() ? internal::DescribeArray(**file_, name) : exists;
+  GARRAY_RETURN_IF_ERROR(Blame("array", name, entry.status()));
+  return entry;
+}
+
+absl::StatusOr<CheckpointEntry> FileReader::BeginArray(const std::string& name,
+                                                       const Wanted& wanted) const {
+  const auto describe = [&]() -> absl::StatusOr<CheckpointEntry> {
+    GARRAY_RETURN_IF_ERROR(BeginReading(name));
+    GARRAY_ASSIGN_OR_RETURN(const Dataset dataset, Dataset::Open(**file_, name, wanted.type));
+    if (wanted.dims)
+      GARRAY_RETURN_IF_ERROR(CheckShape(dataset.shape(), *wanted.dims, wanted.shape));
+    return internal::DescribeArray(**file_, name);
+  };
+  absl::StatusOr<CheckpointEntry> entry = describe();
+  GARRAY_RETURN_IF_ERROR(team_.Agree("CheckpointReader::LoadArray",
+                                     absl::StrCat(name, " of ", path_),
+                                     Blame("array", name, entry.status())));
+  return entry;
+}
+
+absl::StatusOr<CheckpointEntry> FileReader::BeginMap(const std::string& name) const {
+  const absl::Status exists = BeginReading(name);
+  absl::StatusOr<CheckpointEntry> entry = exists.ok() ? DescribeMap(**file_, name) : exists;
+  GARRAY_RETURN_IF_ERROR(team_.Agree("CheckpointReader::LoadMap", absl::StrCat(name, " of ", path_),
+                                     Blame("map", name, entry.status())));
+  return entry;
+}
+
+absl::Status FileReader::FillArray(const std::string& name, const ArrayCore& array) const {
   const absl::Status room = CheckSpareMemory(team_);  // The array may have taken the last of it.
-  const absl::StatusOr<Dataset> dataset = room.ok() ? Dataset::Open(**file_, name, type) : room;
+  const absl::StatusOr<Dataset> dataset =
+      room.ok() ? Dataset::Open(**file_, name, array.type()) : room;
   GARRAY_RETURN_IF_ERROR(team_.Agree(Blame("array", name, dataset.status())));
   return Blame("array", name, ReadArray(*dataset, array));
 }
 
-absl::Status FileReader::FillMap(const std::string& name, ElementType key, ElementType value,
-                                 MapCore& map) const {
-  GARRAY_RETURN_IF_ERROR(team_.Agree("CheckpointReader::LoadMap", absl::StrCat(name, " of ", path_),
-                                     Blame("map", name, BeginReading(name))));
-  return Blame("map", name, ReadMap(**file_, name, key, value, map));
+absl::Status FileReader::FillMap(const std::string& name, MapCore& map) const {
+  return Blame("map", name, ReadMap(**file_, name, map));
 }
 
 }  // namespace garray::internal

@@ -12,8 +12,9 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "garray/array/internal/array_core.h"
+#include "garray/base/any_value.h"
 #include "garray/containers/internal/map_core.h"
-#include "garray/io/internal/contents.h"
+#include "garray/io/checkpoint_entry.h"
 #include "garray/layout/internal/layout.h"
 #include "garray/team/team.h"
 
@@ -35,21 +36,32 @@ class FileReader {
   const std::vector<std::string>& names() const { return names_; }
   absl::StatusOr<std::vector<int64_t>> Shape(const std::string& name,
                                              std::optional<int> dims) const;
-  absl::StatusOr<AttributeValue> Attribute(const std::string& name) const;
+  absl::StatusOr<AnyValue> Attribute(const std::string& name,
+                                     std::optional<ElementType> type) const;
 
-  // Collective. Returns the shape, if the array has `type`, `dims`, and the shape of any `layout`.
-  absl::StatusOr<std::vector<int64_t>> BeginArray(const std::string& name, ElementType type,
-                                                  int dims, const Layout* layout) const;
+  absl::StatusOr<std::vector<CheckpointEntry>> List() const;
+  absl::StatusOr<CheckpointEntry> DescribeArray(const std::string& name) const;
+
+  // What a load asks of an array, as far as it is set.
+  struct Wanted {
+    std::optional<ElementType> type = {};
+    std::optional<int> dims = {};
+    CoordSpan shape = {};
+  };
+
+  // Collective. They describe the array, if it is as `wanted`, or the map.
+  absl::StatusOr<CheckpointEntry> BeginArray(const std::string& name, const Wanted& wanted) const;
+  absl::StatusOr<CheckpointEntry> BeginMap(const std::string& name) const;
+
   // Collective.
-  absl::Status FillArray(const std::string& name, ElementType type, const ArrayCore& array) const;
-  absl::Status FillMap(const std::string& name, ElementType key, ElementType value,
-                       MapCore& map) const;
+  absl::Status FillArray(const std::string& name, const ArrayCore& array) const;
+  absl::Status FillMap(const std::string& name, MapCore& map) const;
 
+ private:
   // `status` with the file's name and the object's in its message.
   absl::Status Blame(absl::string_view kind, const std::string& name,
                      const absl::Status& status) const;
 
- private:
   absl::Status OpenHere();
   // Checks that this rank has the memory to call HDF5, and that the file holds `name`.
   absl::Status BeginReading(const std::string& name) const;

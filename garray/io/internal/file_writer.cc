@@ -1,5 +1,4 @@
-#include "garray/io/internal/file_writer.h"
-
+// SaveCheckpoint: its checks, and the order in which it writes a file.
 #include <hdf5.h>
 #include <mpi.h>
 
@@ -8,7 +7,9 @@
 #include <map>
 #include <set>
 #include <string>
+#include <string_view>
 #include <variant>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -17,6 +18,7 @@
 #include "garray/base/internal/element.h"
 #include "garray/base/internal/log.h"
 #include "garray/base/status_macros.h"
+#include "garray/io/checkpoint.h"
 #include "garray/io/internal/array_io.h"
 #include "garray/io/internal/contents.h"
 #include "garray/io/internal/format.h"
@@ -62,14 +64,19 @@ absl::Status CheckObject(const Team& team, const Contents::Object& object) {
   return (object.array ? object.array->window() : object.map->window()).CheckOpen();
 }
 
-absl::Status CheckAttribute(const std::string& name, const AttributeValue& value) {
+absl::Status CheckAttribute(const std::string& name, const AnyValue& value) {
   GARRAY_RETURN_IF_ERROR(CheckName(name));
   if (absl::StartsWith(name, kReservedPrefix)) {
     return absl::InvalidArgumentError(
         absl::StrCat("names from ", kReservedPrefix, " are reserved"));
   }
-  const auto* text = std::get_if<std::string>(&value);
-  if (text != nullptr && (text->size() > kLongestText || text->find('\0') != std::string::npos)) {
+  const ElementType type = value.type();
+  if (!type.is_string() && type != kElementType<bool> && !type.Has(Op::kMax)) {
+    return absl::InvalidArgumentError("it is " + type.ToString() +
+                                      ", not text, a bool or a real number");
+  }
+  if (const std::string_view text = value.bytes();
+      type.is_string() && (text.size() > kLongestText || text.find('\0') != std::string::npos)) {
     return absl::InvalidArgumentError(
         absl::StrCat("text has at most ", kLongestText, " bytes, none of them zero: use an array"));
   }
@@ -96,14 +103,8 @@ absl::Status Begin(const Team& team, const std::string& path, const Contents& co
   }
   for (const auto& [name, value] : contents.attributes) {
     own.Update(About("attribute", name, check_once(name, CheckAttribute(name, value))));
-    absl::StrAppend(&arguments, ", ", name, " = ",
-                    std::visit(
-                        []<class T>(const T& held) {
-                          return Real<T> ? absl::StrCat(held, " (", HexBytes(&held, sizeof(T)), ")")
-                                         : absl::StrCat(held);
-                        },
-                        value),
-                    " of type ", value.index());
+    absl::StrAppend(&arguments, ", ", name, " = ", value.ToString(),
+                    value.type().is_string() ? " as text" : "");
   }
   return SyncAndAgree(StateOf(team), "SaveCheckpoint", arguments, own);
 }
@@ -111,12 +112,11 @@ absl::Status Begin(const Team& team, const std::string& path, const Contents& co
 int64_t MostFileBytes(const Contents& contents, const MapPlans& plans) {
   int64_t bytes = kMostMetadataEach * (4 + std::ssize(contents.objects));
   for (const Contents::Object& object : contents.objects) {
-    bytes += object.array ? object.array->layout().size() * object.value.size
-                          : plans.at(object.name).DataBytes(object);
+    bytes += object.array ? object.array->layout().size() * object.array->type().size
+                          : plans.at(object.name).DataBytes(*object.map);
   }
   for (const auto& [name, value] : contents.attributes) {
-    const auto* text = std::get_if<std::string>(&value);
-    bytes += kMostMetadataEach + (text == nullptr ? 0 : 2 * std::ssize(*text));
+    bytes += kMostMetadataEach + (value.type().is_string() ? 2 * std::ssize(value.bytes()) : 0);
   }
   return bytes;
 }
@@ -141,9 +141,9 @@ absl::Status CloseFile(Hdf5Id& file) {
 
 absl::Status WriteObject(const Team& team, const Contents::Object& object, const MapPlans& plans,
                          hid_t file) {
-  if (!object.array) return WriteMap(object, plans.at(object.name), file);
+  if (!object.array) return WriteMap(*object.map, object.name, plans.at(object.name), file);
   const absl::StatusOr<Dataset> dataset =
-      Dataset::Create(file, object.name, object.value, object.array->layout().shape());
+      Dataset::Create(file, object.name, object.array->type(), object.array->layout().shape());
   GARRAY_RETURN_IF_ERROR(team.Agree(dataset.status()));
   return WriteArray(*object.array, *dataset);
 }
@@ -172,11 +172,18 @@ absl::Status Save(const Team& team, const std::string& path, const Contents& con
 }
 
 }  // namespace
-
-absl::Status SaveFile(const Team& team, const std::string& path, const Contents& contents) {
-  const absl::Status status = Save(team, path, contents);
-  // Each rank has its own path, which differs from the others' only if that is the mistake.
-  return team.Agree(About("checkpoint", path, status));
-}
-
 }  // namespace garray::internal
+
+absl::Status garray::SaveCheckpoint(const Team& team, const std::string& path,
+                                    const std::vector<CheckpointItem>& items) {
+  internal::Contents contents;
+  for (const CheckpointItem& item : items) {
+    if (const auto* object = std::get_if<CheckpointItem::Object>(&item.item_)) {
+      contents.objects.push_back(*object);
+    } else {
+      contents.attributes.push_back(std::get<CheckpointItem::Attribute>(item.item_));
+    }
+  }
+  // Each rank has its own path, which differs from the others' only if that is the mistake.
+  return team.Agree(internal::About("checkpoint", path, internal::Save(team, path, contents)));
+}

@@ -29,7 +29,7 @@ inline constexpr ColumnNames kKeyNames = {"keys", "key_ends"};
 inline constexpr ColumnNames kValueNames = {"values", "value_ends"};
 
 // No part of the format: how much a rank moves in one step.
-inline constexpr int64_t kTileBytes = 1 << 20;
+inline constexpr int64_t kPortionBytes = 1 << 20;
 
 }  // namespace garray::internal
 

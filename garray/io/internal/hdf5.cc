@@ -11,16 +11,15 @@
 #include <span>
 #include <string>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
+#include "garray/base/any_value.h"
 #include "garray/base/internal/element.h"
 #include "garray/base/status_macros.h"
-#include "garray/io/internal/contents.h"
 #include "garray/io/internal/format.h"
 #include "garray/layout/box.h"
 #include "garray/layout/internal/layout.h"
@@ -100,7 +99,7 @@ absl::Status CheckStorage(hid_t dataset) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<AttributeValue> ReadText(hid_t attribute, hid_t type) {
+absl::StatusOr<AnyValue> ReadText(hid_t attribute, hid_t type) {
   if (H5Tis_variable_str(type) > 0) {
     char* text = nullptr;
     if (H5Aread(attribute, type, static_cast<void*>(&text)) < 0) {
@@ -119,7 +118,7 @@ absl::StatusOr<AttributeValue> ReadText(hid_t attribute, hid_t type) {
 }
 
 template <class T>
-absl::StatusOr<AttributeValue> ReadNumber(hid_t attribute) {
+absl::StatusOr<AnyValue> ReadNumber(hid_t attribute) {
   T value = 0;
   const Hdf5Id type = MemoryType(kElementType<T>);
   if (H5Aread(attribute, *type, &value) < 0) return Hdf5Error(Code::kDataLoss, "cannot read it");
@@ -215,6 +214,19 @@ absl::StatusOr<Dataset> Dataset::Open(hid_t parent, const std::string& name,
   return dataset;
 }
 
+absl::StatusOr<ElementType> Dataset::TypeOf(hid_t parent, const std::string& name) {
+  const Hdf5Scope scope;
+  GARRAY_ASSIGN_OR_RETURN(const Dataset dataset, Open(parent, name, std::nullopt));
+  const Hdf5Id stored(H5Dget_type(dataset.id()));
+  const auto size = static_cast<int64_t>(H5Tget_size(*stored));
+  for (uint8_t kind = 0; kind <= static_cast<uint8_t>(ElementKind::kBool); ++kind) {
+    const ElementType type = {static_cast<ElementKind>(kind), size};
+    if (CheckFixedSize(type).ok() && NameOf(*MemoryType(type)) == NameOf(*stored)) return type;
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("it holds ", NameOf(*stored), " elements, which garray has no type for"));
+}
+
 std::vector<int64_t> Dataset::Chunk() const {
   const Hdf5Scope scope;
   const Hdf5Id list(H5Dget_create_plist(id()));
@@ -256,33 +268,33 @@ absl::Status Dataset::Read(const BoxRef& box, void* results) const {
   return absl::OkStatus();
 }
 
-absl::Status WriteAttribute(hid_t object, const std::string& name, const AttributeValue& value) {
+absl::Status WriteAttribute(hid_t object, const std::string& name, const AnyValue& value) {
   const Hdf5Scope scope;
-  Hdf5Id type;
-  const void* bytes = nullptr;
-  std::visit(
-      [&]<class T>(const T& held) {
-        if constexpr (String<T>) {
-          // Of fixed length, since the heap that holds other strings has no checksum.
-          type = Hdf5Id(H5Tcopy(H5T_C_S1));
-          H5Tset_size(*type, std::max<size_t>(held.size(), 1));
-          H5Tset_strpad(*type, H5T_STR_NULLPAD);
-          H5Tset_cset(*type, H5T_CSET_UTF8);
-          bytes = held.c_str();
-        } else {
-          type = MemoryType(kElementType<T>);
-          bytes = &held;
-        }
-      },
-      value);
+  // A number is stored as int64, uint64 or float64.
+  const ElementType given = value.type();
+  const bool whole = given.is_integer() || given == kElementType<bool>;
+  GARRAY_ASSIGN_OR_RETURN(
+      const AnyValue stored,
+      value.ConvertTo(given.is_string() || given == kElementType<uint64_t> ? given
+                      : whole                                              ? kElementType<int64_t>
+                                                                           : kElementType<double>));
+  const std::string bytes(stored.bytes());
+  Hdf5Id type = MemoryType(stored.type());
+  if (given.is_string()) {
+    // Of fixed length, since the heap that holds other strings has no checksum.
+    type = Hdf5Id(H5Tcopy(H5T_C_S1));
+    H5Tset_size(*type, std::max<size_t>(bytes.size(), 1));
+    H5Tset_strpad(*type, H5T_STR_NULLPAD);
+    H5Tset_cset(*type, H5T_CSET_UTF8);
+  }
   const Hdf5Id space(H5Screate(H5S_SCALAR));
   const Hdf5Id list = CreationList(H5P_ATTRIBUTE_CREATE);
   const Hdf5Id attribute(H5Acreate2(object, name.c_str(), *type, *space, *list, H5P_DEFAULT));
-  if (attribute.valid() && H5Awrite(*attribute, *type, bytes) >= 0) return absl::OkStatus();
+  if (attribute.valid() && H5Awrite(*attribute, *type, bytes.c_str()) >= 0) return absl::OkStatus();
   return About("attribute", name, Hdf5Error(Code::kUnavailable, "cannot write it"));
 }
 
-absl::StatusOr<AttributeValue> ReadAttribute(hid_t object, const std::string& name) {
+absl::StatusOr<AnyValue> ReadAttribute(hid_t object, const std::string& name) {
   const Hdf5Scope scope;
   if (name.empty() || name.find('\0') != std::string::npos ||
       H5Aexists(object, name.c_str()) == 0) {
@@ -314,10 +326,10 @@ bool HasChecksum(hid_t object) {
 }
 
 absl::Status CheckChecksum(hid_t object, uint64_t found) {
-  const absl::StatusOr<AttributeValue> stored = ReadAttribute(object, kChecksumAttribute);
+  const absl::StatusOr<AnyValue> stored = ReadAttribute(object, kChecksumAttribute);
   if (absl::IsNotFound(stored.status())) return absl::OkStatus();
   if (!stored.ok()) return About("attribute", kChecksumAttribute, stored.status());
-  if (*stored == AttributeValue(found)) return absl::OkStatus();
+  if (*stored == AnyValue(found)) return absl::OkStatus();
   return absl::DataLossError(
       absl::StrCat("its checksum is wrong, so the file is damaged; if another program changed the ",
                    "data on purpose, delete the attribute ", kChecksumAttribute));

@@ -14,7 +14,8 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "garray/io/internal/contents.h"
+#include "garray/base/any_value.h"
+#include "garray/base/element_type.h"
 #include "garray/layout/box.h"
 #include "garray/layout/internal/layout.h"
 #include "garray/team/mpi_lock.h"
@@ -73,6 +74,9 @@ class Dataset {
   static absl::StatusOr<Dataset> Open(hid_t parent, const std::string& name,
                                       std::optional<ElementType> type);
 
+  // The type that a dataset holds. Returns InvalidArgument if garray has none like it.
+  static absl::StatusOr<ElementType> TypeOf(hid_t parent, const std::string& name);
+
   hid_t id() const { return *dataset_; }
   const std::vector<int64_t>& shape() const { return shape_; }
   // The shape of its chunks, or nothing if it has none.
@@ -93,10 +97,10 @@ class Dataset {
   std::vector<int64_t> shape_;
 };
 
-// Collective on a parallel file.
-absl::Status WriteAttribute(hid_t object, const std::string& name, const AttributeValue& value);
+// Collective on a parallel file. `value` is text, an integer, a bool or a real number.
+absl::Status WriteAttribute(hid_t object, const std::string& name, const AnyValue& value);
 // Returns NotFound, or InvalidArgument if it is not one number or one string.
-absl::StatusOr<AttributeValue> ReadAttribute(hid_t object, const std::string& name);
+absl::StatusOr<AnyValue> ReadAttribute(hid_t object, const std::string& name);
 
 bool HasChecksum(hid_t object);
 // Returns DataLoss if `object` has a checksum, and that is not `found`.

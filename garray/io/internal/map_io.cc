@@ -23,7 +23,6 @@
 #include "garray/containers/internal/map_core.h"
 #include "garray/containers/internal/map_update.h"
 #include "garray/io/internal/column.h"
-#include "garray/io/internal/contents.h"
 #include "garray/io/internal/format.h"
 #include "garray/io/internal/hdf5.h"
 #include "garray/io/internal/process_limits.h"
@@ -52,13 +51,17 @@ struct StoredMap {
   ColumnReader values;
 };
 
-absl::StatusOr<StoredMap> OpenMap(hid_t file, const std::string& name, ElementType key,
-                                  ElementType value) {
+absl::StatusOr<Hdf5Id> OpenGroup(hid_t file, const std::string& name) {
   const Hdf5Scope scope;
   Hdf5Id group(H5Oopen(file, name.c_str(), H5P_DEFAULT));
   if (!group.valid()) return Hdf5Error(absl::StatusCode::kDataLoss, "cannot open it");
-  if (H5Iget_type(*group) != H5I_GROUP)
-    return absl::InvalidArgumentError("it is an array, not a map");
+  if (H5Iget_type(*group) == H5I_GROUP) return group;
+  return absl::InvalidArgumentError("it is an array, not a map");
+}
+
+absl::StatusOr<StoredMap> OpenMap(hid_t file, const std::string& name, ElementType key,
+                                  ElementType value) {
+  GARRAY_ASSIGN_OR_RETURN(Hdf5Id group, OpenGroup(file, name));
   GARRAY_ASSIGN_OR_RETURN(ColumnReader keys, ColumnReader::Open(*group, kKeyNames, key));
   GARRAY_ASSIGN_OR_RETURN(ColumnReader values, ColumnReader::Open(*group, kValueNames, value));
   if (keys.size() != values.size()) {
@@ -68,7 +71,7 @@ absl::StatusOr<StoredMap> OpenMap(hid_t file, const std::string& name, ElementTy
   return StoredMap{std::move(group), std::move(keys), std::move(values)};
 }
 
-// Reads about a tile of the entries from `first` up to `end`, and returns how many.
+// Reads about a portion of the entries from `first` up to `end`, and returns how many.
 absl::StatusOr<int64_t> ReadSome(StoredMap& group, int64_t first, int64_t end, int64_t longest) {
   GARRAY_ASSIGN_OR_RETURN(int64_t count, group.keys.Measure(first, end - first, longest));
   GARRAY_ASSIGN_OR_RETURN(count, group.values.Measure(first, count, longest));
@@ -92,18 +95,19 @@ absl::StatusOr<MapPlan> MapPlan::Make(const MapCore& map) {
   return plan;
 }
 
-int64_t MapPlan::DataBytes(const Contents::Object& object) const {
+int64_t MapPlan::DataBytes(const MapCore& map) const {
   const int64_t lists_of_ends =
-      (object.key.is_string() ? 1 : 0) + (object.value.is_string() ? 1 : 0);
+      (map.format().key.is_string() ? 1 : 0) + (map.format().value.is_string() ? 1 : 0);
   return all[kKeyBytes] + all[kValueBytes] + (lists_of_ends * 8 * all[kEntries]);
 }
 
-absl::Status WriteMap(const Contents::Object& object, const MapPlan& plan, hid_t file) {
-  const Team& team = object.map->team();
+absl::Status WriteMap(const MapCore& map, const std::string& name, const MapPlan& plan,
+                      hid_t file) {
+  const Team& team = map.team();
   const Hdf5Scope scope;
   const Hdf5Id link = CreationList(H5P_LINK_CREATE);
   const Hdf5Id list = CreationList(H5P_GROUP_CREATE);
-  const Hdf5Id group(H5Gcreate2(file, object.name.c_str(), *link, *list, H5P_DEFAULT));
+  const Hdf5Id group(H5Gcreate2(file, name.c_str(), *link, *list, H5P_DEFAULT));
   GARRAY_RETURN_IF_ERROR(
       team.Agree(group.valid() ? absl::OkStatus()
                                : Hdf5Error(absl::StatusCode::kUnavailable, "cannot create it")));
@@ -112,14 +116,15 @@ absl::Status WriteMap(const Contents::Object& object, const MapPlan& plan, hid_t
                                 {plan.before[MapPlan::kEntries], plan.before[bytes]},
                                 {plan.all[MapPlan::kEntries], plan.all[bytes]});
   };
-  absl::StatusOr<ColumnWriter> keys = create(kKeyNames, object.key, MapPlan::kKeyBytes);
+  absl::StatusOr<ColumnWriter> keys = create(kKeyNames, map.format().key, MapPlan::kKeyBytes);
   GARRAY_RETURN_IF_ERROR(team.Agree(keys.status()));
-  absl::StatusOr<ColumnWriter> values = create(kValueNames, object.value, MapPlan::kValueBytes);
+  absl::StatusOr<ColumnWriter> values =
+      create(kValueNames, map.format().value, MapPlan::kValueBytes);
   GARRAY_RETURN_IF_ERROR(team.Agree(values.status()));
 
   uint64_t checksum = 0;
   const absl::Status own = Catch([&] {
-    ForEachOwnEntry(*object.map, [&](Field key, Field value) {
+    ForEachOwnEntry(map, [&](Field key, Field value) {
       keys->Append(key);
       values->Append(value);
       checksum += EntryChecksum(key, value);
@@ -132,10 +137,21 @@ absl::Status WriteMap(const Contents::Object& object, const MapPlan& plan, hid_t
   return team.Agree(WriteAttribute(*group, kChecksumAttribute, checksum));
 }
 
-absl::Status ReadMap(hid_t file, const std::string& name, ElementType key, ElementType value,
-                     MapCore& map) {
+absl::StatusOr<CheckpointEntry> DescribeMap(hid_t file, const std::string& name) {
+  GARRAY_ASSIGN_OR_RETURN(const Hdf5Id group, OpenGroup(file, name));
+  GARRAY_ASSIGN_OR_RETURN(const ElementType key, ColumnReader::TypeOf(*group, kKeyNames));
+  GARRAY_ASSIGN_OR_RETURN(const ElementType value, ColumnReader::TypeOf(*group, kValueNames));
+  GARRAY_ASSIGN_OR_RETURN(const StoredMap stored, OpenMap(file, name, key, value));
+  return CheckpointEntry{.kind = CheckpointEntry::Kind::kMap,
+                         .name = name,
+                         .type = value,
+                         .key_type = key,
+                         .shape = stored.keys.size()};
+}
+
+absl::Status ReadMap(hid_t file, const std::string& name, MapCore& map) {
   const Team& team = map.team();
-  absl::StatusOr<StoredMap> group = OpenMap(file, name, key, value);
+  absl::StatusOr<StoredMap> group = OpenMap(file, name, map.format().key, map.format().value);
   GARRAY_RETURN_IF_ERROR(team.Agree(group.status()));
   const int64_t entries = group->keys.size();
   const int64_t string_bytes =

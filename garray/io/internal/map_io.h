@@ -1,4 +1,4 @@
-// A map to and from a group of datasets, a tile at a time.
+// A map to and from a group of datasets, a portion at a time.
 
 #ifndef GARRAY_IO_INTERNAL_MAP_IO_H_
 #define GARRAY_IO_INTERNAL_MAP_IO_H_
@@ -10,7 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "garray/containers/internal/map_core.h"
-#include "garray/io/internal/contents.h"
+#include "garray/io/checkpoint_entry.h"
 #include "garray/io/internal/hdf5.h"
 
 namespace garray::internal {
@@ -22,17 +22,19 @@ struct MapPlan {
   // Collective, on a synced map.
   static absl::StatusOr<MapPlan> Make(const MapCore& map);
 
-  // The size in a file of the datasets of `object`, the map that this was made for.
-  int64_t DataBytes(const Contents::Object& object) const;
+  // The size in a file of the datasets of `map`, which this was made for.
+  int64_t DataBytes(const MapCore& map) const;
 
   std::array<int64_t, kCounts> before;
   std::array<int64_t, kCounts> all;
 };
 
 // Collective.
-absl::Status WriteMap(const Contents::Object& object, const MapPlan& plan, hid_t file);
-absl::Status ReadMap(hid_t file, const std::string& name, ElementType key, ElementType value,
-                     MapCore& map);
+absl::Status WriteMap(const MapCore& map, const std::string& name, const MapPlan& plan, hid_t file);
+absl::Status ReadMap(hid_t file, const std::string& name, MapCore& map);
+
+// The types and the size of the map `name`, or why that is no map.
+absl::StatusOr<CheckpointEntry> DescribeMap(hid_t file, const std::string& name);
 
 }  // namespace garray::internal
 

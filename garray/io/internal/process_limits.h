@@ -20,7 +20,7 @@ absl::Status CheckFileSizeLimit(const Team& team, int64_t bytes);
 // Whether this rank can open `count` more files.
 absl::Status CheckSpareDescriptors(const Team& team, int count);
 
-// Whether this rank can allocate what HDF5, MPI and a few tiles need.
+// Whether this rank can allocate what HDF5, MPI and a few portions need.
 absl::Status CheckSpareMemory(const Team& team);
 
 }  // namespace garray::internal

@@ -13,9 +13,9 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "garray/base/internal/log.h"
 #include "garray/base/internal/memory.h"
 #include "garray/base/status_macros.h"
+#include "garray/layout/any_box.h"
 #include "garray/layout/box.h"
 #include "garray/layout/internal/axis.h"
 #include "garray/layout/internal/divider.h"
@@ -45,7 +45,14 @@ std::vector<int> PrimeFactors(int number) {
 
 }  // namespace
 
+absl::Status CheckDimensionCount(int64_t dims) {
+  if (dims >= 1 && dims <= kMaxDimensions) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("an array has 1 to ", kMaxDimensions, " dimensions, not ", dims));
+}
+
 absl::StatusOr<Layout> Layout::OnGrid(CoordSpan shape, CoordSpan block, CoordSpan grid) {
+  GARRAY_RETURN_IF_ERROR(CheckDimensions("process grid", grid, static_cast<int>(shape.size())));
   GARRAY_RETURN_IF_ERROR(CheckAtLeast("shape", shape, 0));
   GARRAY_RETURN_IF_ERROR(CheckAtLeast("block", block, 1));
   GARRAY_RETURN_IF_ERROR(CheckAtLeast("process grid", grid, 1));
@@ -59,6 +66,7 @@ absl::StatusOr<Layout> Layout::OnGrid(CoordSpan shape, CoordSpan block, CoordSpa
 }
 
 absl::StatusOr<Layout> Layout::OnRanks(CoordSpan shape, CoordSpan block, int ranks) {
+  GARRAY_RETURN_IF_ERROR(CheckDimensionCount(std::ssize(shape)));
   GARRAY_RETURN_IF_ERROR(CheckAtLeast("block", block, 1));
   if (ranks < 1) {
     return absl::InvalidArgumentError(
@@ -105,6 +113,7 @@ absl::StatusOr<Layout> Layout::Irregular(int dims,
 }
 
 absl::StatusOr<Layout> Layout::FromAxes(std::span<const Axis> axes) {
+  GARRAY_RETURN_IF_ERROR(CheckDimensionCount(std::ssize(axes)));
   Layout layout;
   int64_t ranks = 1;
   int64_t product = 1;  // Of the extents but zeros, so that no stride overflows either.
@@ -220,19 +229,18 @@ Coords Layout::GlobalIndex(const Location& location) const {
   return index;
 }
 
-void Layout::RequireRank(int rank) const {
-  if (rank < 0 || rank >= ranks_) {
-    Fatal(absl::StrCat("rank ", rank, " is outside a distribution over ", ranks_, " ranks"));
-  }
+absl::Status Layout::CheckRank(int rank) const {
+  if (rank >= 0 && rank < ranks_) return absl::OkStatus();
+  return absl::OutOfRangeError(
+      absl::StrCat("rank ", rank, " is outside a distribution over ", ranks_, " ranks"));
 }
 
-void Layout::RequireOffset(const Location& location) const {
-  RequireRank(location.rank);
+absl::Status Layout::CheckOffset(const Location& location) const {
+  GARRAY_RETURN_IF_ERROR(CheckRank(location.rank));
   const int64_t size = LocalSize(location.rank);
-  if (location.offset < 0 || location.offset >= size) {
-    Fatal(absl::StrCat("offset ", location.offset, " is outside the ", size, " elements of rank ",
-                       location.rank));
-  }
+  if (location.offset >= 0 && location.offset < size) return absl::OkStatus();
+  return absl::OutOfRangeError(absl::StrCat("offset ", location.offset, " is outside the ", size,
+                                            " elements of rank ", location.rank));
 }
 
 absl::Status Layout::CheckBox(const BoxRef& box) const {

@@ -44,6 +44,9 @@ inline int64_t Wrap(int64_t index, int64_t extent) {
   return rest < 0 ? rest + extent : rest;
 }
 
+// Returns InvalidArgument unless an array can have so many dimensions.
+absl::Status CheckDimensionCount(int64_t dims);
+
 // The untyped core of Distribution: one Axis a dimension, with ranks row-major on their grid.
 class Layout {
  public:
@@ -103,9 +106,9 @@ class Layout {
   int64_t StoredSize(int rank) const;
   Coords GlobalIndex(const Location& location) const;
 
-  // End the job if the rank, or the offset in its block, does not exist.
-  void RequireRank(int rank) const;
-  void RequireOffset(const Location& location) const;
+  // Return OutOfRange if the rank, or the offset in its block, does not exist.
+  absl::Status CheckRank(int rank) const;
+  absl::Status CheckOffset(const Location& location) const;
 
   // Returns InvalidArgument if `box` is reversed or a step is not positive, and OutOfRange if it is
   // not empty and reaches outside the shape.

@@ -1,42 +1,11 @@
-// The C API, from C11, on each layout of nodes.
+// The C API of teams, transfers, locks and maps of strings, from C11.
 #include <complex.h>
 #include <mpi.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "garray/c/garray.h"
-
-static garray_team* team;
-static int rank;
-static int ranks;
-
-static void expect(bool holds, int line) {
-  if (holds) return;
-  fprintf(stderr, "FAILED on rank %d, line %d; last error: %s\n", rank, line,
-          garray_error_message());
-  exit(EXIT_FAILURE);
-}
-
-static bool fails(garray_code code, garray_code wanted, const char* text) {
-  return code == wanted && strstr(garray_error_message(), text) != NULL;
-}
-
-#define EXPECT(...) expect((__VA_ARGS__), __LINE__)
-#define OK(...) EXPECT((__VA_ARGS__) == GARRAY_OK)
-#define INVALID(call, text) EXPECT(fails(call, GARRAY_INVALID_ARGUMENT, text))
-#define OUTSIDE(call, text) EXPECT(fails(call, GARRAY_OUT_OF_RANGE, text))
-#define AT(...) ((const int64_t[]){__VA_ARGS__})
-
-static garray_array* vector(garray_type type, int64_t size) {
-  garray_array* array = NULL;
-  OK(garray_array_create(team, type, 1, &size, NULL, &array));
-  return array;
-}
-
-static garray_bytes text(const char* string) {
-  return (garray_bytes){string, (int64_t)strlen(string)};
-}
+#include "tests/c/expect.h"
 
 static void test_teams(void) {
   garray_team* half = NULL;
@@ -302,12 +271,12 @@ static void test_bad_arguments(void) {
   OUTSIDE(garray_array_get_element(array, AT(3), values), "index [3] is outside shape [3]");
   OUTSIDE(garray_array_get(array, &(garray_box){.hi = {4}}, values, 4, NULL), "[0, 4)");
   OUTSIDE(garray_array_flush(array, ranks), "outside a team");
-  OUTSIDE(garray_array_local_shape(array, -1, values), "outside a team");
+  OUTSIDE(garray_array_local_shape(array, -1, values), "rank -1 is outside");
   OUTSIDE(garray_array_global_index(array, 0, 3, values), "offset 3");
   OUTSIDE(garray_array_collective_gather(array, AT(culprit ? -1 : 0), values, 1), "position 0");
   INVALID(garray_array_collective_gather(array, AT(0), values, culprit ? -1 : 1), "is -1");
   INVALID(garray_array_get(array, &(garray_box){.hi = {3}}, values, 2, NULL), "the buffer has 2");
-  INVALID(garray_array_put(array, &(garray_box){.hi = {3}}, NULL, 3, NULL), "the values is NULL");
+  INVALID(garray_array_put(array, &(garray_box){.hi = {3}}, NULL, 3, NULL), "values is NULL");
   INVALID(garray_array_fetch_op_element(array, AT(0), NULL, values, GARRAY_SUM), "is NULL");
   INVALID(garray_array_scatter_accumulate(array, AT(0), AT(1), 1, -1), "-1 is no garray_op");
   OK(garray_array_gather(array, NULL, NULL, 0));
@@ -318,8 +287,8 @@ static void test_checked_mode(void) {
   garray_team* usual = team;
   OK(garray_team_from_communicator(MPI_COMM_WORLD, &(garray_team_options){.check = true}, &team));
   garray_array* array = vector(GARRAY_INT32, 1);
-  char place[32];
-  snprintf(place, sizeof(place), "c_test.c:%d", __LINE__ + 1);
+  char place[40];
+  snprintf(place, sizeof(place), "basics_test.c:%d", __LINE__ + 1);
   OK(garray_array_put_element(array, AT(0), &rank));
   EXPECT(fails(garray_team_sync(team), GARRAY_ABORTED, place));
   garray_array_destroy(array);
@@ -328,24 +297,20 @@ static void test_checked_mode(void) {
   team = usual;
 }
 
+static void test_all(void) {
+  test_teams();
+  test_distributions();
+  test_completion();
+  test_atomics();
+  test_opaque_elements();
+  test_locks();
+  test_map();
+  test_bad_arguments();
+}
+
 static garray_code run(garray_team* all, void* context) {
-  rank = garray_team_rank(all);
-  ranks = garray_team_size(all);
   EXPECT(context == &rank);
-  for (int per_node = 0; per_node <= 2 && per_node < ranks; ++per_node) {
-    OK(garray_team_from_communicator(MPI_COMM_WORLD,
-                                     &(garray_team_options){.ranks_per_node = per_node}, &team));
-    test_teams();
-    test_distributions();
-    test_completion();
-    test_atomics();
-    test_opaque_elements();
-    test_locks();
-    test_map();
-    test_bad_arguments();
-    OK(garray_team_close(team));
-    garray_team_destroy(team);
-  }
+  on_all_node_layouts(all, test_all);
   if (ranks > 1) test_checked_mode();
   return GARRAY_OK;
 }

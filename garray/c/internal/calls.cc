@@ -1,19 +1,14 @@
-#include "garray/c/internal/handles.h"
+#include "garray/c/internal/calls.h"
 
 #include <cstdint>
-#include <initializer_list>
 #include <string>
 #include <utility>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "garray/base/internal/caller.h"
 #include "garray/base/internal/catch.h"
-#include "garray/base/internal/element.h"
-#include "garray/base/op.h"
 #include "garray/base/status_macros.h"
+#include "garray/c/internal/conversions.h"
 #include "garray/team/internal/collective.h"
 
 namespace garray::internal::c {
@@ -34,7 +29,7 @@ garray_code Listed(int code) {
 
 }  // namespace
 
-absl::Status Check(const char* function, std::initializer_list<Argument> arguments) {
+absl::Status Check(const char* function, Arguments arguments) {
   constexpr int64_t kMost = int64_t{1} << 38;  // So that no size in bytes overflows.
   for (const auto& [name, pointer, count] : arguments) {
     if (count < 0 || count > kMost) {
@@ -48,8 +43,7 @@ absl::Status Check(const char* function, std::initializer_list<Argument> argumen
   return absl::OkStatus();
 }
 
-garray_code Call(const char* function, std::initializer_list<Argument> arguments,
-                 absl::FunctionRef<absl::Status()> body) {
+garray_code Call(const char* function, Arguments arguments, Body body) {
   const absl::Status status = Catch([&] {
     GARRAY_RETURN_IF_ERROR(Check(function, arguments));
     return body();
@@ -61,28 +55,6 @@ garray_code Call(const char* function, std::initializer_list<Argument> arguments
 absl::Status ToStatus(garray_code code) {
   code = Listed(code);
   return {static_cast<absl::StatusCode>(code), code == last_code ? last_message : ""};
-}
-
-absl::StatusOr<Op> ToOp(garray_op op) {
-  static_assert(GARRAY_REPLACE == static_cast<int>(Op::kReplace));
-  if (op >= GARRAY_SUM && op <= GARRAY_REPLACE) return static_cast<Op>(op);
-  return absl::InvalidArgumentError(absl::StrCat(op, " is no garray_op"));
-}
-
-absl::StatusOr<ElementType> ToType(garray_type type, int64_t opaque_bytes) {
-  static_assert(GARRAY_OPAQUE - GARRAY_INT8 == static_cast<int>(ElementKind::kOpaque));
-  if (type < GARRAY_INT8 || type > GARRAY_OPAQUE) {
-    return absl::InvalidArgumentError(absl::StrCat(type, " is no garray_type"));
-  }
-  ElementType element = {static_cast<ElementKind>(type - GARRAY_INT8), opaque_bytes};
-  WithNumberType(element.kind, [&](auto zero) { element.size = sizeof(zero); });
-  if (element.size < 1 || element.size > 1 << 24 ||
-      (opaque_bytes != 0 && opaque_bytes != element.size)) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "element_bytes is ", opaque_bytes, ", and must be ",
-        !element.is_number() ? "from 1 to 2^24 for GARRAY_OPAQUE" : "0 for " + element.ToString()));
-  }
-  return element;
 }
 
 Caller TakeCaller() { return std::exchange(noted, kUnknownLine); }
