@@ -337,9 +337,10 @@ class Array {
     return {reinterpret_cast<T*>(core_->OwnBlock()), core_->layout(), team().rank()};
   }
 
-  // Shared with helpers, such as an UpdateBuffer.
+  // Shared with any AnyArray, UpdateBuffer or Halo of it.
   internal::Handle<std::shared_ptr<internal::ArrayCore>> core_;
-  const internal::Window* window_ = &internal::Window::Closed();  // The core's, one load closer.
+  // The core's inline_window(), kept here to save each access a load.
+  const internal::Window* window_ = &internal::Window::Closed();
   internal::Handle<std::unique_ptr<const Distribution<N>>> distribution_;
 };
 

@@ -235,32 +235,6 @@ void WalkRows(std::span<Source> sources, int64_t fetched_bytes,
   }
 }
 
-void StartStretch(const Operand& operand, int64_t first, int64_t count, void* buffer,
-                  Access::Kind kind) {
-  const BoxRef box = operand.box();
-  const Coords strides = DenseStrides(box);
-  // Each turn moves the largest box that starts at the next element.
-  for (int64_t done = 0; done < count;) {
-    const int64_t at = first + done;
-    Coords position = {};
-    Coords extent = kOnes;
-    int64_t size = 0;
-    for (int d = 0; d < box.dims; ++d) {
-      position[d] = at / strides[d] % box.extent(d);
-      if (size > 0) {
-        extent[d] = box.extent(d);
-      } else if (at % strides[d] == 0 && count - done >= strides[d]) {
-        extent[d] = std::min(box.extent(d) - position[d], (count - done) / strides[d]);
-        size = extent[d] * strides[d];
-      }
-    }
-    StartTransfer(operand.Part(position, extent, kOnes),
-                  static_cast<std::byte*>(buffer) + (done * operand.element_bytes()), strides,
-                  kind);
-    done += size;
-  }
-}
-
 // Calls `start`, and completes the transfers that it has begun on `operand`, even if it fails.
 absl::Status Complete(const Operand& operand, absl::FunctionRef<void()> start) {
   absl::Status status = CatchOutOfMemory(start);
@@ -299,7 +273,12 @@ absl::Status MoveOwn(const Operand& own, const Operand& other, Access::Kind kind
 
 absl::Status MoveStretch(const Operand& operand, int64_t first, int64_t count, void* buffer,
                          Access::Kind kind) {
-  return Complete(operand, [&] { StartStretch(operand, first, count, buffer, kind); });
+  const auto start = [&](const BoxRef& part, int64_t before) {
+    StartTransfer({*operand.core, part},
+                  static_cast<std::byte*>(buffer) + (before * operand.element_bytes()),
+                  DenseStrides(part), kind);
+  };
+  return Complete(operand, [&] { ForEachBoxOfStretch(operand.box(), first, count, start); });
 }
 
 absl::StatusOr<Stretch> OwnStretch(const Operand& operand) {

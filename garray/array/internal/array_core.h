@@ -79,14 +79,15 @@ class ArrayCore {
   // On one rank, or on all. They end the job if `rank` is not in the team.
   void Flush(std::optional<int> rank) const;
   void FlushLocal(std::optional<int> rank) const;
-  // Completes this rank's operations as the program's handle goes, which helpers may outlive.
+  // Completes this rank's operations when one of the program's handles is destroyed.
   void Drop() const;
 
   absl::Status Free() { return Window::FreeAll(label_, {window_.get()}, "Array::Free"); }
 
   // `status` with the array's name and this rank in its message.
   absl::Status Blame(const absl::Status& status) const { return label_.Blame(status); }
-  // Blames the error of a transfer, after completing all earlier ones, which may borrow buffers.
+  // The same for a transfer's error. It first completes all earlier transfers, so that the caller
+  // may return the error and free the buffers that those borrow.
   absl::Status Refuse(const absl::Status& error) const;
   // Ends the job unless `status` is OK.
   void Require(const absl::Status& status) const { label_.Require(status); }

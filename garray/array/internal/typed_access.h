@@ -37,7 +37,8 @@ template <class T, int N>
 struct TypedAccess {
   using Kind = Access::Kind;
 
-  // The element at `index` if it is among the first `size` of a flat window, else null.
+  // The element at `index` if the blocks lie end to end, and it is among the first `size`. Else
+  // null.
   [[gnu::always_inline]] T* FindFlat(const Index<N>& index, uint64_t size) const {
     if constexpr (N == 1) {
       if (static_cast<uint64_t>(index) < size) [[likely]] {
@@ -60,7 +61,7 @@ struct TypedAccess {
     return block == nullptr ? nullptr : reinterpret_cast<T*>(block) + location.offset;
   }
 
-  // The same, if the stripe locks guard it and T has `op`.
+  // The same, if the team is one node, whose atomics are made under locks, and T has `op`.
   [[gnu::always_inline]] T* FindLocked(const Index<N>& index, Op op) const {
     return window.one_node() && kElementType<T>.Has(op) ? Find(index) : nullptr;
   }
@@ -246,7 +247,8 @@ struct TypedAccess {
   // Stops the compiler from merging, dropping or reordering accesses. It emits no instruction.
   static void KeepOrder() { std::atomic_signal_fence(std::memory_order_seq_cst); }
 
-  // Followed only off the fastest path. An array that was moved from has a closed window.
+  // The fastest path reads only `window`. That of an array that was moved from is closed, so the
+  // access goes on to `core`, which reports the mistake.
   const Handle<std::shared_ptr<ArrayCore>>& core;
   const Window& window;
   Caller caller;

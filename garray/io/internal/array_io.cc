@@ -42,28 +42,11 @@ absl::Status Resize(std::vector<std::byte>& buffer, int64_t bytes) {
 
 // The elements from `first` up to `end` in row-major order.
 struct Stretch {
-  // Calls `visit(box, bytes)` for the few boxes that make it up, with the bytes before each.
-  void ForEachBox(absl::FunctionRef<void(const BoxRef&, int64_t bytes)> visit) const {
-    const Layout& layout = array.layout();
-    for (int64_t at = first; at < end;) {
-      Coords lo = {};
-      Coords hi = {};
-      int64_t rest = at;
-      int64_t size = 1;
-      bool whole = true;  // Whether the box spans all the later dimensions.
-      for (int d = layout.dims() - 1; d >= 0; --d) {
-        const int64_t extent = layout.shape()[d];
-        lo[d] = rest % extent;
-        rest /= extent;
-        const int64_t count = whole ? std::min(extent - lo[d], (end - at) / size) : 1;
-        hi[d] = lo[d] + count;
-        whole &= count == extent;
-        size *= count;
-      }
-      visit({layout.dims(), lo.data(), hi.data(), kUnitSteps.data()},
-            (at - first) * array.window().type().size);
-      at += size;
-    }
+  void ForEachBox(absl::FunctionRef<void(const BoxRef& part, int64_t before)> visit) const {
+    const Coords zeros = {};
+    const BoxRef all = {array.layout().dims(), zeros.data(), array.layout().shape().data(),
+                        kUnitSteps.data()};
+    ForEachBoxOfStretch(all, first, end - first, visit);
   }
 
   // Its elements if they lie side by side in this rank's block, else null.
@@ -71,7 +54,7 @@ struct Stretch {
     int64_t start = -1;
     int64_t next = -1;
     bool adjacent = true;
-    ForEachBox([&](const BoxRef& box, int64_t /*bytes*/) {
+    ForEachBox([&](const BoxRef& box, int64_t /*before*/) {
       array.layout().Split(box, DenseStrides(box).data(), [&](const Patch& patch) {
         if (start < 0) start = next = patch.offset;
         adjacent &=
@@ -79,7 +62,7 @@ struct Stretch {
         next += box.size();
       });
     });
-    return adjacent ? array.OwnBlock() + (start * array.window().type().size) : nullptr;
+    return adjacent ? array.OwnBlock() + (start * array.type().size) : nullptr;
   }
 
   const ArrayCore& array;
@@ -90,30 +73,31 @@ struct Stretch {
 // Collective. Passes this rank's share of the array through memory, from the file if `load` and
 // else from the array, and to the file unless that is null. Returns the whole array's checksum.
 absl::StatusOr<uint64_t> Stream(const ArrayCore& array, const Dataset* file, bool load) {
-  const int64_t size = array.window().type().size;
-  const int64_t segment = std::max<int64_t>(kSegmentBytes / size, 1);
-  const int64_t portion = segment * std::max<int64_t>(kPortionBytes / (segment * size), 1);
-  const auto [first, end] = ShareOf(array.team(), DivideUp(array.layout().size(), segment));
-  const int64_t last = std::min(end * segment, array.layout().size());
+  const int64_t size = array.type().size;
+  const int64_t section = std::max<int64_t>(kSectionBytes / size, 1);
+  const int64_t portion = section * std::max<int64_t>(kPortionBytes / (section * size), 1);
+  const auto [first, end] = ShareOf(array.team(), DivideUp(array.layout().size(), section));
+  const int64_t last = std::min(end * section, array.layout().size());
   std::vector<std::byte> buffer;
   uint64_t checksum = 0;
   absl::Status status;
-  for (int64_t at = first * segment; at < last && status.ok(); at += portion) {
+  for (int64_t at = first * section; at < last && status.ok(); at += portion) {
     const Stretch stretch = {array, at, std::min(at + portion, last)};
     std::byte* const in_place = stretch.InPlace();
     if (in_place == nullptr) status = Resize(buffer, (stretch.end - at) * size);
     if (!status.ok()) break;
     std::byte* const bytes = in_place != nullptr ? in_place : buffer.data();
-    stretch.ForEachBox([&](const BoxRef& box, int64_t skip) {
-      if (load) status.Update(file->Read(box, bytes + skip));
+    stretch.ForEachBox([&](const BoxRef& box, int64_t before) {
+      std::byte* const part = bytes + (before * size);
+      if (load) status.Update(file->Read(box, part));
       if (in_place == nullptr) {
-        Move(array, load ? Access::Kind::kPut : Access::Kind::kGet, box, bytes + skip);
+        Move(array, load ? Access::Kind::kPut : Access::Kind::kGet, box, part);
       }
-      if (!load && file != nullptr) status.Update(file->Write(box, bytes + skip));
+      if (!load && file != nullptr) status.Update(file->Write(box, part));
     });
-    for (int64_t i = at; i < stretch.end; i += segment) {
-      checksum += StableHash(bytes + ((i - at) * size), std::min(segment, stretch.end - i) * size,
-                             i / segment);
+    for (int64_t i = at; i < stretch.end; i += section) {
+      checksum += StableHash(bytes + ((i - at) * size), std::min(section, stretch.end - i) * size,
+                             i / section);
     }
     array.team().Progress();
   }
@@ -129,7 +113,7 @@ absl::Status ReadChunks(const Dataset& dataset, const std::vector<int64_t>& chun
   const int dims = array.layout().dims();
   if (array.layout().size() == 0) return absl::OkStatus();
   Coords portion = {};
-  int64_t bytes = array.window().type().size;
+  int64_t bytes = array.type().size;
   for (int d = 0; d < dims; ++d) bytes *= portion[d] = std::clamp<int64_t>(chunk[d], 1, shape[d]);
   int64_t portions = 1;
   // Small chunks cost HDF5 kilobytes of bookkeeping each.

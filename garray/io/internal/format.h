@@ -17,8 +17,8 @@ inline constexpr const char* kReservedPrefix = "garray_";
 inline constexpr const char* kFormatAttribute = "garray_format";
 inline constexpr const char* kChecksumAttribute = "garray_checksum";
 
-// An array's checksum is made of segments: as many whole elements as fit this, and at least one.
-inline constexpr int64_t kSegmentBytes = 64 << 10;
+// An array's checksum is made of sections: as many whole elements as fit this, and at least one.
+inline constexpr int64_t kSectionBytes = 64 << 10;
 
 // The datasets in a map's group. Strings lie end to end, and a second dataset says where each ends.
 struct ColumnNames {

@@ -1,15 +1,18 @@
 #include "garray/layout/box.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "garray/base/status_macros.h"
 #include "garray/layout/any_box.h"
+#include "garray/layout/internal/layout.h"
 
 namespace garray::internal {
 
@@ -24,6 +27,30 @@ std::string FormatBox(const BoxRef& box) {
     if (box.step[d] != 1) absl::StrAppend(&text, " step ", box.step[d]);
   }
   return text;
+}
+
+void ForEachBoxOfStretch(const BoxRef& box, int64_t first, int64_t count,
+                         absl::FunctionRef<void(const BoxRef& part, int64_t before)> visit) {
+  // Each turn takes the largest box that starts at the next element.
+  for (int64_t done = 0; done < count;) {
+    Coords lo = {};
+    Coords hi = {};
+    int64_t rest = first + done;
+    int64_t size = 1;
+    bool whole = true;  // Whether it spans all the later dimensions.
+    for (int d = box.dims - 1; d >= 0; --d) {
+      const int64_t extent = box.extent(d);
+      const int64_t position = rest % extent;
+      const int64_t taken = whole ? std::min(extent - position, (count - done) / size) : 1;
+      lo[d] = box.lo[d] + (position * box.step[d]);
+      hi[d] = lo[d] + ((taken - 1) * box.step[d]) + 1;
+      rest /= extent;
+      whole &= taken == extent;
+      size *= taken;
+    }
+    visit({box.dims, lo.data(), hi.data(), box.step}, done);
+    done += size;
+  }
 }
 
 absl::Status CheckDimensions(const char* what, std::span<const int64_t> index, int dims) {

@@ -145,6 +145,12 @@ class Layout {
   std::array<Axis, kMaxDimensions> axes_;
 };
 
+// A *stretch* is a run of a box's elements in row-major order. This cuts the one with `count` from
+// number `first` on into a few boxes, and calls `visit` with each and the number of elements before
+// it.
+void ForEachBoxOfStretch(const BoxRef& box, int64_t first, int64_t count,
+                         absl::FunctionRef<void(const BoxRef& part, int64_t before)> visit);
+
 // The strides of a buffer that holds a checked `box` without gaps.
 inline Coords DenseStrides(const BoxRef& box) {
   Coords strides;
