@@ -26,8 +26,7 @@ class AnyValue {
   AnyValue(T value) : AnyValue(kElementType<T>, &value) {}
   template <std::convertible_to<std::string_view> Text>
   AnyValue(const Text& text) : type_(kElementType<std::string>) {
-    const std::string_view bytes = text;
-    bytes_.assign(bytes.begin(), bytes.end());
+    Assign(text);
   }
   // NOLINTEND(google-explicit-constructor)
 
@@ -70,6 +69,8 @@ class AnyValue {
   friend bool operator==(const AnyValue&, const AnyValue&) = default;
 
  private:
+  void Assign(std::string_view bytes);
+
   ElementType type_;
   absl::InlinedVector<char, 16> bytes_;
 };

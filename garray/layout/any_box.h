@@ -68,8 +68,13 @@ class AnyBox {
 
 namespace internal {
 
+[[gnu::cold]] absl::Status WrongDimensions(const char* what, std::span<const int64_t> index,
+                                           int dims);
+
 // Return InvalidArgument, naming both numbers, unless `what`, or the box, has `dims` dimensions.
-absl::Status CheckDimensions(const char* what, std::span<const int64_t> index, int dims);
+inline absl::Status CheckDimensions(const char* what, std::span<const int64_t> index, int dims) {
+  return std::ssize(index) == dims ? absl::OkStatus() : WrongDimensions(what, index, dims);
+}
 absl::StatusOr<BoxRef> CheckedRef(const AnyBox& box, int dims);
 
 }  // namespace internal

@@ -74,6 +74,11 @@ AnyValue::AnyValue(ElementType type, const void* bytes)
   if (bytes != nullptr) std::memcpy(bytes_.data(), bytes, bytes_.size());
 }
 
+void AnyValue::Assign(std::string_view bytes) {
+  bytes_.resize(bytes.size());  // Its own assign would copy byte by byte.
+  bytes.copy(bytes_.data(), bytes.size());
+}
+
 absl::StatusOr<AnyValue> AnyValue::ConvertTo(ElementType type) const {
   if (type_.size < 1) return absl::InvalidArgumentError("a value is missing");
   if (type == type_) return *this;

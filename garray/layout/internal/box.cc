@@ -53,8 +53,7 @@ void ForEachBoxOfStretch(const BoxRef& box, int64_t first, int64_t count,
   }
 }
 
-absl::Status CheckDimensions(const char* what, std::span<const int64_t> index, int dims) {
-  if (std::ssize(index) == dims) return absl::OkStatus();
+absl::Status WrongDimensions(const char* what, std::span<const int64_t> index, int dims) {
   return absl::InvalidArgumentError(absl::StrCat(what, " ", FormatIndex(index), " is ",
                                                  index.size(), "-dimensional, not ", dims,
                                                  "-dimensional"));
