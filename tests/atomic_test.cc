@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "garray/array/array.h"
-#include "garray/team/internal/open_mpi.h"
+#include "garray/team/internal/mpi_faults.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
 
@@ -63,7 +63,7 @@ bool OperationsAreRight(const Team& team) {
     // Where MPI orders unsigned integers wrongly, as MPICH does, garray refuses.
     if (absl::IsUnimplemented(array.Accumulate({0, 1}, {values.data(), 1}, c.op))) {
       right &= std::is_unsigned_v<T> && (c.op == Op::kMin || c.op == Op::kMax) &&
-               internal::kOpenMpiVersion == 0;
+               !internal::MpiVersion().starts_with("Open MPI");
       continue;
     }
     // So it does where a swap may fetch the wrong value.

@@ -9,8 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "garray/mpi_interop.h"
-#include "garray/team/internal/mpi_util.h"
-#include "garray/team/internal/open_mpi.h"
+#include "garray/team/internal/mpi_faults.h"
 #include "tests/mpi_test.h"
 
 namespace garray::test {
@@ -76,10 +75,8 @@ void ResetPeakBytes() { EXPECT_TRUE(std::ofstream("/proc/self/clear_refs") << "5
 }  // namespace garray::test
 
 int main(int argc, char** argv) {
-  garray::internal::ChooseOneSidedComponents(/*pretend_nodes=*/true);
-  int provided = 0;
+  garray::internal::StartMpi(argc, argv, /*pretend_nodes=*/true);
   int rank = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   testing::InitGoogleTest(&argc, argv);
   testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();

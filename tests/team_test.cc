@@ -15,7 +15,7 @@
 #include "absl/status/status.h"
 #include "garray/array/array.h"
 #include "garray/mpi_interop.h"
-#include "garray/team/internal/open_mpi.h"
+#include "garray/team/internal/mpi_faults.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
 

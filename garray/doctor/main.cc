@@ -25,8 +25,7 @@
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
 #include "garray/doctor/checks.h"
-#include "garray/team/internal/mpi_util.h"
-#include "garray/team/internal/open_mpi.h"
+#include "garray/team/internal/mpi_faults.h"
 #include "garray/team/run.h"
 #include "garray/team/team.h"
 

@@ -3,12 +3,14 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -20,11 +22,9 @@
 #include "garray/base/op.h"
 #include "garray/layout/internal/patch.h"
 #include "garray/rma/internal/access.h"
-#include "garray/rma/internal/backlog.h"
-#include "garray/rma/internal/mpi_faults.h"
-#include "garray/rma/internal/mpi_types.h"
+#include "garray/rma/internal/in_flight.h"
+#include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/mpi_util.h"
-#include "garray/team/internal/open_mpi.h"
 #include "garray/team/internal/pending.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/internal/wait.h"
@@ -33,11 +33,16 @@
 namespace garray::internal {
 namespace {
 
-// MPI's memory grows with unflushed operations, and MPICH asserts past 200,000. So the process
-// flushes at 1024 small operations or 64 MiB: each counts for its bytes, but at least kLeastLoad.
-constexpr int64_t kMostLoad = int64_t{64} << 20;
-constexpr int64_t kLeastLoad = kMostLoad / 1024;
-int64_t process_load = 0;  // Under the MpiLock.
+// The unflushed bytes of the process, under the MpiLock. Each operation counts for at least
+// kLeastLoad, so that this one sum also bounds their number.
+constexpr int64_t kLeastLoad = kMostUnflushedBytes / kMostUnflushedOperations;
+int64_t process_load = 0;
+
+MPI_Op MpiOp(Op op) {
+  const std::array<MPI_Op, 8> ops = {MPI_SUM,  MPI_PROD, MPI_MIN,  MPI_MAX,
+                                     MPI_BAND, MPI_BOR,  MPI_BXOR, MPI_REPLACE};
+  return ops[static_cast<size_t>(op)];
+}
 
 // One side of a message, as the count and the type that MPI takes.
 class Side {
@@ -47,10 +52,11 @@ class Side {
     if (rows == 1 || stride == run_bytes) {
       count_ *= rows;
     } else {
-      type_ = vector_.emplace(Datatype::Vector(rows, count_, stride, element.unit)).get();
+      type_ = derived_.emplace(Datatype::Vector(rows, count_, stride, element.unit)).get();
       count_ = 1;
     }
   }
+  explicit Side(Datatype type) : count_(1), type_(type.get()), derived_(std::move(type)) {}
 
   int count() const { return count_; }
   MPI_Datatype type() const { return type_; }
@@ -58,8 +64,28 @@ class Side {
  private:
   int count_;
   MPI_Datatype type_;
-  std::optional<Datatype> vector_;
+  std::optional<Datatype> derived_;
 };
+
+// Starts a put, a get or an accumulate, with a `request` unless that is null.
+void StartInMpi(const Access& access, const Side& near, int rank, MPI_Aint at, const Side& far,
+                MPI_Win window, MPI_Request* request) {
+  const auto call = [&](auto plain, auto with_request, auto* buffer, auto... op) {
+    if (request == nullptr) {
+      plain(buffer, near.count(), near.type(), rank, at, far.count(), far.type(), op..., window);
+    } else {
+      with_request(buffer, near.count(), near.type(), rank, at, far.count(), far.type(), op...,
+                   window, request);
+    }
+  };
+  if (access.kind == Access::Kind::kPut) {
+    call(MPI_Put, MPI_Rput, access.values);
+  } else if (access.kind == Access::Kind::kGet) {
+    call(MPI_Get, MPI_Rget, access.results);
+  } else {
+    call(MPI_Accumulate, MPI_Raccumulate, access.values, MpiOp(access.op));
+  }
+}
 
 }  // namespace
 
@@ -68,29 +94,12 @@ Network::Network(TeamState& team, ElementType type)
 
 absl::Status Network::Open(std::byte* block, int64_t bytes) {
   const MpiLock lock;
-  MPI_Comm_set_errhandler(team_.comm(), MPI_ERRORS_RETURN);
-  const int error = MPI_Win_create(block - kHeaderBytes, kHeaderBytes + bytes, 1, MPI_INFO_NULL,
-                                   team_.comm(), &window_);
-  MPI_Comm_set_errhandler(team_.comm(), MPI_ERRORS_ARE_FATAL);
-  if (error != MPI_SUCCESS) {
-    window_ = MPI_WIN_NULL;
-    return absl::FailedPreconditionError(absl::StrCat(
-        "MPI cannot make a window across these nodes (", MpiErrorText(error), ")", WindowAdvice()));
-  }
+  absl::Status status = CreateWindow(team_, block - kHeaderBytes, kHeaderBytes + bytes, window_);
+  if (window_ == MPI_WIN_NULL) return status;
   CountContexts(1);
   MPI_Win_lock_all(MPI_MODE_NOCHECK, window_);
-  faults_ = MpiFaults::Of(team_, window_, type_);
-  int* model = nullptr;
-  int has_model = 0;
-  MPI_Win_set_errhandler(window_, MPI_ERRORS_RETURN);  // SimGrid refuses the question.
-  MPI_Win_get_attr(window_, MPI_WIN_MODEL, static_cast<void*>(&model), &has_model);
-  MPI_Win_set_errhandler(window_, MPI_ERRORS_ARE_FATAL);
-  if (has_model != 0 && *model != MPI_WIN_UNIFIED) {
-    return absl::UnimplementedError(
-        "local access needs the unified memory model, which this MPI lacks");
-  }
-  const bool one_host = static_cast<int>(team_.topology().host_ranks.size()) == team_.size();
-  return one_host ? CheckWindowWithinHost(window_) : absl::OkStatus();
+  faults_ = WindowFaults::Of(team_, window_, type_);
+  return status;
 }
 
 void Network::RequireAllOrNone(const absl::Status& failure) const {
@@ -115,9 +124,9 @@ void Network::Start(const Access& access, const Patch& patch, Ticket ticket, boo
   const MpiLock lock;
   const int64_t size = type_.size;
   const Patch::Loop rows = patch.rows();
-  // MPI_Get_accumulate with a derived type leaves its result unwritten, or corrupts the heap.
-  const bool by_run =
-      access.kind == Access::Kind::kGetAccumulate || (ticket != 0 && faults_.requests_with_gaps);
+  const bool by_run = access.kind == Access::Kind::kGetAccumulate
+                          ? WindowFaults::kFetchesWithGaps
+                          : ticket != 0 && faults_.requests_with_gaps;
   patch.ForEachPlane([&](int64_t plane, int64_t buffer_plane) {
     ForEachChunk(patch.run(), size, [&](int64_t column, int run) {
       ForEachChunk(
@@ -135,13 +144,11 @@ void Network::Start(const Access& access, const Patch& patch, Ticket ticket, boo
 void Network::StartIndexed(const Access& access, int rank, std::span<const int64_t> offsets,
                            int64_t length) {
   const int64_t size = type_.size * length;
-  // With its type, a message fits a fragment of pt2pt, which sends a longer type out of order.
-  const int64_t most = (Backlog::kFragment - Backlog::kHeader) /
+  // A message fits one fragment, together with the 8 bytes of its datatype for each run.
+  const int64_t most = (WindowFaults::kFragmentBytes - WindowFaults::kOperationBytes) /
                        (8 + (access.kind == Access::Kind::kGet ? 0 : size));
-  // Open MPI's ucx gets indexed accumulates wrong (open-mpi/ompi 14175 and 14181). In pt2pt they
-  // take the same code as vectors (osc_base_obj_convert.c); no other MPI has been checked.
-  if (offsets.size() < 4 || most < 4 || size > Backlog::kFragment ||
-      (access.atomic() && !faults_.pt2pt)) {
+  if (offsets.size() < 4 || most < 4 || size > WindowFaults::kFragmentBytes ||
+      (access.atomic() && faults_.indexed_accumulates)) {
     for (int64_t i = 0; i < std::ssize(offsets); ++i) {
       Start(access, Patch::Run(rank, offsets[i], length, i * length));
     }
@@ -150,27 +157,16 @@ void Network::StartIndexed(const Access& access, int rank, std::span<const int64
   const MpiElement element = ToMpi(type_, access.op);
   const auto run = static_cast<int>(size / element.unit_bytes);
   std::vector<MPI_Aint> displacements;
-  ForEachChunk(
-      std::ssize(offsets), std::max(size, DivideUp(max_message_bytes, most)),
-      [&](int64_t first, int count) {
-        displacements.resize(count);
-        for (int i = 0; i < count; ++i) displacements[i] = offsets[first + i] * type_.size;
-        const MpiLock lock;
-        Admit(access, rank, count * (size + 8));
-        const Datatype far = Datatype::Indexed(displacements, run, element.unit);
-        if (access.kind == Access::Kind::kGet) {
-          MPI_Get(static_cast<std::byte*>(access.results) + (first * size), count * run,
-                  element.unit, rank, kHeaderBytes, 1, far.get(), window_);
-          return;
-        }
-        const std::byte* values = static_cast<const std::byte*>(access.values) + (first * size);
-        if (access.atomic()) {
-          MPI_Accumulate(values, count * run, element.unit, rank, kHeaderBytes, 1, far.get(),
-                         ToMpi(access.op), window_);
-        } else {
-          MPI_Put(values, count * run, element.unit, rank, kHeaderBytes, 1, far.get(), window_);
-        }
-      });
+  ForEachChunk(std::ssize(offsets), std::max(size, DivideUp(max_message_bytes, most)),
+               [&](int64_t first, int count) {
+                 displacements.resize(count);
+                 for (int i = 0; i < count; ++i) displacements[i] = offsets[first + i] * type_.size;
+                 const MpiLock lock;
+                 Admit(access, rank, count * (size + 8));
+                 StartInMpi(access.Skipping(first * size), Side(1, count * size, 0, element), rank,
+                            kHeaderBytes, Side(Datatype::Indexed(displacements, run, element.unit)),
+                            window_, nullptr);
+               });
 }
 
 void Network::Send(Access access, Message message, Ticket ticket, bool copy_values) {
@@ -178,7 +174,9 @@ void Network::Send(Access access, Message message, Ticket ticket, bool copy_valu
   Admit(access, message.rank, message.rows * run_bytes, /*ends_fragment=*/ticket != 0);
   if (copy_values || access.scale != nullptr) {
     const Combiner copy(type_, Op::kReplace, access.scale);
-    std::byte* staged = Reserve(message.rows * run_bytes);
+    std::byte* staged =
+        staged_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(message.rows * run_bytes))
+            .get();
     for (int64_t row = 0; row < message.rows; ++row) {
       copy(staged + (row * run_bytes),
            static_cast<const std::byte*>(access.values) + (row * message.buffer_stride),
@@ -192,28 +190,11 @@ void Network::Send(Access access, Message message, Ticket ticket, bool copy_valu
 
 void Network::Issue(const Access& access, const Message& message, MPI_Request* request) {
   if (access.kind == Access::Kind::kGetAccumulate) return Fetch(access, message);
-  const MPI_Aint at = kHeaderBytes + message.displacement;
   const MpiElement element = ToMpi(type_, access.op);
   const int64_t run_bytes = message.run * type_.size;
-  const Side near(message.rows, run_bytes, message.buffer_stride, element);
-  const Side far(message.rows, run_bytes, message.stride, element);
-  // Calls the plain form of an operation, or the form with a request.
-  const auto call = [&](auto plain, auto with_request, auto* buffer, auto... op) {
-    if (request == nullptr) {
-      plain(buffer, near.count(), near.type(), message.rank, at, far.count(), far.type(), op...,
-            window_);
-    } else {
-      with_request(buffer, near.count(), near.type(), message.rank, at, far.count(), far.type(),
-                   op..., window_, request);
-    }
-  };
-  if (access.kind == Access::Kind::kPut) {
-    call(MPI_Put, MPI_Rput, access.values);
-  } else if (access.kind == Access::Kind::kGet) {
-    call(MPI_Get, MPI_Rget, access.results);
-  } else {
-    call(MPI_Accumulate, MPI_Raccumulate, access.values, ToMpi(access.op));
-  }
+  StartInMpi(access, Side(message.rows, run_bytes, message.buffer_stride, element), message.rank,
+             kHeaderBytes + message.displacement,
+             Side(message.rows, run_bytes, message.stride, element), window_, request);
 }
 
 // The message is one run.
@@ -222,9 +203,8 @@ void Network::Fetch(const Access& access, const Message& message) {
   const MpiElement element = ToMpi(type_, access.op);
   const int64_t bytes = message.run * type_.size;
   const bool writes = access.values != nullptr;
-  const MPI_Op op = writes ? ToMpi(access.op) : MPI_NO_OP;
-  // Open MPI 4's ucx gets MPI_Fetch_and_op right for these types only.
-  if (message.run == 1 && type_.is_integer() && type_.size >= 4) {
+  const MPI_Op op = writes ? MpiOp(access.op) : MPI_NO_OP;
+  if (message.run == 1 && !faults_.fetch_and_op) {
     const int64_t unused = 0;
     MPI_Fetch_and_op(writes ? access.values : &unused, access.results, element.unit, message.rank,
                      at, op, window_);
@@ -295,30 +275,26 @@ void Network::FinishAlone(int rank) {
   if (rank == team_.rank()) team_.Progress();
 }
 
-std::byte* Network::Reserve(int64_t bytes) {
-  return staged_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(bytes)).get();
-}
-
 void Network::KeepOrder(const Access& access, int rank, int64_t bytes) {
   if (!access.atomic()) return;
   const auto target = dirty_.find(rank);
   if (target == dirty_.end()) return;
-  const Backlog& backlog = target->second;
-  if (faults_.pt2pt ? rank != team_.rank() && backlog.MayBeOvertakenBy(access, bytes)
-                    : backlog.DiffersFrom(access)) {
+  const InFlight& earlier = target->second;
+  if ((faults_.fragment_order && rank != team_.rank() && earlier.MayBeOvertakenBy(access, bytes)) ||
+      (faults_.mixed_atomics && earlier.DiffersFrom(access))) {
     Flush({&rank, 1});
   }
 }
 
 void Network::Admit(const Access& access, int rank, int64_t bytes, bool ends_fragment) {
   KeepOrder(access, rank, bytes);
-  if (process_load >= kMostLoad) FlushStage(nullptr, Stage::kInFlight);
+  if (process_load >= kMostUnflushedBytes) FlushStage(nullptr, Stage::kInFlight);
   const int64_t load = std::max(bytes, kLeastLoad);
   process_load += load;
   load_ += load;
-  Backlog& backlog = dirty_[rank];
-  backlog.Add(access, bytes);
-  if (ends_fragment) backlog.EndFragment();
+  InFlight& in_flight = dirty_[rank];
+  in_flight.Add(access, bytes);
+  if (ends_fragment) in_flight.EndFragment();
   MarkDirty();
 }
 
@@ -343,7 +319,7 @@ void Network::Flush(std::span<const int> ranks) {
 void Network::FlushAll() {
   const MpiLock lock;
   if (IsMostOfTeam(dirty_.size())) FlushEveryTarget();
-  for (const auto& [rank, backlog] : dirty_) MPI_Win_flush(rank, window_);
+  for (const auto& [rank, in_flight] : dirty_) MPI_Win_flush(rank, window_);
   dirty_.clear();
   ForgetIfClean();
 }
@@ -357,20 +333,19 @@ void Network::FlushLocal(int rank) {
   const MpiLock lock;
   const auto target = dirty_.find(rank);
   if (target == dirty_.end()) return;
-  // In pt2pt, MPI_Win_flush_local sends what is queued for one target and then waits for all of
-  // them (osc_pt2pt_passive_target.c), so it hangs if another has a long message queued.
-  if (faults_.pt2pt && dirty_.size() > 1) return FlushLocalAll();
+  if (faults_.local_flush_of_one && dirty_.size() > 1) return FlushLocalAll();
   MPI_Win_flush_local(rank, window_);
   target->second.EndFragment();
 }
 
 void Network::FlushLocalAll() {
   const MpiLock lock;
-  const bool at_once = IsMostOfTeam(dirty_.size()) || (faults_.pt2pt && dirty_.size() > 1);
+  const bool at_once =
+      IsMostOfTeam(dirty_.size()) || (faults_.local_flush_of_one && dirty_.size() > 1);
   if (at_once) MPI_Win_flush_local_all(window_);
-  for (auto& [rank, backlog] : dirty_) {
+  for (auto& [rank, in_flight] : dirty_) {
     if (!at_once) MPI_Win_flush_local(rank, window_);
-    backlog.EndFragment();
+    in_flight.EndFragment();
   }
 }
 

@@ -15,9 +15,8 @@
 #include "garray/base/internal/memory.h"
 #include "garray/layout/internal/patch.h"
 #include "garray/rma/internal/access.h"
-#include "garray/rma/internal/backlog.h"
-#include "garray/rma/internal/mpi_faults.h"
-#include "garray/rma/internal/mpi_types.h"
+#include "garray/rma/internal/in_flight.h"
+#include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/pending.h"
 #include "garray/team/internal/team_state.h"
 
@@ -40,7 +39,10 @@ class Network final : public Pending {
   void Close();
 
   // Returns Unimplemented, with the remedy, if MPI would get `access` wrong.
-  absl::Status Check(const Access& access) const { return faults_.Check(type_, access); }
+  absl::Status Check(const Access& access) const {
+    return faults_.Check(type_, access.op,
+                         access.kind == Access::Kind::kGetAccumulate && access.values != nullptr);
+  }
 
   // Starts a transfer. The buffers stay borrowed unless `copy_values`.
   void Start(const Access& access, const Patch& patch, Ticket ticket = 0, bool copy_values = false);
@@ -78,26 +80,26 @@ class Network final : public Pending {
   // CompareExchange where MPI's own is wrong.
   void CompareExchangeUnderLock(int rank, int64_t offset, const void* expected, const void* desired,
                                 void* result);
-  // Memory that lasts until nothing is in flight.
-  std::byte* Reserve(int64_t bytes);
   // Records an operation before it starts. Completes all others first if there are too many.
   void Admit(const Access& access, int rank, int64_t bytes, bool ends_fragment = false);
   // Flushes `rank` if `access` could otherwise overtake an atomic there.
   void KeepOrder(const Access& access, int rank, int64_t bytes);
   bool IsMostOfTeam(size_t targets) const;
   void FlushEveryTarget();
+  // Frees the requests and the copies, if nothing is in flight.
   void ForgetIfClean();
+  // Completes a blocking operation, which Admit has not recorded.
   void FinishAlone(int rank);
 
   TeamState& team_;
   ElementType type_;
   MPI_Win window_ = MPI_WIN_NULL;
-  MpiFaults faults_;
+  WindowFaults faults_;
 
-  absl::flat_hash_map<int, Backlog> dirty_;  // The targets with operations in flight.
+  absl::flat_hash_map<int, InFlight> dirty_;  // The targets with operations in flight.
   absl::flat_hash_map<Ticket, std::vector<MPI_Request>> requests_;
-  std::vector<std::unique_ptr<std::byte[]>> staged_;
-  int64_t load_ = 0;  // This window's share of the process's.
+  std::vector<std::unique_ptr<std::byte[]>> staged_;  // Copies of values, while any are in flight.
+  int64_t load_ = 0;  // This window's share of the process's unflushed bytes.
 };
 
 }  // namespace garray::internal

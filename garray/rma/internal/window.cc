@@ -26,7 +26,7 @@
 #include "garray/rma/internal/stripe_locks.h"
 #include "garray/rma/request.h"
 #include "garray/team/internal/collective.h"
-#include "garray/team/internal/mpi_util.h"
+#include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/node_segment.h"
 #include "garray/team/internal/segment.h"
 #include "garray/team/internal/team_state.h"

@@ -8,6 +8,8 @@
 #include <span>
 #include <utility>
 
+#include "garray/team/internal/mpi_util.h"
+
 namespace garray::internal {
 
 Clock& Clock::OfProcess() {
@@ -15,12 +17,9 @@ Clock& Clock::OfProcess() {
   return *clock;
 }
 
-Clock::Clock() {
-  int processes = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &process_);
-  MPI_Comm_size(MPI_COMM_WORLD, &processes);
-  others_ = std::make_shared<const Times>(processes);
-}
+Clock::Clock()
+    : process_(RankIn(MPI_COMM_WORLD)),
+      others_(std::make_shared<const Times>(SizeOf(MPI_COMM_WORLD))) {}
 
 Clock::Times Clock::Publish() {
   Times times = *others_;

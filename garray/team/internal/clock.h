@@ -31,7 +31,7 @@ class Clock {
  private:
   Clock();
 
-  int process_ = 0;
+  int process_;
   int64_t now_ = 1;
   std::shared_ptr<const Times> others_;
 };

@@ -202,10 +202,7 @@ absl::Status AllGather(TeamState& team, Elements source,
   if (total == 0) return absl::OkStatus();
   void* all = nullptr;
   const auto make_room = [&] {
-    return Blame(team, "Team::AllGather", Catch([&] {
-                   all = allocate(total);
-                   return absl::OkStatus();
-                 }));
+    return Blame(team, "Team::AllGather", CatchOutOfMemory([&] { all = allocate(total); }));
   };
   // A short result is not worth another agreement, so it arrives here before its room is made.
   static std::array<std::byte, 64 << 10> inbox;  // Under the MpiLock.

@@ -4,31 +4,30 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
 
 #include "absl/status/status.h"
-#include "absl/strings/str_cat.h"
-#include "garray/team/internal/open_mpi.h"
 #include "garray/team/internal/wait.h"
 #include "garray/team/mpi_lock.h"
 
 namespace garray::internal {
-namespace {
 
-// MPICH asserts at 2046 live windows; Open MPI numbers its contexts in 16 bits.
-#ifdef OPEN_MPI
-constexpr int kMaxContexts = 30000;
-#else
-constexpr int kMaxContexts = 1900;
-#endif
+int RankIn(MPI_Comm comm) {
+  const MpiLock lock;
+  int rank = 0;
+  MPI_Comm_rank(comm, &rank);
+  return rank;
+}
 
-constinit std::atomic<int> contexts = 0;
-
-}  // namespace
+int SizeOf(MPI_Comm comm) {
+  const MpiLock lock;
+  int size = 0;
+  MPI_Comm_size(comm, &size);
+  return size;
+}
 
 bool Test(MPI_Request& request, MPI_Status* status) {
   const MpiLock lock;
@@ -40,20 +39,6 @@ bool Test(MPI_Request& request, MPI_Status* status) {
 
 void Await(MPI_Request& request, MPI_Status* status) {
   WaitForTransfer([&] { return Test(request, status); });
-}
-
-void Discard(const MPI_Status& found, MPI_Comm comm) {
-  const MpiLock lock;
-  // Within a host, Open MPI 4 overruns a contiguous buffer that is too short, so it gets one with a
-  // gap. MPICH would want memory to unpack into that.
-  std::array<std::byte, 3> first = {};
-  MPI_Datatype type = MPI_DATATYPE_NULL;
-  MPI_Type_vector(2, 1, kOpenMpiVersion == 0 ? 1 : 2, MPI_BYTE, &type);
-  MPI_Type_commit(&type);
-  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);  // It fails as truncated.
-  MPI_Recv(first.data(), 1, type, found.MPI_SOURCE, found.MPI_TAG, comm, MPI_STATUS_IGNORE);
-  MPI_Type_free(&type);
-  MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
 }
 
 std::string BroadcastText(std::string text, int root, MPI_Comm comm) {
@@ -82,17 +67,6 @@ std::string MpiErrorText(int code) {
   return text.data();
 }
 
-std::string MpiVersion() {
-  const MpiLock lock;
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text = {};
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
-  std::string line = text.data();
-  line.resize(std::min(line.size(), line.find_first_of(",\n")));
-  std::ranges::replace(line, '\t', ' ');
-  return line;
-}
-
 Datatype Datatype::Bytes(int64_t count) {
   MPI_Datatype type = MPI_DATATYPE_NULL;
   MPI_Type_contiguous(static_cast<int>(count), MPI_BYTE, &type);
@@ -111,14 +85,5 @@ Datatype Datatype::Vector(int rows, int run, int64_t stride_bytes, MPI_Datatype 
   MPI_Type_create_hvector(rows, run, stride_bytes, base, &type);
   return Datatype(type);
 }
-
-absl::Status CheckContextStock() {
-  if (contexts.load() < kMaxContexts) return absl::OkStatus();
-  return absl::ResourceExhaustedError(
-      absl::StrCat("this MPI holds no more than ", kMaxContexts,
-                   " teams and multi-node arrays at once: free some, or merge small arrays"));
-}
-
-void CountContexts(int change) { contexts += change; }
 
 }  // namespace garray::internal

@@ -11,28 +11,22 @@
 #include <utility>
 
 #include "absl/status/status.h"
+#include "garray/team/internal/mpi_faults.h"
 
 namespace garray::internal {
+
+int RankIn(MPI_Comm comm);
+int SizeOf(MPI_Comm comm);
 
 // Waits for a `request` that needs nothing more of any program. See WaitForTransfer.
 void Await(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
 bool Test(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
-
-// Receives the message that a probe has `found`, into no memory, so that its sender can go on.
-void Discard(const MPI_Status& found, MPI_Comm comm);
 
 // Collective: the text or the status that `root` passes.
 std::string BroadcastText(std::string text, int root, MPI_Comm comm);
 absl::Status BroadcastStatus(const absl::Status& status, int root, MPI_Comm comm);
 
 std::string MpiErrorText(int code);
-
-// The MPI library that is linked, in one line. MPI need not have started.
-std::string MpiVersion();
-
-// The most that one MPI call carries: counts are int, and Open MPI aborts on huge accumulates.
-// Tests shrink it.
-inline int64_t max_message_bytes = int64_t{16} << 20;
 
 // Calls `send(first, count)` for consecutive chunks of `total` items that each fit a message.
 template <class Send>
@@ -66,11 +60,6 @@ class Datatype {
 
   MPI_Datatype type_;
 };
-
-// An MPI has a fixed stock of contexts, one for each communicator and window, and some crash when
-// it runs out. This returns ResourceExhausted before that.
-absl::Status CheckContextStock();
-void CountContexts(int change);
 
 }  // namespace garray::internal
 

@@ -24,8 +24,8 @@
 #include "garray/team/internal/census.h"
 #include "garray/team/internal/deadlock.h"
 #include "garray/team/internal/meeting.h"
+#include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/mpi_util.h"
-#include "garray/team/internal/open_mpi.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/internal/topology.h"
 #include "garray/team/internal/wait.h"
@@ -85,6 +85,7 @@ absl::Status FreeDestroyedTeams(const Team& team) {
 }
 
 absl::Status CheckCommunicator(MPI_Comm comm) {
+  const MpiLock lock;
   GARRAY_RETURN_IF_ERROR(CheckLinkedMpi());
   int started = 0;
   int ended = 0;
@@ -97,12 +98,10 @@ absl::Status CheckCommunicator(MPI_Comm comm) {
     return absl::InvalidArgumentError("the communicator is MPI_COMM_NULL, or was never set");
   }
   int inter = 0;
-  int size = 0;
   MPI_Comm_test_inter(comm, &inter);
-  MPI_Comm_size(comm, &size);
   if (inter != 0)
     return absl::InvalidArgumentError("a team cannot be made of an intercommunicator");
-  if (size >= 1 << Ballot::kRankBits) {
+  if (const int size = SizeOf(comm); size >= 1 << Ballot::kRankBits) {
     return absl::InvalidArgumentError(absl::StrCat(
         "the communicator has ", size, " ranks, and a team has fewer than 2^", Ballot::kRankBits));
   }
@@ -111,10 +110,10 @@ absl::Status CheckCommunicator(MPI_Comm comm) {
 
 // The ranks that the processes of `comm` have in MPI_COMM_WORLD; MPI_UNDEFINED for an outsider.
 std::vector<int> WorldRanks(MPI_Comm comm) {
+  const MpiLock lock;
   MPI_Group group = MPI_GROUP_NULL;
   MPI_Group world = MPI_GROUP_NULL;
-  int size = 0;
-  MPI_Comm_size(comm, &size);
+  const int size = SizeOf(comm);
   MPI_Comm_group(comm, &group);
   MPI_Comm_group(MPI_COMM_WORLD, &world);
   std::vector<int> ranks(size);
@@ -205,21 +204,14 @@ absl::StatusOr<TeamOptions> ResolveOptions(TeamOptions options) {
 }
 
 absl::StatusOr<Team> MakeRootTeam(MPI_Comm comm, const TeamOptions& options) {
-  MPI_Comm own_comm = MPI_COMM_NULL;
-  int world_rank = 0;
-  int world_size = 0;
-  std::vector<int> members;
-  {
-    const MpiLock lock;
-    GARRAY_RETURN_IF_ERROR(CheckCommunicator(comm));
-    MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &world_size);
-    members = WorldRanks(comm);
-  }
+  GARRAY_RETURN_IF_ERROR(CheckCommunicator(comm));
+  const int world_rank = RankIn(MPI_COMM_WORLD);
+  const std::vector<int> members = WorldRanks(comm);
   NoticeForks();
   GARRAY_RETURN_IF_ERROR(AwaitMembers(comm, members, world_rank));
 
   const MpiLock lock;
+  MPI_Comm own_comm = MPI_COMM_NULL;
   if (const int error = MPI_Comm_dup(comm, &own_comm); error != MPI_SUCCESS) {
     return absl::InternalError("cannot duplicate the communicator: " + MpiErrorText(error));
   }
@@ -240,7 +232,7 @@ absl::StatusOr<Team> MakeRootTeam(MPI_Comm comm, const TeamOptions& options) {
   }
   if (chosen.progress_thread && !state->one_node()) state->StartProgressThread();
   FreeRootTeamsAtFinalize();
-  if (state->size() == world_size && !HasOutsiders(members)) Census::Start(own_comm);
+  if (state->size() == SizeOf(MPI_COMM_WORLD) && !HasOutsiders(members)) Census::Start(own_comm);
   std::erase_if(RootTeams(), [](const auto& team) { return team->comm() == MPI_COMM_NULL; });
   RootTeams().push_back(state);
   Team team = MakeTeam(state, std::nullopt);

@@ -20,8 +20,8 @@
 #include "garray/team/internal/ballot.h"
 #include "garray/team/internal/deadlock.h"
 #include "garray/team/internal/meeting.h"
+#include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/mpi_util.h"
-#include "garray/team/internal/open_mpi.h"
 #include "garray/team/internal/root_team.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/internal/wait.h"
@@ -57,7 +57,9 @@ class Watchdog {
 // Where the ranks end together, whatever has become of their teams.
 class Ending {
  public:
-  Ending() : meeting_(internal::MeetingId(0, internal::Purpose::kCollectives), WorldRank()) {
+  Ending()
+      : meeting_(internal::MeetingId(0, internal::Purpose::kCollectives),
+                 internal::RankIn(MPI_COMM_WORLD)) {
     MPI_Comm_dup(MPI_COMM_WORLD, &comm_);
   }
 
@@ -82,12 +84,6 @@ class Ending {
   }
 
  private:
-  static int WorldRank() {
-    int rank = 0;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    return rank;
-  }
-
   std::optional<int> FirstFailed(const absl::Status& status) {
     internal::Ballot ballot({.rank = meeting_.member(), .failed = !status.ok()});
     meeting_.set_step(meeting_.step() + 1);
@@ -144,11 +140,8 @@ int Run(int argc, char** argv, const std::function<absl::Status(Team&)>& body,
     internal::PrintFailure(ready.message());
     return EXIT_FAILURE;
   }
-  internal::ChooseOneSidedComponents(
-      internal::ResolveOptions(options).value_or(options).ranks_per_node > 0);
-  int provided = 0;
-  // Not MPI_THREAD_MULTIPLE, under which Open MPI 4 makes no window over TCP.
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
+  internal::StartMpi(argc, argv,
+                     internal::ResolveOptions(options).value_or(options).ranks_per_node > 0);
   const int code = RunInsideMpi(body, options);
   const MpiLock lock;
   MPI_Finalize();

@@ -19,7 +19,7 @@
 #include "garray/base/internal/fork.h"
 #include "garray/base/status_macros.h"
 #include "garray/team/internal/collective.h"
-#include "garray/team/internal/mpi_util.h"
+#include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/pending.h"
 #include "garray/team/internal/segment.h"
 #include "garray/team/internal/team_state.h"

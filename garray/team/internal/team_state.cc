@@ -33,19 +33,6 @@ namespace {
 constinit std::atomic<bool> found_mistake_while_freeing = false;
 constinit std::atomic<int> multi_node_teams = 0;
 
-// The caller holds the MpiLock for these.
-int RankIn(MPI_Comm comm) {
-  int rank = 0;
-  MPI_Comm_rank(comm, &rank);
-  return rank;
-}
-
-int SizeOf(MPI_Comm comm) {
-  int size = 0;
-  MPI_Comm_size(comm, &size);
-  return size;
-}
-
 // Collective: the `value` of rank 0.
 uint64_t FromFirstRank(uint64_t value, MPI_Comm comm) {
   MPI_Bcast(&value, 1, MPI_UINT64_T, 0, comm);
@@ -218,13 +205,8 @@ absl::Status TeamState::Close(absl::string_view operation, const absl::Status& o
 }
 
 void TeamState::Progress() const {
-  constexpr int kUnusedTag = 32'749;  // A probe that finds a message need not make progress.
   const MpiLock lock;
-  int found = 0;
-  if (comm_ == MPI_COMM_NULL) return;
-  // Not for any source, for which Open MPI would search a list of each rank's. And not on a
-  // communicator of one rank, for which MPICH leaves the network alone.
-  MPI_Iprobe(rank_, kUnusedTag, size_ > 1 ? comm_ : MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+  if (comm_ != MPI_COMM_NULL) MakeProgress(comm_, rank_, size_);
 }
 
 void TeamState::StartProgressThread() {

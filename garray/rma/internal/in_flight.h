@@ -1,41 +1,35 @@
-#ifndef GARRAY_RMA_INTERNAL_BACKLOG_H_
-#define GARRAY_RMA_INTERNAL_BACKLOG_H_
+#ifndef GARRAY_RMA_INTERNAL_IN_FLIGHT_H_
+#define GARRAY_RMA_INTERNAL_IN_FLIGHT_H_
 
 #include <cstdint>
 #include <optional>
 
 #include "garray/base/op.h"
 #include "garray/rma/internal/access.h"
+#include "garray/team/internal/mpi_faults.h"
 
 namespace garray::internal {
 
-// What is in flight to one target, as far as the order of atomics goes.
-//
-// Open MPI 4's pt2pt packs operations into fragments, and may apply a fragment before an earlier
-// one (seen between ranks of one host; `--mca osc_pt2pt_receive_count 1` hides it). So an atomic
-// whose order matters must join its forerunners in the first fragment, or follow a flush.
-class Backlog {
+// The operations in flight to one target, as far as they decide whether a new atomic must wait for
+// a flush. WindowFaults has the two reasons why it might.
+class InFlight {
  public:
-  static constexpr int64_t kFragment = 8000;  // Under the default of osc_pt2pt_buffer_size.
-  static constexpr int64_t kHeader = 128;     // Over any operation's header, with a vector type.
-
   void Add(const Access& access, int64_t bytes) {
-    bytes_ += kHeader + bytes;
+    bytes_ += WindowFaults::kOperationBytes + bytes;
     if (!access.atomic()) return;
     if (access.kind == Access::Kind::kAccumulate) update_ = access.op;
     const Op order = OrderOf(access);
     order_ = order_.value_or(order) == order ? order : Op::kReplace;
   }
 
-  void EndFragment() { bytes_ += kFragment; }
+  void EndFragment() { bytes_ += WindowFaults::kFragmentBytes; }
 
+  // Whether the order of `atomic` matters, and it would not fit the first fragment.
   bool MayBeOvertakenBy(const Access& atomic, int64_t bytes) const {
     return order_ && (*order_ == Op::kReplace || *order_ != OrderOf(atomic)) &&
-           bytes_ + kHeader + bytes > kFragment;
+           bytes_ + WindowFaults::kOperationBytes + bytes > WindowFaults::kFragmentBytes;
   }
 
-  // Other MPIs may assume that operations in flight on one element are of one kind (the default of
-  // the info key accumulate_ops), and so run one in the network card and another in software.
   bool DiffersFrom(const Access& atomic) const {
     return update_ && (atomic.kind != Access::Kind::kAccumulate || atomic.op != *update_);
   }
@@ -53,4 +47,4 @@ class Backlog {
 
 }  // namespace garray::internal
 
-#endif  // GARRAY_RMA_INTERNAL_BACKLOG_H_
+#endif  // GARRAY_RMA_INTERNAL_IN_FLIGHT_H_
