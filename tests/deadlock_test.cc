@@ -20,7 +20,7 @@
 namespace garray::test {
 namespace {
 
-// Every wait that yields its core takes part in a census at once.
+// Every wait that yields its core joins the search for a deadlock at once.
 class Impatient : public TeamTest {
  protected:
   void SetUp() override {

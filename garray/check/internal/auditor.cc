@@ -27,9 +27,8 @@
 #include "garray/layout/box.h"
 #include "garray/layout/internal/layout.h"
 #include "garray/team/internal/lockstep.h"
-#include "garray/team/internal/observer.h"
+#include "garray/team/internal/team_state.h"
 #include "garray/team/mpi_lock.h"
-#include "garray/team/team.h"
 
 namespace garray::internal {
 namespace {
@@ -54,9 +53,9 @@ std::vector<Race> GatherRaces(const TeamState& team, const std::vector<Race>& ow
 }
 
 // In lockstep.
-std::string DescribeSide(const TeamState& team, int own_rank, const Race::Side& side) {
+std::string DescribeSide(const TeamState& team, const Race::Side& side) {
   const auto rank = static_cast<int>(side.rank);
-  const char* file = rank == own_rank ? reinterpret_cast<const char*>(side.file) : "";
+  const char* file = rank == team.rank() ? reinterpret_cast<const char*>(side.file) : "";
   return absl::StrCat("rank ", rank, "'s ", side.async != 0 ? "async " : "",
                       Use(static_cast<int>(side.use)).Name(), " at ",
                       lockstep::Text(team, file, rank), ":", side.line);
@@ -72,29 +71,25 @@ std::string DescribeOverlap(const Race& race, int dims) {
 
 }  // namespace
 
-Auditor::Auditor(const Team& team)
-    : team_(StateOf(team)),
-      rank_(team.rank()),
-      ranks_(team.size()),
-      stats_(team.options().stats),
-      budget_{std::min(team.options().buffer_bytes, int64_t{1} << 32) / 8 / ranks_,
-              std::vector<int64_t>(ranks_)} {}
+Auditor::Auditor(const TeamState& team)
+    : team_(team),
+      budget_{std::min(team.options().buffer_bytes, int64_t{1} << 32) / 8 / team.size(),
+              std::vector<int64_t>(team.size())} {}
 
-absl::StatusOr<Auditor*> Auditor::Of(const Team& team) {
-  std::unique_ptr<Observer>& observer = ObserverOf(StateOf(team));
-  if (observer == nullptr) {
+absl::StatusOr<Auditor*> Auditor::Of(TeamState& team) {
+  if (team.auditor() == nullptr) {
     std::unique_ptr<Auditor> auditor(new Auditor(team));
     if (team.options().check) {
-      GARRAY_ASSIGN_OR_RETURN(auditor->board_, ClockBoard::Create(StateOf(team)));
+      GARRAY_ASSIGN_OR_RETURN(auditor->board_, ClockBoard::Create(team));
     }
-    observer = std::move(auditor);
+    team.auditor() = std::move(auditor);
   }
-  return static_cast<Auditor*>(observer.get());
+  return static_cast<Auditor*>(team.auditor().get());
 }
 
 std::shared_ptr<AccessLog> Auditor::NewLog(const std::string& subject, const Layout& layout) {
   auto log = std::make_shared<AccessLog>(subject, layout, budget_, ++last_number_, changed_);
-  logs_[last_number_] = {log, ranks_};
+  logs_[last_number_] = {log, team_.size()};
   return log;
 }
 
@@ -129,7 +124,7 @@ absl::Status Auditor::Audit() {
   for (const auto& [number, state] : states) {
     AccessLog& log = *logs_.at(number).log;
     if (Use::AnyConflict(state)) {
-      if ((state & kOverflowed) != 0 && rank_ == 0 && warned_.insert(log.subject()).second) {
+      if ((state & kOverflowed) != 0 && team_.rank() == 0 && warned_.insert(log.subject()).second) {
         LogWarning(absl::StrCat(log.subject(), ": the log of checked mode overflowed, so later ",
                                 "accesses before this sync went unchecked: sync more often, or ",
                                 "raise TeamOptions::buffer_bytes"));
@@ -150,10 +145,10 @@ absl::Status Auditor::Audit() {
 
 void Auditor::AuditLog(AccessLog& log, std::vector<std::string>& findings) const {
   const std::vector<lockstep::Words> words = lockstep::Swap(team_, log.Take());
-  const std::vector<Race> own = FindRaces(log.layout(), rank_, AccessLog::Read(words));
+  const std::vector<Race> own = FindRaces(log.layout(), team_.rank(), AccessLog::Read(words));
   for (const Race& race : GatherRaces(team_, own)) {
-    const std::string first = DescribeSide(team_, rank_, race.sides[0]);
-    const std::string second = DescribeSide(team_, rank_, race.sides[1]);
+    const std::string first = DescribeSide(team_, race.sides[0]);
+    const std::string second = DescribeSide(team_, race.sides[1]);
     findings.push_back(absl::StrCat(log.subject(), ": race ",
                                     DescribeOverlap(race, log.layout().dims()), " between ", first,
                                     " and ", second));
@@ -161,19 +156,19 @@ void Auditor::AuditLog(AccessLog& log, std::vector<std::string>& findings) const
 }
 
 void Auditor::GatherComplaints(std::vector<std::string>& findings) {
-  lockstep::Words complains(ranks_);
-  complains[rank_] = complaint_.empty() ? 0 : 1;
+  lockstep::Words complains(team_.size());
+  complains[team_.rank()] = complaint_.empty() ? 0 : 1;
   lockstep::Or(team_, complains);
-  for (int rank = 0; rank < ranks_ && findings.size() <= kMostFindings; ++rank) {
+  for (int rank = 0; rank < team_.size() && findings.size() <= kMostFindings; ++rank) {
     if (complains[rank] != 0) findings.push_back(lockstep::Text(team_, complaint_, rank));
   }
   complaint_.clear();
 }
 
 void Auditor::Finish() {
-  if (!stats_) return;
-  const std::string report = ReportTraffic(team_, ranks_, traffic_);
-  if (rank_ == 0) std::fputs(report.c_str(), stderr);
+  if (!team_.options().stats) return;
+  const std::string report = ReportTraffic(team_, traffic_);
+  if (team_.rank() == 0) std::fputs(report.c_str(), stderr);
 }
 
 }  // namespace garray::internal

@@ -16,16 +16,15 @@
 #include "garray/check/internal/clock_board.h"
 #include "garray/check/internal/traffic.h"
 #include "garray/layout/internal/layout.h"
-#include "garray/team/internal/observer.h"
-#include "garray/team/team.h"
+#include "garray/team/internal/team_state.h"
 
 namespace garray::internal {
 
 // A team's logs and counts, and the reports made of them. Every call needs the MpiLock.
-class Auditor final : public Observer {
+class Auditor final : public TeamAuditor {
  public:
   // Collective. The team's own, which the first call makes.
-  static absl::StatusOr<Auditor*> Of(const Team& team);
+  static absl::StatusOr<Auditor*> Of(TeamState& team);
 
   // Null unless the team checks.
   const ClockBoard* board() const { return board_ ? &*board_ : nullptr; }
@@ -46,7 +45,7 @@ class Auditor final : public Observer {
     int open_ranks;
   };
 
-  explicit Auditor(const Team& team);
+  explicit Auditor(const TeamState& team);
 
   // In lockstep. What all ranks together have done to each log that any has changed, by its number.
   std::map<int64_t, int64_t> GatherChanges();
@@ -56,9 +55,6 @@ class Auditor final : public Observer {
   void GatherComplaints(std::vector<std::string>& findings);
 
   const TeamState& team_;
-  int rank_;
-  int ranks_;
-  bool stats_;
   std::optional<ClockBoard> board_;
   LogBudget budget_;
   // Each stays until every rank has closed it. An audit looks only at those that have changed.

@@ -12,15 +12,15 @@
 #include "absl/strings/str_format.h"
 #include "garray/base/internal/memory.h"
 #include "garray/team/internal/lockstep.h"
+#include "garray/team/internal/team_state.h"
 
 namespace garray::internal {
 
-std::string ReportTraffic(const TeamState& team, int ranks,
-                          const std::map<std::string, Traffic>& traffic) {
+std::string ReportTraffic(const TeamState& team, const std::map<std::string, Traffic>& traffic) {
   constexpr std::array kDistanceNames = {"own", "same node", "remote"};
   std::string report;
   for (auto [subject, total] : traffic) {
-    std::vector<int64_t> by_owner(ranks);
+    std::vector<int64_t> by_owner(team.size());
     for (const auto& [owner, count] : total.operations_by_owner) by_owner[owner] = count;
     std::array waits = {total.flushes, total.round_trips};
     lockstep::Sum(team, by_owner);
@@ -41,7 +41,8 @@ std::string ReportTraffic(const TeamState& team, int ranks,
         waits[0], waits[1], busiest - by_owner.begin(),
         100 * static_cast<double>(*busiest) / static_cast<double>(operations));
   }
-  return report.empty() ? "" : absl::StrCat("garray traffic in a team of ", ranks, ":\n", report);
+  return report.empty() ? ""
+                        : absl::StrCat("garray traffic in a team of ", team.size(), ":\n", report);
 }
 
 }  // namespace garray::internal

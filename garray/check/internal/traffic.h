@@ -8,7 +8,7 @@
 #include <map>
 #include <string>
 
-#include "garray/team/team.h"
+#include "garray/team/internal/team_state.h"
 
 namespace garray::internal {
 
@@ -25,8 +25,7 @@ struct Traffic {
 
 // In lockstep. Adds up the ranks' `traffic`, which has the same names on each, and returns the
 // report, or nothing if there was none.
-std::string ReportTraffic(const TeamState& team, int ranks,
-                          const std::map<std::string, Traffic>& traffic);
+std::string ReportTraffic(const TeamState& team, const std::map<std::string, Traffic>& traffic);
 
 }  // namespace garray::internal
 

@@ -19,7 +19,7 @@ namespace garray::internal {
 absl::StatusOr<std::shared_ptr<const Watch>> Watch::Create(const Label& label) {
   const Team& team = label.team();
   if (!team.options().check && !team.options().stats) return nullptr;
-  GARRAY_ASSIGN_OR_RETURN(Auditor* const auditor, Auditor::Of(team));
+  GARRAY_ASSIGN_OR_RETURN(Auditor* const auditor, Auditor::Of(StateOf(team)));
   const MpiLock lock;
   return std::make_shared<const Watch>(label, *auditor);
 }

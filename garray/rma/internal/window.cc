@@ -128,7 +128,7 @@ absl::Status Window::Allocate(const Spec& spec) {
   for (int i = 0; i < node_size; ++i)
     direct_[node[i] - first_direct_] = segment_.data() + starts[i] + header;
   locks_.Attach(segment_.data(), segment_.data() + starts[0]);
-  paces_reads_ = team_->MayServeOtherNodes();
+  paces_reads_ = team_->poller().MayServeOtherNodes();
   if (flat) {
     flat_ = direct_[0];
     flat_size_ = static_cast<uint64_t>(node_bytes / type_.size);

@@ -19,11 +19,11 @@ enum class OnDeadlock : uint8_t {
   kReturn,  // Gives up, and returns the error.
   kEndJob,  // For a call that returns no status.
   // For a wait that cannot be given up. It goes on, since the ranks that did give up will come to
-  // it, and then returns the error. A second deadlock ends the job.
+  // it, and then returns the error, which they have too. A second deadlock ends the job.
   kOutlast,
 };
 
-// A waiting process's account of itself.
+// Where one process waits, and for what.
 struct WaitReport {
   // How far it has come in one meeting.
   struct Position {

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 
+#include "garray/team/internal/poller.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/mpi_lock.h"
 
@@ -23,7 +24,7 @@ void ServeBetweenReads(const TeamState& team) {
                               kMostReads);
   reads_until_look = static_cast<int>(reads);
   looked = now;
-  if (now - served < kInterval || !TeamState::ProcessServesOtherNodes()) return;
+  if (now - served < kInterval || !Poller::ProcessServesOtherNodes()) return;
   served = now;
   IfMpiLockIsFree([&] { team.Progress(); });
 }

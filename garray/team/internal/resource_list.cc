@@ -24,9 +24,9 @@ void ResourceList::Release(Resource& resource) {
   ++releases_;
 }
 
-void ResourceList::Sweep(MPI_Comm comm) {
+void ResourceList::FreeReleased(MPI_Comm comm) {
   const MpiLock lock;
-  swept_ = releases_.load();
+  seen_ = releases_.load();
   std::vector<uint8_t> released(resources_.size());
   for (size_t i = 0; i < resources_.size(); ++i) released[i] = resources_[i]->released() ? 1 : 0;
   MPI_Allreduce(MPI_IN_PLACE, released.data(), static_cast<int>(released.size()), MPI_BYTE,

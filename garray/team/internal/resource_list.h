@@ -21,12 +21,12 @@ class ResourceList {
   // Local, from any thread, once for a resource.
   void Release(Resource& resource);
 
-  // A sweep can free something only if every rank has releases, and some rank has new ones.
+  // FreeReleased can free something only if every rank has releases, and some rank has new ones.
   bool has_releases() const { return releases_.load() > freed_; }
-  bool has_new_releases() const { return releases_.load() > swept_; }
+  bool has_new_releases() const { return releases_.load() > seen_; }
 
   // Collective: frees what every rank of `comm` has released.
-  void Sweep(MPI_Comm comm);
+  void FreeReleased(MPI_Comm comm);
 
   void LeaveAll() const;
   void FreeAll();  // Collective.
@@ -34,7 +34,7 @@ class ResourceList {
  private:
   std::vector<std::shared_ptr<Resource>> resources_;  // Changed under the MpiLock.
   std::atomic<int64_t> releases_ = 0;
-  int64_t swept_ = 0;  // Releases that the last sweep saw.
+  int64_t seen_ = 0;  // The releases before the last FreeReleased.
   int64_t freed_ = 0;
 };
 

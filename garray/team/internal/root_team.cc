@@ -20,14 +20,14 @@
 #include "garray/base/internal/hash.h"
 #include "garray/base/internal/log.h"
 #include "garray/base/status_macros.h"
-#include "garray/team/internal/ballot.h"
-#include "garray/team/internal/census.h"
 #include "garray/team/internal/deadlock.h"
+#include "garray/team/internal/deadlock_detector.h"
 #include "garray/team/internal/meeting.h"
+#include "garray/team/internal/members.h"
 #include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/mpi_util.h"
 #include "garray/team/internal/team_state.h"
-#include "garray/team/internal/topology.h"
+#include "garray/team/internal/votes.h"
 #include "garray/team/internal/wait.h"
 #include "garray/team/mpi_lock.h"
 #include "garray/team/team.h"
@@ -42,22 +42,21 @@ std::vector<std::shared_ptr<TeamState>>& RootTeams() {
   return *teams;
 }
 
-void CloseCensus() {
+void CloseDeadlockDetector() {
   const auto closed = [] {
     const MpiLock lock;
-    Census* census = Census::OfProcess();
-    if (census != nullptr) census->Close();
-    return census == nullptr;
+    DeadlockDetector* detector = DeadlockDetector::OfProcess();
+    if (detector != nullptr) detector->Close();
+    return detector == nullptr;
   };
   const auto explain = [] { return WaitAccount{.call = "MPI_Finalize"}; };
-  // The ranks that it waits for report a deadlock.
   WaitFor({.explain = explain, .on_deadlock = OnDeadlock::kOutlast}, closed).IgnoreError();
 }
 
 int FreeRootTeams(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*context*/) {
   if (InForkedChild()) return MPI_SUCCESS;
   LeaveOtherTeams(nullptr);
-  CloseCensus();  // First, since freeing a team blocks in MPI, where no deadlock is seen.
+  CloseDeadlockDetector();  // First: no deadlock is seen while freeing a team blocks in MPI.
   for (const auto& team : RootTeams()) team->Free();
   RootTeams().clear();
   return MPI_SUCCESS;
@@ -101,9 +100,9 @@ absl::Status CheckCommunicator(MPI_Comm comm) {
   MPI_Comm_test_inter(comm, &inter);
   if (inter != 0)
     return absl::InvalidArgumentError("a team cannot be made of an intercommunicator");
-  if (const int size = SizeOf(comm); size >= 1 << Ballot::kRankBits) {
+  if (const int size = SizeOf(comm); size >= 1 << Tally::kRankBits) {
     return absl::InvalidArgumentError(absl::StrCat(
-        "the communicator has ", size, " ranks, and a team has fewer than 2^", Ballot::kRankBits));
+        "the communicator has ", size, " ranks, and a team has fewer than 2^", Tally::kRankBits));
   }
   return absl::OkStatus();
 }
@@ -223,16 +222,17 @@ absl::StatusOr<Team> MakeRootTeam(MPI_Comm comm, const TeamOptions& options) {
   own.Update(CheckContextStock());
   const auto state = std::make_shared<TeamState>(
       own_comm, Topology::Discover(own_comm, chosen.ranks_per_node), chosen);
-  if (HasOutsiders(members)) state->NoteOutsiders();
+  if (HasOutsiders(members)) state->MarkOpenEnded();
   own.Update(CheckNeeds(chosen, state->size()));
   absl::Status verdict = state->Agree("the creation of a team", Describe(chosen), own);
   if (!verdict.ok()) {
     state->Free();
     return verdict;
   }
-  if (chosen.progress_thread && !state->one_node()) state->StartProgressThread();
+  if (chosen.progress_thread && !state->one_node()) state->poller().StartThread();
   FreeRootTeamsAtFinalize();
-  if (state->size() == SizeOf(MPI_COMM_WORLD) && !HasOutsiders(members)) Census::Start(own_comm);
+  if (state->size() == SizeOf(MPI_COMM_WORLD) && !HasOutsiders(members))
+    DeadlockDetector::Start(own_comm);
   std::erase_if(RootTeams(), [](const auto& team) { return team->comm() == MPI_COMM_NULL; });
   RootTeams().push_back(state);
   Team team = MakeTeam(state, std::nullopt);

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <functional>
 #include <future>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,7 +18,6 @@
 #include "absl/strings/str_cat.h"
 #include "garray/base/internal/catch.h"
 #include "garray/base/internal/log.h"
-#include "garray/team/internal/ballot.h"
 #include "garray/team/internal/deadlock.h"
 #include "garray/team/internal/meeting.h"
 #include "garray/team/internal/mpi_faults.h"
@@ -85,18 +85,22 @@ class Ending {
 
  private:
   std::optional<int> FirstFailed(const absl::Status& status) {
-    internal::Ballot ballot({.rank = meeting_.member(), .failed = !status.ok()});
+    constexpr int kNone = std::numeric_limits<int>::max();
+    int first = status.ok() ? kNone : meeting_.member();
     meeting_.set_step(meeting_.step() + 1);
-    MPI_Request request = ballot.Reduce(comm_);
+    MPI_Request request = MPI_REQUEST_NULL;
+    {
+      const MpiLock lock;
+      MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm_, &request);
+    }
     const auto explain = [&] {
       return internal::WaitAccount{.call = "the end of garray::Run",
                                    .needs = {meeting_.Awaiting()}};
     };
-    // The ranks that it waits for report a deadlock.
     internal::WaitFor({.explain = explain, .on_deadlock = internal::OnDeadlock::kOutlast}, [&] {
       return internal::Test(request);
     }).IgnoreError();
-    return ballot.first_failed();
+    return first == kNone ? std::nullopt : std::optional(first);
   }
 
   MPI_Comm comm_ = MPI_COMM_NULL;

@@ -5,116 +5,92 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
-#include "garray/team/internal/ballot.h"
-#include "garray/team/internal/ballot_box.h"
-#include "garray/team/internal/deadlock.h"
-#include "garray/team/internal/meeting.h"
-#include "garray/team/internal/observer.h"
-#include "garray/team/internal/progress_thread.h"
+#include "garray/team/internal/agreement.h"
+#include "garray/team/internal/members.h"
+#include "garray/team/internal/poller.h"
 #include "garray/team/internal/resource.h"
 #include "garray/team/internal/resource_list.h"
-#include "garray/team/internal/topology.h"
 #include "garray/team/team_options.h"
 
 namespace garray::internal {
 
-// What the copies of a Team share: the communicator, and all that must be freed with it.
-//
-// It is open, then perhaps ended, then freed. An ended team refuses collectives at once: its ranks
-// entered different ones, one of them left, or one was deadlocked in a collective. A freed team
-// holds nothing of MPI's.
+// What a team asks of checked mode and the traffic report. All ranks make each call together.
+class TeamAuditor {
+ public:
+  virtual ~TeamAuditor() = default;
+
+  // After each sync: returns the mistakes made since the one before.
+  virtual absl::Status Audit() = 0;
+  // Before the team is freed.
+  virtual void Finish() = 0;
+};
+
+// What the copies of a Team share. It owns the team's parts, and decides when they end.
 class TeamState final : public Resource {
  public:
   // Collective, under the MpiLock. Takes over `comm`. A sub-team's `parent` outlives its use.
   TeamState(MPI_Comm comm, Topology topology, const TeamOptions& options,
             TeamState* parent = nullptr);
 
-  // Whether this process is in a team of several nodes, whose other ranks it has to serve.
-  static bool ProcessServesOtherNodes();
-
-  MPI_Comm comm() const { return comm_; }
-  int rank() const { return rank_; }
-  int size() const { return size_; }
-  const Topology& topology() const { return topology_; }
+  MPI_Comm comm() const { return members_.comm; }
+  int rank() const { return members_.rank; }
+  int size() const { return members_.size; }
+  const Topology& topology() const { return members_.topology; }
+  bool one_node() const { return members_.one_node(); }
+  const std::string& name() const { return members_.name; }
+  uint64_t nonce() const { return members_.nonce; }
   const TeamOptions& options() const { return options_; }
-  bool one_node() const { return static_cast<int>(topology_.node_ranks.size()) == size_; }
-  // For messages, as in "team 1" or "split 2 of team 1".
-  const std::string& name() const { return name_; }
+  int64_t agreements() const { return agreement_.votes_cast(); }
+
+  ResourceList& resources() { return resources_; }
+  Poller& poller() { return poller_; }
+  // Null until the first object of a team that checks or counts sets it.
+  std::unique_ptr<TeamAuditor>& auditor() { return auditor_; }
+
   // Whether this is `team`, or was split from it at any depth.
   bool IsWithin(const TeamState& team) const;
-  // Whether this process serves other nodes, or might come to in a team that is yet to be made.
-  bool MayServeOtherNodes() const;
-  ResourceList& resources() { return resources_; }
-  std::unique_ptr<Observer>& observer() { return observer_; }
-
-  // Counts up, in step on every rank, to tell the team's objects apart.
-  int64_t NextSerial() { return ++serial_; }
-  // Random, and the same on every rank: it tells this team from others.
-  uint64_t nonce() const { return nonce_; }
-  // How many agreements it has begun.
-  int64_t agreements() const { return collectives_.step(); }
 
   // See collective.h.
+  int64_t NextSerial() { return ++serial_; }
   absl::Status Agree(absl::string_view operation, absl::string_view arguments,
                      const absl::Status& own);
 
-  // Collective: agrees, and then frees the team unless it has ended.
-  absl::Status Close(absl::string_view operation, const absl::Status& own);
+  void Progress() const { poller_.Poll(); }
 
-  // In lockstep, after a sync: what checked mode finds.
-  absl::Status Audit() const { return observer_ ? observer_->Audit() : absl::OkStatus(); }
+  // On all ranks, just after a sync: what checked mode finds.
+  absl::Status Audit() const { return auditor_ ? auditor_->Audit() : absl::OkStatus(); }
   // Whether checked mode found a mistake as it freed some team, when no call could return it.
   static bool FoundMistakeWhileFreeing();
-
-  // Lets MPI serve other ranks' operations.
-  void Progress() const;
-
-  // Runs until this rank closes or leaves the team.
-  void StartProgressThread();
 
   // While an exchange runs the program's code, collectives are refused, and so is closing any team
   // that this one is within.
   void SetExchanging(bool exchanging);
 
-  // Notes that the team has processes from outside MPI_COMM_WORLD, whose waits no census sees.
-  void NoteOutsiders();
+  // Notes that the deadlock detector cannot see all that may end a wait: see CountOpenEndedTeams.
+  void MarkOpenEnded();
 
+  // Collective: agrees, and then frees the team unless its agreement has ended.
+  absl::Status Close(absl::string_view operation, const absl::Status& own);
   void Free() override;
   void Leave() override;
 
  private:
-  void Cast(const Ballot::Vote& vote);
-  absl::Status AwaitCount(absl::string_view operation, const absl::Status& own,
-                          OnDeadlock on_deadlock);
-  void FinishObserving();
-  absl::Status Judge(absl::string_view operation, absl::string_view arguments,
-                     const absl::Status& own);
-
-  MPI_Comm comm_;
-  int rank_;
-  int size_;
-  Topology topology_;
+  Members members_;
   TeamOptions options_;
   TeamState* parent_;
-  uint64_t nonce_;
-  std::string name_;
-  int splits_ = 0;
-  bool open_ended_ = false;  // See CountOpenEndedTeams.
-  int64_t serial_ = 0;
+  Agreement agreement_;
   ResourceList resources_;
-  std::unique_ptr<Observer> observer_;  // Holds a resource.
+  std::unique_ptr<TeamAuditor> auditor_;  // Holds a resource.
+  Poller poller_;
 
-  absl::Status ended_;  // Why, if it has.
-  BallotBox ballots_;
-  Meeting collectives_;  // Its step counts the ballots cast.
+  int64_t serial_ = 0;
+  bool open_ended_ = false;
   bool exchanging_ = false;
   int exchanges_within_ = 0;  // On this team and its sub-teams.
-  std::optional<ProgressThread> progress_thread_;
 };
 
 }  // namespace garray::internal

@@ -13,9 +13,9 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "garray/base/internal/log.h"
-#include "garray/team/internal/census.h"
 #include "garray/team/internal/collective.h"
 #include "garray/team/internal/deadlock.h"
+#include "garray/team/internal/deadlock_detector.h"
 #include "garray/team/internal/meeting.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/mpi_lock.h"
@@ -23,7 +23,7 @@
 namespace garray::internal {
 namespace {
 
-constexpr int64_t kPollsPerLook = 16;  // At the clock.
+constexpr int64_t kPollsPerLook = 16;  // Reading the clock costs more than a poll.
 constexpr int kFirstLogSeconds = 10;
 constexpr int kFirstCheckedLogSeconds = 5;
 
@@ -42,30 +42,30 @@ std::string Join(const std::string& first, const char* separator, const std::str
   return absl::StrCat(first, first.empty() || second.empty() ? "" : separator, second);
 }
 
-// Follows a wait once it is long: logs it, or takes part in the census.
+// Follows a wait once it is long: logs it, or takes part in the search for a deadlock.
 class LongWait {
  public:
   explicit LongWait(const Wait& wait) : wait_(wait) {}
 
-  // Something has happened.
-  void Restart() { spell_ = 0; }
+  // This thread has served something, so the wait counts as new.
+  void Restart() { stall_ = 0; }
 
   // Needs the MpiLock.
   void Look() {
-    static constinit int64_t spells = 0;
+    static constinit int64_t stalls = 0;
     const bool checked = wait_.team != nullptr && wait_.team->options().check;
     const double now = MPI_Wtime();
-    if (spell_ == 0) {
-      spell_ = ++spells;
+    if (stall_ == 0) {
+      stall_ = ++stalls;
       start_ = now;
       log_seconds_ = checked ? kFirstCheckedLogSeconds : kFirstLogSeconds;
     }
-    Census* census = Census::OfProcess();
-    const bool closing = census != nullptr && census->closing();
-    if (!closing && (wait_.open_ended || open_ended_teams > 0)) census = nullptr;
-    if ((checked || census == nullptr) && now - start_ >= log_seconds_) Log();
-    if (census != nullptr && (closing || now - start_ >= patience_seconds)) {
-      deadlock_.Update(census->Advance(spell_, [this] { return MakeReport(); }));
+    DeadlockDetector* detector = DeadlockDetector::OfProcess();
+    const bool closing = detector != nullptr && detector->closing();
+    if (!closing && (wait_.open_ended || open_ended_teams > 0)) detector = nullptr;
+    if ((checked || detector == nullptr) && now - start_ >= log_seconds_) Log();
+    if (detector != nullptr && (closing || now - start_ >= patience_seconds)) {
+      deadlock_.Update(detector->Advance(stall_, [this] { return MakeReport(); }));
     }
   }
 
@@ -102,8 +102,8 @@ class LongWait {
   }
 
   const Wait& wait_;
-  int64_t spell_ = 0;  // See Census::Advance.
-  double start_ = 0;   // Of the spell.
+  int64_t stall_ = 0;  // See DeadlockDetector::Advance.
+  double start_ = 0;   // Of the stall.
   int log_seconds_ = 0;
   absl::Status deadlock_;
 };

@@ -37,7 +37,8 @@ struct Wait {
   bool flushes = false;
   // Runs the handlers of the exchanges that this thread is in.
   bool delivers = true;
-  // Something that no census sees may end the wait, such as the program's predicate. It is logged.
+  // Something that the deadlock detector cannot see may end the wait, such as the program's
+  // predicate. So it is only logged.
   bool open_ended = false;
 };
 
@@ -53,7 +54,8 @@ void WaitForTransfer(absl::FunctionRef<bool()> done);
 // rank has acted.
 void ServeOnce(const TeamState& team);
 
-// A wait that has lasted this long with nothing to serve takes part in a census. Tests shrink it.
+// A wait that has lasted this long with nothing to serve joins the search for a deadlock. Tests
+// shrink it.
 inline double patience_seconds = 6;
 
 // Counts this process's teams with TeamOptions::threads, or with processes from outside the job.
@@ -69,7 +71,7 @@ class Service {
 
   // Returns whether anything happened.
   virtual bool Serve() = 0;
-  // Before a report: adds the needs of the messages that it has sent. `served` says whether the
+  // For the deadlock detector: adds what its sent messages need. `served` says whether the
   // present wait calls Serve.
   virtual void Report(bool served, std::vector<Need>& needs) = 0;
 

@@ -1,4 +1,4 @@
-#include "garray/team/internal/census.h"
+#include "garray/team/internal/deadlock_detector.h"
 
 #include <mpi.h>
 
@@ -25,30 +25,30 @@
 namespace garray::internal {
 namespace {
 
-constinit Census* census_of_process = nullptr;  // Never destroyed: MPI may end in an exit handler.
+// Never destroyed: MPI may end in an exit handler.
+constinit DeadlockDetector* detector_of_process = nullptr;
 
 }  // namespace
 
-Census* Census::OfProcess() {
-  const bool open = census_of_process != nullptr && census_of_process->stage_ != Stage::kClosed;
-  return open ? census_of_process : nullptr;
+DeadlockDetector* DeadlockDetector::OfProcess() {
+  const bool open = detector_of_process != nullptr && detector_of_process->stage_ != Stage::kClosed;
+  return open ? detector_of_process : nullptr;
 }
 
-void Census::Start(MPI_Comm job) {
-  if (census_of_process == nullptr) census_of_process = new Census(job);
+void DeadlockDetector::Start(MPI_Comm job) {
+  if (detector_of_process == nullptr) detector_of_process = new DeadlockDetector(job);
 }
 
-Census::Census(MPI_Comm job) {
-  MPI_Comm_rank(MPI_COMM_WORLD, &process_);
-  MPI_Comm_size(MPI_COMM_WORLD, &processes_);
+DeadlockDetector::DeadlockDetector(MPI_Comm job)
+    : process_(RankIn(MPI_COMM_WORLD)), processes_(SizeOf(MPI_COMM_WORLD)) {
   MPI_Comm_split(job, 0, process_, &comm_);
 }
 
-absl::Status Census::Advance(int64_t spell, absl::FunctionRef<WaitReport()> report) {
+absl::Status DeadlockDetector::Advance(int64_t stall, absl::FunctionRef<WaitReport()> report) {
   if (!Test(request_)) return absl::OkStatus();
   switch (stage_) {
     case Stage::kIdle:
-      if (closing_ || MPI_Wtime() >= next_start_) StartSizing(spell, report());
+      if (closing_ || MPI_Wtime() >= next_start_) StartSizing(stall, report());
       break;
     case Stage::kSizing:
       if (most_[1] != 0) {
@@ -59,9 +59,9 @@ absl::Status Census::Advance(int64_t spell, absl::FunctionRef<WaitReport()> repo
       }
       break;
     case Stage::kGathering:
-      StartVoting(spell);
+      StartConfirming(stall);
       break;
-    case Stage::kVoting:
+    case Stage::kConfirming:
       stage_ = Stage::kIdle;
       next_start_ = MPI_Wtime() + (patience_seconds / 8);
       if (deadlocked_ != 0) return Announce();
@@ -72,20 +72,20 @@ absl::Status Census::Advance(int64_t spell, absl::FunctionRef<WaitReport()> repo
   return absl::OkStatus();
 }
 
-void Census::StartSizing(int64_t spell, const WaitReport& report) {
-  spell_ = spell;
+void DeadlockDetector::StartSizing(int64_t stall, const WaitReport& report) {
+  stall_ = stall;
   report_ = report.Encode();
   most_ = {std::ssize(report_), closing_ ? 0 : 1};
   MPI_Iallreduce(MPI_IN_PLACE, most_.data(), 2, MPI_INT64_T, MPI_MAX, comm_, &request_);
   stage_ = Stage::kSizing;
 }
 
-void Census::StartGathering() {
+void DeadlockDetector::StartGathering() {
   // An unfinished operation may be what another process waits for. A flush can block on a target
   // that computes, so it is put off until now, when every process has been seen waiting.
   if (Pending::Any()) {
     Pending::FlushTeam(nullptr);
-    spell_.reset();
+    stall_.reset();
   }
   const auto bytes = static_cast<int>(most_[0]);
   report_.resize(bytes);
@@ -95,8 +95,8 @@ void Census::StartGathering() {
   stage_ = Stage::kGathering;
 }
 
-void Census::StartVoting(int64_t spell) {
-  bool stuck = spell_ == spell;
+void DeadlockDetector::StartConfirming(int64_t stall) {
+  bool stuck = stall_ == stall;
   if (process_ == 0) {
     const std::string bytes = std::exchange(reports_, {});
     std::vector<WaitReport> reports(processes_);
@@ -109,11 +109,11 @@ void Census::StartVoting(int64_t spell) {
   }
   deadlocked_ = stuck ? 1 : 0;
   MPI_Iallreduce(MPI_IN_PLACE, &deadlocked_, 1, MPI_INT64_T, MPI_MIN, comm_, &request_);
-  stage_ = Stage::kVoting;
+  stage_ = Stage::kConfirming;
 }
 
 // No process can leave its wait, so all come here, and blocking calls are safe.
-absl::Status Census::Announce() {
+absl::Status DeadlockDetector::Announce() {
   MPI_Barrier(comm_);  // One that went on sooner could end the wait of one that is not yet here.
   Deadlock deadlock = deadlock_.value_or(Deadlock());
   std::array<int, 2> head = {deadlock.ends_job ? 1 : 0, static_cast<int>(deadlock.meetings.size())};

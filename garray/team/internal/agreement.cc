@@ -1,0 +1,100 @@
+#include "garray/team/internal/agreement.h"
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "garray/team/internal/deadlock.h"
+#include "garray/team/internal/meeting.h"
+#include "garray/team/internal/members.h"
+#include "garray/team/internal/mpi_util.h"
+#include "garray/team/internal/votes.h"
+#include "garray/team/internal/wait.h"
+
+namespace garray::internal {
+
+Agreement::Agreement(const Members& members, const TeamState& team)
+    : members_(members),
+      team_(team),
+      votes_(members),
+      meeting_(MeetingId(members.nonce, Purpose::kCollectives), members.rank) {}
+
+absl::Status Agreement::Reach(const Vote& vote, const absl::Status& own) {
+  if (!open()) return ended_;
+  // Others gave up in a deadlock, with one vote more cast than this rank, which now casts its last.
+  if (!meeting_.failure().ok()) {
+    Leave();
+    return ended_ = meeting_.failure();
+  }
+  Cast(vote);
+  ended_ = AwaitVotes(vote.operation, own, OnDeadlock::kReturn);
+  return open() ? Judge(vote, own) : ended_;
+}
+
+void Agreement::Leave() {
+  if (!open()) return;
+  Close();
+  // Meets the next vote of each other rank, whether that is a collective's or its own leaving.
+  Cast({.leaving = true});
+}
+
+void Agreement::Free() {
+  AwaitVotes("the freeing of a team", absl::OkStatus(), OnDeadlock::kOutlast).IgnoreError();
+  votes_.Free();
+}
+
+void Agreement::Cast(const Vote& vote) {
+  meeting_.set_step(meeting_.step() + 1);
+  votes_.Cast(vote);
+}
+
+absl::Status Agreement::AwaitVotes(absl::string_view operation, const absl::Status& own,
+                                   OnDeadlock on_deadlock) {
+  const auto explain = [&] {
+    return WaitAccount{.call = absl::StrCat(operation, own.ok() ? "" : " (having failed)"),
+                       .object = members_.name,
+                       .detail = std::string(own.message()),
+                       .needs = {meeting_.Awaiting()},
+                       .rank = votes_.awaited()};
+  };
+  return WaitFor({.explain = explain,
+                  .on_deadlock = on_deadlock,
+                  .team = &team_,
+                  .polls_memory = votes_.in_memory()},
+                 [&] { return votes_.Count(); });
+}
+
+absl::Status Agreement::Judge(const Vote& vote, const absl::Status& own) {
+  if (const std::optional<int> rank = tally().first_leaving()) {
+    return ended_ = absl::FailedPreconditionError(
+               absl::StrCat("rank ", *rank, " of the team destroyed it or returned early, while ",
+                            "others entered ", vote.operation));
+  }
+  // From here on every rank is present, so blocking calls are safe.
+  const std::optional<int> failed = tally().first_failed();
+  absl::Status failure = failed ? BroadcastStatus(own, *failed, members_.comm) : absl::OkStatus();
+  const auto contrast = [&](const std::pair<int, int>& ranks, const char* verb,
+                            absl::string_view text) {
+    const std::string first = BroadcastText(std::string(text), ranks.first, members_.comm);
+    const std::string second = BroadcastText(std::string(text), ranks.second, members_.comm);
+    return absl::StrCat("rank ", ranks.first, verb, first, " but rank ", ranks.second, verb,
+                        second);
+  };
+  if (const Tally::Mismatch ranks = tally().operation_mismatch()) {
+    ended_ = absl::FailedPreconditionError(absl::StrCat(
+        "ranks entered different collectives: ", contrast(*ranks, " is in ", vote.operation),
+        failed ? absl::StrCat("; rank ", *failed, " failed with: ", failure.message()) : ""));
+    return ended_;
+  }
+  if (const Tally::Mismatch ranks = tally().argument_mismatch(); ranks && !failed) {
+    return absl::InvalidArgumentError(absl::StrCat("ranks passed different arguments to ",
+                                                   vote.operation, ": ",
+                                                   contrast(*ranks, " passed ", vote.arguments)));
+  }
+  return failure;
+}
+
+}  // namespace garray::internal

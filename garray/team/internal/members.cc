@@ -1,0 +1,69 @@
+#include "garray/team/internal/members.h"
+
+#include <mpi.h>
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <random>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "garray/team/internal/mpi_util.h"
+#include "garray/team/mpi_lock.h"
+
+namespace garray::internal {
+
+Topology Topology::Discover(MPI_Comm comm, int ranks_per_node) {
+  const MpiLock lock;
+  int host = RankIn(comm);  // A host is named after its first rank.
+  MPI_Comm host_comm = MPI_COMM_NULL;
+  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host_comm);
+  const int rank_on_host = RankIn(host_comm);
+  MPI_Bcast(&host, 1, MPI_INT, 0, host_comm);
+  MPI_Comm_free(&host_comm);
+  const Topology own = {.place = {host, ranks_per_node > 0 ? rank_on_host / ranks_per_node : 0}};
+  return own.Restrict(comm);
+}
+
+Topology Topology::Restrict(MPI_Comm comm) const {
+  const MpiLock lock;
+  const int size = SizeOf(comm);
+  std::vector<std::array<int, 2>> places(size);
+  MPI_Allgather(place.data(), 2, MPI_INT, places.data(), 2, MPI_INT, comm);
+  Topology topology = {.place = place};
+  std::map<int, int> ranks_by_host;
+  for (int rank = 0; rank < size; ++rank) {
+    ++ranks_by_host[places[rank][0]];
+    if (places[rank][0] == place[0]) topology.host_ranks.push_back(rank);
+    if (places[rank] == place) topology.node_ranks.push_back(rank);
+  }
+  for (const auto& [host, ranks] : ranks_by_host) topology.has_lone_rank |= ranks == 1;
+  return topology;
+}
+
+Members Members::Of(MPI_Comm comm, Topology topology, Members* parent) {
+  const MpiLock lock;
+  static constinit uint64_t root_teams = 0;
+  const int rank = RankIn(comm);
+  const int size = SizeOf(comm);
+  uint64_t number = parent != nullptr ? ++parent->splits : ++root_teams;
+  uint64_t nonce = 0;
+  if (rank == 0) {
+    std::random_device random;
+    nonce = std::uniform_int_distribution<uint64_t>()(random);
+  }
+  MPI_Bcast(&nonce, 1, MPI_UINT64_T, 0, comm);
+  if (parent == nullptr) MPI_Bcast(&number, 1, MPI_UINT64_T, 0, comm);
+  return {.comm = comm,
+          .rank = rank,
+          .size = size,
+          .topology = std::move(topology),
+          .root_has_job = parent != nullptr ? parent->root_has_job : size >= SizeOf(MPI_COMM_WORLD),
+          .nonce = nonce,
+          .name = parent != nullptr ? absl::StrCat("split ", number, " of ", parent->name)
+                                    : absl::StrCat("team ", number)};
+}
+
+}  // namespace garray::internal
