@@ -374,6 +374,34 @@ TEST_P(CheckTest, AWaitDoesNotLookAtOtherRequests) {
 class StatsTest : public TeamTest {};
 ON_ALL_NODE_LAYOUTS(StatsTest);
 
+// Closes `team`, and returns what it prints, with single spaces.
+std::string CloseAndReport(const Team& team) {
+  testing::internal::CaptureStderr();
+  const absl::Status closed = team.Close();
+  std::string report;
+  for (const char c : testing::internal::GetCapturedStderr()) {
+    if (c != ' ' || report.back() != ' ') report += c;
+  }
+  EXPECT_TRUE(closed.ok()) << closed;
+  return report;
+}
+
+TEST_P(StatsTest, AnIdleLockTakesThreeAtomics) {
+  ASSERT_OK_AND_ASSIGN(
+      const Team counted,
+      TeamFromCommunicator(MPI_COMM_WORLD, {.ranks_per_node = GetParam(), .stats = true}));
+  ASSERT_OK_AND_ASSIGN(auto locks,
+                       LockArray::Create(counted, int64_t{2} * ranks(), {.name = "rows"}));
+  if (rank() == 0) ASSERT_OK(locks.Guard(ranks() + last()));
+  const std::string report = CloseAndReport(counted);
+  if (rank() != 0) return;
+  for (const std::string& part :
+       {std::string("lock array \"rows\":"), std::string(" 3 operations 24 bytes"),
+        absl::StrCat(one_node() ? 0 : 3, " round trips; busiest owner: rank ", last())}) {
+    EXPECT_NE(report.find(part), std::string::npos) << report;
+  }
+}
+
 TEST_P(StatsTest, CountsByDistance) {
   ASSERT_OK_AND_ASSIGN(
       const Team counted,
@@ -388,13 +416,7 @@ TEST_P(StatsTest, CountsByDistance) {
     array.FetchAdd(far[0], 1);
   }
   ASSERT_OK(array.CollectiveScatterAccumulate(std::span(far).first(rank() == 0 ? 3 : 0), 1));
-  testing::internal::CaptureStderr();
-  const absl::Status closed = counted.Close();
-  std::string report;
-  for (const char c : testing::internal::GetCapturedStderr()) {
-    if (c != ' ' || report.back() != ' ') report += c;
-  }
-  ASSERT_OK(closed);
+  const std::string report = CloseAndReport(counted);
   const bool near = std::ranges::count(counted.node_ranks(), last()) == 1;
   const std::string none = " 0 operations 0 bytes\n";
   const std::string nine = " 9 operations 72 bytes\n";

@@ -90,6 +90,14 @@ TEST_P(Syncs, LockMisuseIsAnError) {
   // The next rank gets the lock when this one's array is destroyed.
 }
 
+TEST_P(Syncs, LocksAreIndependentUntilFreed) {
+  EXPECT_ERROR(LockArray::Create(team(), int64_t{1} << 60), kInvalidArgument, "there cannot be");
+  ASSERT_OK_AND_ASSIGN(auto locks, LockArray::Create(team(), (int64_t{3} * ranks()) + 1));
+  for (int64_t i = next(); i < locks.size(); i += ranks()) ASSERT_OK(locks.Lock(i));
+  ASSERT_OK(locks.Free());
+  EXPECT_ERROR(locks.Unlock(next()), kFailedPrecondition, "freed");
+}
+
 TEST_P(Syncs, EveryTaskIsHandedOutOnce) {
   for (const TaskCounterOptions options :
        {TaskCounterOptions{}, {.chunk = 7}, {.chunk = 2, .guided = true}}) {

@@ -9,15 +9,13 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "garray/base/internal/handle.h"
-#include "garray/sync/internal/ticket.h"
+#include "garray/rma/internal/ticket_lock.h"
 #include "garray/team/team.h"
 
 namespace garray {
 
 namespace internal {
-
 class LockTable;
-
 }  // namespace internal
 
 // Holds one lock of a LockArray until it is destroyed, by the thread that took it.

@@ -1,24 +1,17 @@
 #include "garray/containers/internal/owner_lock.h"
 
-#include <array>
 #include <atomic>
-#include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <optional>
 #include <span>
-#include <vector>
 
-#include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "garray/base/op.h"
 #include "garray/base/status_macros.h"
-#include "garray/layout/internal/patch.h"
-#include "garray/rma/internal/access.h"
+#include "garray/rma/internal/ticket_lock.h"
 #include "garray/rma/internal/window.h"
-#include "garray/sync/internal/ticket.h"
 #include "garray/team/internal/deadlock.h"
 #include "garray/team/internal/label.h"
 #include "garray/team/internal/wait.h"
@@ -27,8 +20,7 @@
 namespace garray::internal {
 namespace {
 
-constexpr int64_t kRequests = 0;
-constexpr int64_t kReleases = 1;
+constexpr int64_t kLockOffset = 0;
 
 std::atomic_ref<uint64_t> Version(const Window& window, int rank) {
   return std::atomic_ref(*reinterpret_cast<uint64_t*>(window.Direct(rank)));
@@ -59,84 +51,28 @@ absl::Status AwaitOwner(const Label& label, int rank, OnDeadlock on_deadlock,
                  granted);
 }
 
-// Requests for the ticket locks of several ranks.
-class Requests {
- public:
-  Requests(const Label& label, Window& window, std::span<const int> ranks, LockMode mode)
-      : label_(label),
-        window_(window),
-        mode_(mode),
-        ranks_(ranks.begin(), ranks.end()),
-        seen_(ranks.size()) {
-    const std::array<uint64_t, 2> ticket = {Ticket(mode), 0};
-    for (size_t i = 0; i < ranks.size(); ++i) {
-      window.Start({Access::Kind::kGetAccumulate, ticket.data(), seen_[i].data(), Op::kSum},
-                   Patch::Run(ranks[i], kRequests, 2));
-    }
-    Complete();
-  }
-
-  bool empty() const { return ranks_.empty(); }
-
-  // Waits until some are granted, and moves those from the list to `granted`.
-  absl::Status AwaitSome(OnDeadlock on_deadlock, absl::InlinedVector<int, 1>& granted) {
-    if (!TakeGranted(granted)) {
-      GARRAY_RETURN_IF_ERROR(AwaitOwner(label_, ranks_.front(), on_deadlock, [&] {
-        for (size_t i = 0; i < ranks_.size(); ++i) {
-          window_.Start({.kind = Access::Kind::kGetAccumulate, .results = &seen_[i][kReleases]},
-                        Patch(ranks_[i], kReleases));
-        }
-        Complete();
-        return TakeGranted(granted);
-      }));
-    }
-    window_.Fence();
-    return absl::OkStatus();
-  }
-
- private:
-  bool TakeGranted(absl::InlinedVector<int, 1>& granted) {
-    for (size_t i = ranks_.size(); i-- > 0;) {
-      if (!IsGranted(mode_, seen_[i][kRequests], seen_[i][kReleases])) continue;
-      granted.push_back(ranks_[i]);
-      ranks_[i] = ranks_.back();
-      seen_[i] = seen_.back();
-      ranks_.pop_back();
-      seen_.pop_back();
-    }
-    return !granted.empty();
-  }
-
-  // An operation on this rank need not serve the others, one of which may hold the lock.
-  void Complete() {
-    window_.Flush(ranks_);
-    label_.team().Progress();
-  }
-
-  const Label& label_;
-  Window& window_;
-  LockMode mode_;
-  absl::InlinedVector<int, 1> ranks_;
-  absl::InlinedVector<std::array<uint64_t, 2>, 1> seen_;  // The two words of each.
-};
+// Waits until some of `tickets` are granted, and adds their ranks to `granted`.
+absl::Status AwaitSome(const Label& label, Window& window, Tickets& tickets, OnDeadlock on_deadlock,
+                       Tickets::Ranks& granted) {
+  const auto poll = [&] { return tickets.Poll(granted); };
+  if (!poll()) GARRAY_RETURN_IF_ERROR(AwaitOwner(label, tickets.waiting()[0], on_deadlock, poll));
+  window.Fence();
+  return absl::OkStatus();
+}
 
 void Release(Window& window, std::span<const int> ranks, LockMode mode) {
   std::atomic_thread_fence(std::memory_order_release);
   window.Fence();
-  const uint64_t ticket = Ticket(mode);
-  for (const int rank : ranks) {
-    window.Start({.kind = Access::Kind::kAccumulate, .values = &ticket, .op = Op::kSum},
-                 Patch(rank, kReleases));
-  }
-  window.Flush(ranks);
+  Tickets::Release(window, ranks, kLockOffset, mode);
 }
 
 absl::Status Acquire(const Label& label, Window& window, int rank, LockMode mode,
                      OnDeadlock on_deadlock) {
   GARRAY_RETURN_IF_ERROR(CheckMayWait(label, window, rank));
   if (!window.one_node()) {
-    absl::InlinedVector<int, 1> granted;
-    return Requests(label, window, {&rank, 1}, mode).AwaitSome(on_deadlock, granted);
+    Tickets tickets(window, {&rank, 1}, kLockOffset, mode, /*peek=*/true);
+    Tickets::Ranks granted;
+    return AwaitSome(label, window, tickets, on_deadlock, granted);
   }
   window.NoteRead();
   const std::atomic_ref version = Version(window, rank);
@@ -193,9 +129,10 @@ absl::Status WithOwnerLocks(const Label& label, Window& window, std::span<const 
                             absl::FunctionRef<void(std::span<const int> granted)> serve) {
   for (const int rank : ranks) GARRAY_RETURN_IF_ERROR(CheckMayWait(label, window, rank));
   std::exception_ptr thrown;
-  for (Requests requests(label, window, ranks, mode); !requests.empty();) {
-    absl::InlinedVector<int, 1> granted;
-    GARRAY_RETURN_IF_ERROR(requests.AwaitSome(OnDeadlock::kReturn, granted));
+  Tickets tickets(window, ranks, kLockOffset, mode, /*peek=*/true);
+  while (!tickets.waiting().empty()) {
+    Tickets::Ranks granted;
+    GARRAY_RETURN_IF_ERROR(AwaitSome(label, window, tickets, OnDeadlock::kReturn, granted));
     try {
       if (!thrown) serve(granted);
     } catch (...) {

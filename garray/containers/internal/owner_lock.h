@@ -2,7 +2,7 @@
 //
 // On one node the first word is a version, odd while the lock is held. There the lock is always
 // exclusive, and readers first try without it (UnlockedBlock). Across nodes MPI leaves a get that
-// races a put undefined, so everyone takes the ticket lock of sync/internal/ticket.h, through MPI.
+// races a put undefined, so everyone takes a ticket lock, through MPI.
 #ifndef GARRAY_CONTAINERS_INTERNAL_OWNER_LOCK_H_
 #define GARRAY_CONTAINERS_INTERNAL_OWNER_LOCK_H_
 
@@ -12,8 +12,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "garray/rma/internal/ticket_lock.h"
 #include "garray/rma/internal/window.h"
-#include "garray/sync/internal/ticket.h"
 #include "garray/team/internal/deadlock.h"
 #include "garray/team/internal/label.h"
 

@@ -23,6 +23,7 @@
 #include "garray/layout/internal/patch.h"
 #include "garray/rma/internal/access.h"
 #include "garray/rma/internal/in_flight.h"
+#include "garray/rma/internal/ticket_lock.h"
 #include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/mpi_util.h"
 #include "garray/team/internal/pending.h"
@@ -244,28 +245,27 @@ void Network::CompareExchange(int rank, int64_t offset, const void* expected, co
 }
 
 // A compare-exchange races with every other kind of update, so it has only its like to exclude.
-// They take turns by a ticket lock in the owner's header: a word of requests, and one of releases.
+// They take turns by a ticket lock in the owner's header, which a Window's Tickets cannot reach.
 void Network::CompareExchangeUnderLock(int rank, int64_t offset, const void* expected,
                                        const void* desired, void* result) {
-  constexpr MPI_Aint kRequests = 0;
-  constexpr MPI_Aint kReleases = 8;
+  constexpr LockMode kMode = LockMode::kExclusive;
   const auto fetch_add = [&](MPI_Aint word, uint64_t amount) {
     const MpiLock lock;
     uint64_t before = 0;
     KeepOrder({.kind = Access::Kind::kGetAccumulate}, rank, sizeof(before));
-    MPI_Fetch_and_op(&amount, &before, MPI_UINT64_T, rank, word, MPI_SUM, window_);
+    MPI_Fetch_and_op(&amount, &before, MPI_UINT64_T, rank, 8 * word, MPI_SUM, window_);
     FinishAlone(rank);
     return before;
   };
-  const uint64_t ticket = fetch_add(kRequests, 1);
-  WaitForTransfer([&] { return fetch_add(kReleases, 0) == ticket; });
+  const uint64_t ticket = fetch_add(kRequestsWord, TicketStep(kMode));
+  WaitForTransfer([&] { return IsGranted(kMode, ticket, fetch_add(kReleasesWord, 0)); });
   int64_t before = 0;
   Apply({.kind = Access::Kind::kGetAccumulate, .results = &before}, rank, offset);
   if (std::memcmp(&before, expected, type_.size) == 0) {
     Apply({.kind = Access::Kind::kAccumulate, .values = desired}, rank, offset);
   }
   std::memcpy(result, &before, type_.size);
-  fetch_add(kReleases, 1);
+  fetch_add(kReleasesWord, TicketStep(kMode));
 }
 
 void Network::FinishAlone(int rank) {

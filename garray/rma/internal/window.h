@@ -63,6 +63,7 @@ class Window final : public Resource {
   Window(TeamState* team, ElementType type);
   ~Window() override;
 
+  const TeamState& team() const { return *team_; }
   ElementType type() const { return type_; }
   bool open() const { return segment_.data() != nullptr; }
   // Returns FailedPrecondition if it is not.

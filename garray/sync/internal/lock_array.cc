@@ -1,8 +1,6 @@
 #include "garray/sync/lock_array.h"
 
-#include <atomic>
 #include <cstdint>
-#include <limits>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -13,14 +11,16 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "garray/array/array.h"
+#include "garray/base/internal/element.h"
 #include "garray/base/internal/fork.h"
 #include "garray/base/internal/log.h"
+#include "garray/base/internal/memory.h"
 #include "garray/base/status_macros.h"
 #include "garray/check/internal/watch.h"
-#include "garray/layout/distribution.h"
-#include "garray/sync/internal/ticket.h"
+#include "garray/rma/internal/ticket_lock.h"
+#include "garray/rma/internal/window.h"
 #include "garray/team/internal/collective.h"
+#include "garray/team/internal/label.h"
 #include "garray/team/internal/meeting.h"
 #include "garray/team/internal/wait.h"
 #include "garray/team/team.h"
@@ -28,15 +28,17 @@
 namespace garray {
 namespace internal {
 
+// The body of a LockArray: the ticket locks, dealt out to the ranks in turn, and which of them the
+// threads of this process hold.
 class LockTable {
  public:
-  LockTable(Array<uint64_t> words, std::string subject)
-      : words_(std::move(words)),
-        watch_(ArrayAccess::CoreOf(words_)->watch()),
-        meeting_(ArrayAccess::CoreOf(words_)->label().meeting()),
-        subject_(std::move(subject)) {
-    ArrayAccess::CoreOf(words_)->StopChecking();
-    meeting_.set_holdings([this] { return DescribeHeld(); });
+  LockTable(Label label, std::shared_ptr<const Watch> watch, std::shared_ptr<Window> window,
+            int64_t size)
+      : label_(std::move(label)),
+        watch_(std::move(watch)),
+        window_(std::move(window)),
+        size_(size) {
+    label_.meeting().set_holdings([this] { return DescribeHeld(); });
   }
   LockTable(const LockTable&) = delete;
   LockTable& operator=(const LockTable&) = delete;
@@ -45,13 +47,14 @@ class LockTable {
     for (const auto& [holder, claim] : held_) Release(holder.first, claim.mode);
   }
 
-  Array<uint64_t>& words() { return words_; }
-  int64_t size() const { return words_.size() / 2; }
-  bool open() const { return ArrayAccess::CoreOf(words_)->CheckOpen().ok(); }
+  const Label& label() const { return label_; }
+  int64_t size() const { return size_; }
+  bool open() const { return window_->open(); }
+  absl::Status Free() { return Window::FreeAll(label_, {window_.get()}, "LockArray::Free"); }
 
   absl::Status Lock(int64_t index, LockMode mode) {
     GARRAY_RETURN_IF_ERROR(Check(index));
-    GARRAY_RETURN_IF_ERROR(meeting_.failure());  // A ticket that was given up blocks its queue.
+    GARRAY_RETURN_IF_ERROR(label_.meeting().failure());  // An earlier wait gave its ticket up.
     if (const std::scoped_lock lock(mutex_); !held_.emplace(Holder(index), Claim{mode}).second) {
       return Misuse(index, " is already held by this thread, which would wait for itself");
     }
@@ -65,9 +68,9 @@ class LockTable {
       held_.at(Holder(index)).granted = true;
     }
     if (watch_ != nullptr) {
-      watch_->Acquire(words_.Owner(2 * index), ReleaseKey(index, LockMode::kExclusive));
+      watch_->Acquire(Owner(index), ReleaseKey(index, LockMode::kExclusive));
       if (mode == LockMode::kExclusive) {
-        watch_->Acquire(words_.Owner(2 * index), ReleaseKey(index, LockMode::kShared));
+        watch_->Acquire(Owner(index), ReleaseKey(index, LockMode::kShared));
       }
     }
     return absl::OkStatus();
@@ -104,55 +107,66 @@ class LockTable {
     return (2 * index) + (mode == LockMode::kShared ? 1 : 0);
   }
 
+  int Owner(int64_t index) const { return static_cast<int>(index % label_.team().size()); }
+  int64_t Offset(int64_t index) const { return 2 * (index / label_.team().size()); }
+
+  // Adds one atomic on a word to the traffic report.
+  void Count(int owner) const {
+    if (watch_ == nullptr) return;
+    watch_->Count(owner, 1, sizeof(uint64_t));
+    if (!window_->one_node()) watch_->CountRoundTrip();
+  }
+
   absl::Status AwaitTurn(int64_t index, LockMode mode) {
-    const uint64_t earlier = words_.FetchAdd(2 * index, Ticket(mode));
+    const int owner = Owner(index);
+    Count(owner);
+    Tickets tickets(*window_, {&owner, 1}, Offset(index), mode, /*peek=*/false);
+    Tickets::Ranks granted;
     const auto explain = [&] {
       return WaitAccount{.call = mode == LockMode::kShared ? "LockShared" : "Lock",
-                         .object = subject_,
+                         .object = label_.subject(),
                          .detail = absl::StrCat("lock ", index),
-                         .needs = {meeting_.Blocked()}};
+                         .needs = {label_.meeting().Blocked()}};
     };
-    GARRAY_RETURN_IF_ERROR(
-        WaitFor({.explain = explain,
-                 .team = &StateOf(words_.team()),
-                 .polls_memory = true,
-                 .flushes = true},
-                [&] { return IsGranted(mode, earlier, words_.Load((2 * index) + 1)); }));
-    std::atomic_thread_fence(std::memory_order_acquire);
-    return absl::OkStatus();
+    return WaitFor(
+        {.explain = explain, .team = &window_->team(), .polls_memory = true, .flushes = true}, [&] {
+          Count(owner);
+          return tickets.Poll(granted);
+        });
   }
 
   std::string DescribeHeld() {
     const std::scoped_lock lock(mutex_);
     for (const auto& [holder, claim] : held_) {
-      if (claim.granted) return absl::StrCat("lock ", holder.first, " of ", subject_);
+      if (claim.granted) return absl::StrCat("lock ", holder.first, " of ", label_.subject());
     }
     return "";
   }
 
   void Release(int64_t index, LockMode mode) {
+    const int owner = Owner(index);
     FlushProcess();
-    if (watch_ != nullptr) watch_->Release(words_.Owner(2 * index), ReleaseKey(index, mode));
-    words_.Accumulate((2 * index) + 1, Ticket(mode));
+    if (watch_ != nullptr) watch_->Release(owner, ReleaseKey(index, mode));
+    Count(owner);
+    Tickets::Release(*window_, {&owner, 1}, Offset(index), mode);
   }
 
   absl::Status Check(int64_t index) const {
-    absl::Status status = ArrayAccess::CoreOf(words_)->CheckOpen();
-    if (index < 0 || index >= size()) {
-      status = absl::OutOfRangeError(absl::StrCat("lock ", index, " is outside [0, ", size(), ")"));
+    if (index < 0 || index >= size_) {
+      return label_.Blame(
+          absl::OutOfRangeError(absl::StrCat("lock ", index, " is outside [0, ", size_, ")")));
     }
-    return Blame(StateOf(words_.team()), subject_, status);
+    return open() ? absl::OkStatus() : label_.Blame(window_->CheckOpen());
   }
 
   absl::Status Misuse(int64_t index, const char* cause) const {
-    return Blame(StateOf(words_.team()), subject_,
-                 absl::FailedPreconditionError(absl::StrCat("lock ", index, cause)));
+    return label_.Blame(absl::FailedPreconditionError(absl::StrCat("lock ", index, cause)));
   }
 
-  Array<uint64_t> words_;
-  const Watch* watch_;
-  Meeting& meeting_;  // That of `words_`.
-  std::string subject_;
+  Label label_;                         // Its team outlives `window_`.
+  std::shared_ptr<const Watch> watch_;  // Null unless the team checks or counts.
+  std::shared_ptr<Window> window_;
+  int64_t size_;
   std::mutex mutex_;
   std::map<std::pair<int64_t, std::thread::id>, Claim> held_;
 };
@@ -170,25 +184,26 @@ LockGuard::~LockGuard() {
 
 absl::StatusOr<LockArray> LockArray::Create(const Team& team, int64_t size,
                                             const LockArrayOptions& options) {
-  internal::TeamState& state = internal::StateOf(team);
-  const std::string subject = internal::Subject("lock array", options.name);
   absl::Status own;
-  if (size < 0 || size > std::numeric_limits<int64_t>::max() / 2) {
+  if (size < 0 || size >= int64_t{1} << 58) {  // A window holds under 2^62 bytes.
     own = absl::InvalidArgumentError(absl::StrCat("there cannot be ", size, " locks"));
   }
-  GARRAY_RETURN_IF_ERROR(internal::Agree(state, "LockArray::Create",
-                                         absl::StrCat(subject, " of size ", size),
-                                         internal::Blame(state, subject, own)));
-  GARRAY_ASSIGN_OR_RETURN(const auto dealt, Distribution<1>::BlockCyclic(2 * size, 2, team.size()));
-  GARRAY_ASSIGN_OR_RETURN(auto words, Array<uint64_t>::Create(team, dealt, {.name = options.name}));
-  return LockArray(std::make_shared<internal::LockTable>(std::move(words), subject));
+  GARRAY_ASSIGN_OR_RETURN(
+      auto label, internal::Label::Agree(team, "LockArray::Create", "lock array", options.name,
+                                         absl::StrCat("of size ", size), own));
+  GARRAY_ASSIGN_OR_RETURN(auto watch, internal::Watch::Create(label));
+  GARRAY_ASSIGN_OR_RETURN(auto window,
+                          internal::Window::Create(label, kElementType<uint64_t>,
+                                                   2 * internal::DivideUp(size, team.size())));
+  return LockArray(std::make_shared<internal::LockTable>(std::move(label), std::move(watch),
+                                                         std::move(window), size));
 }
 
-absl::Status LockArray::Free() { return table_->words().Free(); }
+absl::Status LockArray::Free() { return table_->Free(); }
 
-const Team& LockArray::team() const { return table_->words().team(); }
+const Team& LockArray::team() const { return table_->label().team(); }
 
-const std::string& LockArray::name() const { return table_->words().name(); }
+const std::string& LockArray::name() const { return table_->label().name(); }
 
 int64_t LockArray::size() const { return table_->size(); }
 
