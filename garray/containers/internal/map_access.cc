@@ -25,7 +25,7 @@
 #include "garray/containers/internal/probe.h"
 #include "garray/containers/internal/remote_block.h"
 #include "garray/containers/internal/table.h"
-#include "garray/sync/internal/ticket.h"
+#include "garray/rma/internal/ticket_lock.h"
 #include "garray/team/internal/deadlock.h"
 #include "garray/team/internal/wait.h"
 

@@ -29,7 +29,7 @@
 #include "garray/containers/internal/remote_searches.h"
 #include "garray/containers/internal/table.h"
 #include "garray/exchange/internal/router.h"
-#include "garray/sync/internal/ticket.h"
+#include "garray/rma/internal/ticket_lock.h"
 #include "garray/team/internal/collective.h"
 #include "garray/team/team.h"
 
