@@ -166,7 +166,7 @@ TEST_P(Atomics, ManyShortOnesApplyInOrder) {
   }
 }
 
-TEST_P(Atomics, TicketsAreUnique) {
+TEST_P(Atomics, FetchedCountsAreUnique) {
   const int each = one_node() ? 20000 : 200;
   ASSERT_OK_AND_ASSIGN(auto counters, Array<int64_t>::Create(team(), 2));
   std::vector<int64_t> added;
@@ -181,8 +181,8 @@ TEST_P(Atomics, TicketsAreUnique) {
   }
   std::vector<int64_t> expected(int64_t{each} * ranks());
   std::iota(expected.begin(), expected.end(), 0);
-  for (const auto& tickets : {added, exchanged}) {
-    ASSERT_OK_AND_ASSIGN(auto all, team().AllGather(tickets));
+  for (const auto& counts : {added, exchanged}) {
+    ASSERT_OK_AND_ASSIGN(auto all, team().AllGather(counts));
     std::ranges::sort(all);
     EXPECT_EQ(all, expected);
   }

@@ -119,7 +119,7 @@ class Trial {
   }
 
   // Collective, for integers. Whether ranks that count up together draw each number once.
-  absl::StatusOr<bool> Tickets(bool by_compare_exchange) const {
+  absl::StatusOr<bool> CountsUp(bool by_compare_exchange) const {
     constexpr int kEach = 20;
     std::memset(array_->OwnBlock(), 0, type_.size);
     GARRAY_RETURN_IF_ERROR(team_.Sync());
@@ -189,30 +189,30 @@ class Trial {
   }
 
   int64_t AddOne() const {
-    int64_t ticket = 0;
+    int64_t drawn = 0;
     WithNumberType(type_.kind, [&]<class T>(T before) {
       const T one(1);
       array_->RunOnElement({Kind::kGetAccumulate, &one, &before, Op::kSum}, &kFirst, true,
                            Caller::Library());
-      if constexpr (Integer<T>) ticket = static_cast<uint8_t>(before);
+      if constexpr (Integer<T>) drawn = static_cast<uint8_t>(before);
     });
-    return ticket;
+    return drawn;
   }
 
   // An attempt fails only if another rank's succeeded, so a right MPI needs few. Else returns -1.
   int64_t SwapNext() const {
-    int64_t ticket = -1;
+    int64_t drawn = -1;
     WithNumberType(type_.kind, [&]<class T>(T expected) {
       if constexpr (Integer<T>) {
-        for (int attempt = 0; attempt < 200 && ticket < 0; ++attempt) {
+        for (int attempt = 0; attempt < 200 && drawn < 0; ++attempt) {
           const auto desired = static_cast<T>(expected + 1);
           T before = 0;
           array_->CompareExchange(&kFirst, &expected, &desired, &before, Caller::Library());
-          if (std::exchange(expected, before) == before) ticket = static_cast<uint8_t>(before);
+          if (std::exchange(expected, before) == before) drawn = static_cast<uint8_t>(before);
         }
       }
     });
-    return ticket;
+    return drawn;
   }
 
   const Team& team_;
@@ -250,7 +250,7 @@ absl::Status CheckAtomics(const Team& team, ElementType type, Findings& findings
   }
   for (const bool by_compare_exchange : {false, true}) {
     if (!type.is_integer()) continue;
-    GARRAY_ASSIGN_OR_RETURN(const bool right, trial.Tickets(by_compare_exchange));
+    GARRAY_ASSIGN_OR_RETURN(const bool right, trial.CountsUp(by_compare_exchange));
     record(right, by_compare_exchange ? "compare-exchange" : "fetch-add (values fetched)");
   }
   return absl::OkStatus();

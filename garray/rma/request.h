@@ -41,7 +41,7 @@ class Request {
 
   struct Part {
     std::shared_ptr<internal::Pending> operations;
-    uint64_t ticket;
+    uint64_t id;
   };
 
   void WaitForParts();
@@ -50,8 +50,8 @@ class Request {
 };
 
 struct internal::RequestAccess {
-  // The ticket under which `request` tracks some of `operations`.
-  static uint64_t TicketFor(Request& request, std::shared_ptr<Pending> operations);
+  // The Pending::RequestId under which `request` tracks some of `operations`.
+  static uint64_t IdFor(Request& request, std::shared_ptr<Pending> operations);
 };
 
 }  // namespace garray

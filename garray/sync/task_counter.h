@@ -23,7 +23,7 @@ struct TaskCounterOptions {
 
 // Hands out the tasks 0 to size - 1, each once, to whichever rank or thread asks next:
 //
-//   GARRAY_ASSIGN_OR_RETURN(auto tasks, garray::TaskCounter::Create(team, tiles));
+//   GARRAY_ASSIGN_OR_RETURN(auto tasks, garray::TaskCounter::Create(team, count));
 //   for (int64_t task : tasks) Compute(task);
 //
 // Claiming is one-sided: one fetch-add on rank 0. A loop that breaks drops the rest of its chunk.

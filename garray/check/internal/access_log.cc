@@ -30,15 +30,15 @@ Stamp Stamp::Now(Use use, Caller caller) {
 void AccessLog::Add(const Stamp& stamp, int owner, int64_t offset, int64_t count) {
   NoteChange();
   uses_ |= int64_t{1} << stamp.use.code();
-  lanes_.resize(layout_.ranks());
-  Lane& lane = lanes_[owner];
-  lockstep::Words& words = lane.words;
+  by_owner_.resize(layout_.ranks());
+  OwnerLog& log = by_owner_[owner];
+  lockstep::Words& words = log.words;
   const std::array<int64_t, kHeaderWords> header = {
       (int64_t{stamp.caller.line()} * Use::kCodes) + stamp.use.code(),
       reinterpret_cast<intptr_t>(stamp.caller.file()), stamp.start, stamp.done};
-  const bool same_clock = lane.others == stamp.others;
+  const bool same_clock = log.others == stamp.others;
   const bool same_entry =
-      same_clock && std::equal(header.begin(), header.begin() + kClockWords, &words[lane.last]);
+      same_clock && std::equal(header.begin(), header.begin() + kClockWords, &words[log.last]);
   if (same_entry && offset >= words[words.size() - 2] && offset <= words.back()) {
     words.back() = std::max(words.back(), offset + count);
     return;
@@ -50,16 +50,16 @@ void AccessLog::Add(const Stamp& stamp, int owner, int64_t offset, int64_t count
     return;
   }
   if (!same_entry) {
-    lane.last = words.size();
+    log.last = words.size();
     words.insert(words.end(), header.begin(), header.end());
   }
   if (!same_clock) {
-    lane.others = stamp.others;
-    words[lane.last + kClockWords] = 1 + std::ssize(*stamp.others);
+    log.others = stamp.others;
+    words[log.last + kClockWords] = 1 + std::ssize(*stamp.others);
     words.push_back(Clock::OfProcess().process());
     words.insert(words.end(), stamp.others->begin(), stamp.others->end());
   }
-  words[lane.last + kRunWords] += 2;
+  words[log.last + kRunWords] += 2;
   words.push_back(offset);
   words.push_back(offset + count);
   budget_.used[owner] += std::ssize(words) - before;
@@ -72,11 +72,11 @@ void AccessLog::Close() {
 
 std::vector<lockstep::Words> AccessLog::Take() {
   std::vector<lockstep::Words> words(layout_.ranks());
-  for (size_t owner = 0; owner < lanes_.size(); ++owner) {
-    words[owner] = std::move(lanes_[owner].words);
+  for (size_t owner = 0; owner < by_owner_.size(); ++owner) {
+    words[owner] = std::move(by_owner_[owner].words);
     budget_.used[owner] -= std::ssize(words[owner]);
   }
-  lanes_.clear();
+  by_owner_.clear();
   uses_ = 0;
   overflowed_ = closing_ = false;
   return words;

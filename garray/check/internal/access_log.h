@@ -1,4 +1,3 @@
-
 #ifndef GARRAY_CHECK_INTERNAL_ACCESS_LOG_H_
 #define GARRAY_CHECK_INTERNAL_ACCESS_LOG_H_
 
@@ -24,9 +23,9 @@ struct Stamp {
 
   Use use;
   Caller caller;
-  int64_t start;  // By this process's clock.
-  int64_t done;   // Later only for an async call.
-  std::shared_ptr<const Clock::Times> others;
+  int64_t start;                               // By this process's clock.
+  int64_t done;                                // Later only for an async call.
+  std::shared_ptr<const Clock::Times> others;  // The other processes' times at its start.
 };
 
 // An entry of a log, as the owner reads it.
@@ -46,8 +45,8 @@ struct Entry {
   std::span<const int64_t> runs;  // Of offsets: the first of each, and then its end.
 };
 
-// How many words the logs of one rank's arrays hold for each owner, and may hold. An owner that all
-// ranks fill then receives what one rank may hold in all.
+// How many words the logs of one rank's arrays may hold for each owner, and do hold. The limit is
+// for each owner so that none receives more at a sync than one rank may log in all.
 struct LogBudget {
   int64_t words_per_owner;
   std::vector<int64_t> used;
@@ -83,7 +82,7 @@ class AccessLog {
   static std::vector<Entry> Read(const std::vector<lockstep::Words>& words);
 
  private:
-  struct Lane {
+  struct OwnerLog {
     lockstep::Words words;
     size_t last = 0;                             // Where the last entry starts.
     std::shared_ptr<const Clock::Times> others;  // As of that entry.
@@ -98,7 +97,7 @@ class AccessLog {
   LogBudget& budget_;
   int64_t number_;
   std::vector<int64_t>& changed_;
-  std::vector<Lane> lanes_;
+  std::vector<OwnerLog> by_owner_;
   int64_t uses_ = 0;
   bool overflowed_ = false;
   bool closing_ = false;

@@ -20,12 +20,13 @@
 #include "garray/base/internal/log.h"
 #include "garray/base/status_macros.h"
 #include "garray/check/internal/access_log.h"
-#include "garray/check/internal/clock_board.h"
 #include "garray/check/internal/races.h"
 #include "garray/check/internal/traffic.h"
 #include "garray/check/internal/use.h"
 #include "garray/layout/box.h"
 #include "garray/layout/internal/layout.h"
+#include "garray/rma/internal/window.h"
+#include "garray/team/internal/clock.h"
 #include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/mpi_lock.h"
@@ -36,11 +37,12 @@ namespace {
 constexpr size_t kMostFindings = 8;
 constexpr size_t kRaceWords = sizeof(Race) / sizeof(int64_t);
 
-// Beside the bits of a log's uses.
+// A log's state is a bit for each Use, and these.
 constexpr int64_t kOverflowed = int64_t{1} << Use::kCodes;
 constexpr int64_t kClosing = kOverflowed << 1;
 
-constexpr int64_t kComplaint = 0;  // In place of the number of a log.
+// Stands in for a log's number, to say that NoteMistake was called.
+constexpr int64_t kOwnMistake = 0;
 
 // In lockstep. All ranks' races, with those between the same lines joined.
 std::vector<Race> GatherRaces(const TeamState& team, const std::vector<Race>& own) {
@@ -80,7 +82,13 @@ absl::StatusOr<Auditor*> Auditor::Of(TeamState& team) {
   if (team.auditor() == nullptr) {
     std::unique_ptr<Auditor> auditor(new Auditor(team));
     if (team.options().check) {
-      GARRAY_ASSIGN_OR_RETURN(auditor->board_, ClockBoard::Create(team));
+      const auto block_size = [](int /*rank*/) {
+        const MpiLock lock;
+        return kClocks * Clock::OfProcess().processes();
+      };
+      GARRAY_ASSIGN_OR_RETURN(auditor->clocks_, Window::Create(team, {.subject = "checked mode",
+                                                                      .type = kElementType<int64_t>,
+                                                                      .block_size = block_size}));
     }
     team.auditor() = std::move(auditor);
   }
@@ -93,13 +101,13 @@ std::shared_ptr<AccessLog> Auditor::NewLog(const std::string& subject, const Lay
   return log;
 }
 
-void Auditor::Complain(const std::string& mistake) {
-  if (complaint_.empty()) complaint_ = mistake;
+void Auditor::NoteMistake(const std::string& mistake) {
+  if (mistake_.empty()) mistake_ = mistake;
 }
 
 std::map<int64_t, int64_t> Auditor::GatherChanges() {
   lockstep::Words own;  // Pairs of a number and a state.
-  if (!complaint_.empty()) own = {kComplaint, 0};
+  if (!mistake_.empty()) own = {kOwnMistake, 0};
   for (const int64_t number : std::exchange(changed_, {})) {
     const AccessLog& log = *logs_.at(number).log;
     own.push_back(number);
@@ -116,11 +124,11 @@ std::map<int64_t, int64_t> Auditor::GatherChanges() {
 }
 
 absl::Status Auditor::Audit() {
-  if (!board_) return absl::OkStatus();
+  if (clocks_ == nullptr) return absl::OkStatus();
   const MpiLock lock;
   std::map<int64_t, int64_t> states = GatherChanges();
   std::vector<std::string> findings;
-  if (states.erase(kComplaint) > 0) GatherComplaints(findings);
+  if (states.erase(kOwnMistake) > 0) GatherMistakes(findings);
   for (const auto& [number, state] : states) {
     AccessLog& log = *logs_.at(number).log;
     if (Use::AnyConflict(state)) {
@@ -155,14 +163,14 @@ void Auditor::AuditLog(AccessLog& log, std::vector<std::string>& findings) const
   }
 }
 
-void Auditor::GatherComplaints(std::vector<std::string>& findings) {
-  lockstep::Words complains(team_.size());
-  complains[team_.rank()] = complaint_.empty() ? 0 : 1;
-  lockstep::Or(team_, complains);
+void Auditor::GatherMistakes(std::vector<std::string>& findings) {
+  lockstep::Words has_mistake(team_.size());
+  has_mistake[team_.rank()] = mistake_.empty() ? 0 : 1;
+  lockstep::Or(team_, has_mistake);
   for (int rank = 0; rank < team_.size() && findings.size() <= kMostFindings; ++rank) {
-    if (complains[rank] != 0) findings.push_back(lockstep::Text(team_, complaint_, rank));
+    if (has_mistake[rank] != 0) findings.push_back(lockstep::Text(team_, mistake_, rank));
   }
-  complaint_.clear();
+  mistake_.clear();
 }
 
 void Auditor::Finish() {

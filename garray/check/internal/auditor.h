@@ -1,11 +1,9 @@
-
 #ifndef GARRAY_CHECK_INTERNAL_AUDITOR_H_
 #define GARRAY_CHECK_INTERNAL_AUDITOR_H_
 
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -13,9 +11,9 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "garray/check/internal/access_log.h"
-#include "garray/check/internal/clock_board.h"
 #include "garray/check/internal/traffic.h"
 #include "garray/layout/internal/layout.h"
+#include "garray/rma/internal/window.h"
 #include "garray/team/internal/team_state.h"
 
 namespace garray::internal {
@@ -26,15 +24,16 @@ class Auditor final : public TeamAuditor {
   // Collective. The team's own, which the first call makes.
   static absl::StatusOr<Auditor*> Of(TeamState& team);
 
-  // Null unless the team checks.
-  const ClockBoard* board() const { return board_ ? &*board_ : nullptr; }
+  // Where Watch leaves vector clocks: kClocks of them on each rank. Null unless the team checks.
+  static constexpr int64_t kClocks = 1024;
+  Window* clocks() const { return clocks_.get(); }
 
   // Every rank calls these alike, as an object is made.
   Traffic& TrafficOf(const std::string& subject) { return traffic_[subject]; }
   std::shared_ptr<AccessLog> NewLog(const std::string& subject, const Layout& layout);
 
   // Adds a mistake that this rank found by itself to the next audit.
-  void Complain(const std::string& mistake);
+  void NoteMistake(const std::string& mistake);
 
   absl::Status Audit() override;
   void Finish() override;
@@ -42,7 +41,7 @@ class Auditor final : public TeamAuditor {
  private:
   struct NumberedLog {
     std::shared_ptr<AccessLog> log;
-    int open_ranks;
+    int open_ranks;  // Those that have not closed it.
   };
 
   explicit Auditor(const TeamState& team);
@@ -52,16 +51,16 @@ class Auditor final : public TeamAuditor {
 
   // In lockstep. Add a line to `findings` for each mistake.
   void AuditLog(AccessLog& log, std::vector<std::string>& findings) const;
-  void GatherComplaints(std::vector<std::string>& findings);
+  void GatherMistakes(std::vector<std::string>& findings);
 
   const TeamState& team_;
-  std::optional<ClockBoard> board_;
+  std::shared_ptr<Window> clocks_;
   LogBudget budget_;
   // Each stays until every rank has closed it. An audit looks only at those that have changed.
   std::map<int64_t, NumberedLog> logs_;
   int64_t last_number_ = 0;
   std::vector<int64_t> changed_;
-  std::string complaint_;         // The first since the last audit.
+  std::string mistake_;           // The first since the last audit.
   std::set<std::string> warned_;  // The arrays whose overflow has been logged.
   std::map<std::string, Traffic> traffic_;
 };

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <deque>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -27,8 +28,8 @@
 namespace garray::internal {
 namespace {
 
-constexpr int64_t kBytesEach = 1024;  // Beside its copy, with the slack of its list.
-int64_t process_bytes = 0;            // Under the MpiLock.
+constexpr int64_t kBytesEach = 1024;  // What a held transfer takes beside the copy of its buffer.
+int64_t process_bytes = 0;            // Of all that the process holds. Under the MpiLock.
 
 // `patch`, paired with a buffer that has no gaps.
 Patch WithDenseBuffer(Patch patch) {
@@ -74,18 +75,18 @@ bool HeldTransfers::MakeRoom(int64_t bytes, int64_t patches) const {
 }
 
 void HeldTransfers::Hold(const Stamp& stamp, const Access& access, const Patch& patch,
-                         Ticket ticket, bool borrows) {
+                         RequestId request_id, bool borrows) {
   const MpiLock lock;
   std::vector<std::byte> copy = CopyBuffer(access, patch, window_.type());
   if (const auto* scale = static_cast<const std::byte*>(access.scale)) {
     copy.insert(copy.end(), scale, scale + window_.type().size);
   }
   process_bytes += kBytesEach + std::ssize(copy);
-  Lane& lane = lanes_[{!access.atomic(), patch.rank}];
-  lane.first = std::min(lane.first, patch.offset);
-  lane.end = std::max(lane.end, patch.end());
-  Held& held = lane.transfers.emplace_back(Held{stamp, access, patch, {}, std::move(copy)});
-  if (borrows) held.loan = loans_.emplace(ticket, &held);
+  Group& group = groups_[{!access.atomic(), patch.rank}];
+  group.first = std::min(group.first, patch.offset);
+  group.end = std::max(group.end, patch.end());
+  Held& held = group.transfers.emplace_back(Held{stamp, access, patch, {}, std::move(copy)});
+  if (borrows) held.loan = loans_.emplace(request_id, &held);
   MarkDirty();
 }
 
@@ -102,7 +103,7 @@ void HeldTransfers::GiveBack(Held& held) {
   held.loan.reset();
   const std::vector<std::byte> now = CopyBuffer(held.access, held.patch, window_.type());
   if (std::memcmp(now.data(), held.copy.data(), now.size()) != 0) {
-    watch_.auditor().Complain(absl::StrCat(
+    watch_.auditor().NoteMistake(absl::StrCat(
         log_.subject(), ": the buffer of rank ", rank_, "'s async ", held.stamp.use.Name(), " at ",
         held.stamp.caller.file(), ":", held.stamp.caller.line(), " changed before it was flushed"));
   }
@@ -112,15 +113,15 @@ void HeldTransfers::GiveBack(Held& held) {
   Log(held, Clock::OfProcess().Tick());
 }
 
-void HeldTransfers::GiveBack(Lane& lane) {
-  while (lane.returned < lane.transfers.size()) GiveBack(lane.transfers[lane.returned++]);
+void HeldTransfers::GiveBack(Group& group) {
+  while (group.returned < group.transfers.size()) GiveBack(group.transfers[group.returned++]);
 }
 
-void HeldTransfers::Complete(Lanes::iterator lane) {
-  if (lane == lanes_.end()) return;
-  GiveBack(lane->second);
-  const auto [plain, rank] = lane->first;
-  std::deque<Held>& transfers = lane->second.transfers;
+void HeldTransfers::Complete(Groups::iterator group) {
+  if (group == groups_.end()) return;
+  GiveBack(group->second);
+  const auto [plain, rank] = group->first;
+  std::deque<Held>& transfers = group->second.transfers;
   const int64_t done = Clock::OfProcess().Tick();
   if (!plain) {
     const bool single = transfers.size() == 1 && transfers[0].patch.size() == 1;
@@ -137,42 +138,37 @@ void HeldTransfers::Complete(Lanes::iterator lane) {
     Log(held, done);
   }
   window_.Flush({&rank, 1});
-  lanes_.erase(lane);
-  if (lanes_.empty()) MarkClean();
+  groups_.erase(group);
+  if (groups_.empty()) MarkClean();
 }
 
 void HeldTransfers::FlushAtomics(int rank, int64_t offset, int64_t count) {
   const MpiLock lock;
-  const auto lane = lanes_.find({false, rank});
-  if (lane != lanes_.end() && offset < lane->second.end && offset + count > lane->second.first)
-    Complete(lane);
+  const auto group = groups_.find({false, rank});
+  if (group != groups_.end() && offset < group->second.end && offset + count > group->second.first)
+    Complete(group);
 }
 
 void HeldTransfers::Flush(int rank) {
   const MpiLock lock;
-  for (const bool plain : {false, true}) Complete(lanes_.find({plain, rank}));
+  for (const bool plain : {false, true}) Complete(groups_.find({plain, rank}));
 }
 
 void HeldTransfers::FlushAll() {
   const MpiLock lock;
-  while (!lanes_.empty()) Complete(lanes_.begin());
+  while (!groups_.empty()) Complete(groups_.begin());
 }
 
-void HeldTransfers::FlushLocal(int rank) {
+void HeldTransfers::FlushLocal(std::optional<int> rank) {
   const MpiLock lock;
-  for (const bool plain : {false, true}) {
-    if (const auto lane = lanes_.find({plain, rank}); lane != lanes_.end()) GiveBack(lane->second);
+  for (auto& [key, group] : groups_) {
+    if (!rank || key.second == *rank) GiveBack(group);
   }
 }
 
-void HeldTransfers::FlushLocalAll() {
+bool HeldTransfers::Test(RequestId request_id) {
   const MpiLock lock;
-  for (auto& [key, lane] : lanes_) GiveBack(lane);
-}
-
-bool HeldTransfers::Test(Ticket ticket) {
-  const MpiLock lock;
-  for (auto [loan, end] = loans_.equal_range(ticket); loan != end;) GiveBack(*loan++->second);
+  for (auto [loan, end] = loans_.equal_range(request_id); loan != end;) GiveBack(*loan++->second);
   return true;
 }
 

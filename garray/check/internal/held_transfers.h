@@ -1,4 +1,3 @@
-
 #ifndef GARRAY_CHECK_INTERNAL_HELD_TRANSFERS_H_
 #define GARRAY_CHECK_INTERNAL_HELD_TRANSFERS_H_
 
@@ -7,7 +6,6 @@
 #include <deque>
 #include <limits>
 #include <map>
-#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -31,20 +29,20 @@ class HeldTransfers final : public Pending {
 
   // Whether so many more bytes may be held, if need be after a flush of all that the process holds.
   bool MakeRoom(int64_t bytes, int64_t patches) const;
-  void Hold(const Stamp& stamp, const Access& access, const Patch& patch, Ticket ticket,
+  void Hold(const Stamp& stamp, const Access& access, const Patch& patch, RequestId request_id,
             bool borrows);
 
   // Completes the atomics held for `rank` if any may touch these elements, to keep their order.
   void FlushAtomics(int rank, int64_t offset, int64_t count);
   void Flush(int rank);
   void FlushAll() override;
-  void FlushLocal(int rank);
-  void FlushLocalAll();
-  bool Test(Ticket ticket) override;
+  // For `rank`, or for all ranks.
+  void FlushLocal(std::optional<int> rank);
+  bool Test(RequestId request_id) override;
 
  private:
   struct Held;
-  using Loans = std::multimap<Ticket, Held*>;
+  using Loans = std::multimap<RequestId, Held*>;
 
   struct Held {
     Stamp stamp;
@@ -53,19 +51,21 @@ class HeldTransfers final : public Pending {
     std::optional<Loans::iterator> loan;  // While it borrows its buffer.
     std::vector<std::byte> copy;          // Of the buffer, without gaps, and then the scale.
   };
-  struct Lane {
+  struct Group {
     std::deque<Held> transfers;
     size_t returned = 0;  // So many at the front borrow nothing.
     // The offsets that they lie between.
     int64_t first = std::numeric_limits<int64_t>::max();
     int64_t end = 0;
   };
-  // Whether they are plain, and their rank. So atomics go first, and a signal overtakes its data.
-  using Lanes = std::map<std::pair<bool, int>, Lane>;
+  // By whether they are not atomic, and then by rank. So a flush completes the atomics first, and
+  // a signal that the program has not ordered after its data does arrive too early.
+  using Groups = std::map<std::pair<bool, int>, Group>;
 
+  // Ends the loan of the buffer: checks that it is unchanged, and fills it if it is for a get.
   void GiveBack(Held& held);
-  void GiveBack(Lane& lane);
-  void Complete(Lanes::iterator lane);
+  void GiveBack(Group& group);
+  void Complete(Groups::iterator group);
   void Log(Held& held, int64_t done);
 
   int rank_;
@@ -73,7 +73,7 @@ class HeldTransfers final : public Pending {
   Window& window_;
   const Watch& watch_;
   AccessLog& log_;
-  Lanes lanes_;
+  Groups groups_;
   Loans loans_;  // The transfers that still borrow their buffers, so that Test meets no others.
 };
 

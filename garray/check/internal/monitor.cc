@@ -78,9 +78,10 @@ bool Monitor::Hold(const Access& access, std::span<const Patch> patches, const C
   if (!held_->MakeRoom(elements * window_.type().size, std::ssize(patches))) return false;
   const Stamp stamp = Stamp::Now(Use::Of(access), call.caller);
   Clock::OfProcess().Tick();
-  const Pending::Ticket ticket =
-      call.request == nullptr ? 0 : RequestAccess::TicketFor(*call.request, held_);
-  for (const Patch& patch : patches) held_->Hold(stamp, access, patch, ticket, !call.copy_values);
+  const Pending::RequestId request_id =
+      call.request == nullptr ? 0 : RequestAccess::IdFor(*call.request, held_);
+  for (const Patch& patch : patches)
+    held_->Hold(stamp, access, patch, request_id, !call.copy_values);
   return true;
 }
 
@@ -88,7 +89,7 @@ void Monitor::Observe(Use use, bool fetches, Caller caller, Runs runs,
                       absl::FunctionRef<void()> perform) const {
   if (!Checks(caller)) return perform();
   const MpiLock lock;
-  // An atomic is stamped before it acquires, so that it is not ordered by itself.
+  // Taken before the Acquire below, or an atomic would seem to follow the very access it races.
   const Stamp stamp = Stamp::Now(use, caller);
   absl::flat_hash_map<int, int64_t> keys;  // By owner.
   runs([&](int owner, int64_t offset, int64_t count) {
@@ -111,7 +112,7 @@ void Monitor::Flush(std::optional<int> rank) const {
 }
 
 void Monitor::FlushLocal(std::optional<int> rank) const {
-  if (held_ != nullptr) rank ? held_->FlushLocal(*rank) : held_->FlushLocalAll();
+  if (held_ != nullptr) held_->FlushLocal(rank);
 }
 
 }  // namespace garray::internal

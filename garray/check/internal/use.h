@@ -1,4 +1,3 @@
-
 #ifndef GARRAY_CHECK_INTERNAL_USE_H_
 #define GARRAY_CHECK_INTERNAL_USE_H_
 
@@ -11,7 +10,7 @@
 
 namespace garray::internal {
 
-// Stands for several keys of an object on one owner.
+// For Watch::Release and Acquire: stands for several keys of an object on one owner.
 inline constexpr int64_t kManyKeys = -1;
 
 // What an access does to an element, as far as races go: the table of docs/memory-model.md.

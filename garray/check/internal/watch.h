@@ -1,11 +1,9 @@
-
 #ifndef GARRAY_CHECK_INTERNAL_WATCH_H_
 #define GARRAY_CHECK_INTERNAL_WATCH_H_
 
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <string>
 
 #include "absl/status/statusor.h"
 #include "garray/check/internal/use.h"
@@ -31,7 +29,8 @@ class Watch {
   void CountRoundTrip() const;
 
   // What this rank has completed before a Release is ordered before what a rank does after a later
-  // Acquire of the same key. So a writer releases first, and a reader acquires afterwards.
+  // Acquire of the same key. So a writer releases first, which leaves its clock at the owner, and a
+  // reader acquires afterwards. Keys that hash alike can hide a race, but never invent one.
   void Release(int owner, int64_t key) const;
   void Acquire(int owner, int64_t key) const;
 

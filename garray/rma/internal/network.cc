@@ -121,13 +121,14 @@ void Network::Close() {
   CountContexts(-1);
 }
 
-void Network::Start(const Access& access, const Patch& patch, Ticket ticket, bool copy_values) {
+void Network::Start(const Access& access, const Patch& patch, RequestId request_id,
+                    bool copy_values) {
   const MpiLock lock;
   const int64_t size = type_.size;
   const Patch::Loop rows = patch.rows();
   const bool by_run = access.kind == Access::Kind::kGetAccumulate
                           ? WindowFaults::kFetchesWithGaps
-                          : ticket != 0 && faults_.requests_with_gaps;
+                          : request_id != 0 && faults_.requests_with_gaps;
   patch.ForEachPlane([&](int64_t plane, int64_t buffer_plane) {
     ForEachChunk(patch.run(), size, [&](int64_t column, int run) {
       ForEachChunk(
@@ -136,7 +137,7 @@ void Network::Start(const Access& access, const Patch& patch, Ticket ticket, boo
             Send(access.Skipping(skip),
                  {patch.rank, (plane + (row * rows.stride) + column) * size, count, run,
                   rows.stride * size, rows.buffer_stride * size},
-                 ticket, copy_values);
+                 request_id, copy_values);
           });
     });
   });
@@ -170,9 +171,9 @@ void Network::StartIndexed(const Access& access, int rank, std::span<const int64
                });
 }
 
-void Network::Send(Access access, Message message, Ticket ticket, bool copy_values) {
+void Network::Send(Access access, Message message, RequestId request_id, bool copy_values) {
   const int64_t run_bytes = message.run * type_.size;
-  Admit(access, message.rank, message.rows * run_bytes, /*ends_fragment=*/ticket != 0);
+  Admit(access, message.rank, message.rows * run_bytes, /*ends_fragment=*/request_id != 0);
   if (copy_values || access.scale != nullptr) {
     const Combiner copy(type_, Op::kReplace, access.scale);
     std::byte* staged =
@@ -186,7 +187,8 @@ void Network::Send(Access access, Message message, Ticket ticket, bool copy_valu
     access.values = staged;
     message.buffer_stride = run_bytes;
   }
-  Issue(access, message, ticket != 0 ? &requests_[ticket].emplace_back(MPI_REQUEST_NULL) : nullptr);
+  Issue(access, message,
+        request_id != 0 ? &requests_[request_id].emplace_back(MPI_REQUEST_NULL) : nullptr);
 }
 
 void Network::Issue(const Access& access, const Message& message, MPI_Request* request) {
@@ -351,7 +353,7 @@ void Network::FlushLocalAll() {
 
 void Network::ForgetIfClean() {
   if (!dirty_.empty()) return;
-  for (auto& [ticket, requests] : requests_) {
+  for (auto& [request_id, requests] : requests_) {
     MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
   }
   requests_.clear();
@@ -366,9 +368,9 @@ void Network::Fence() {
   if (window_ != MPI_WIN_NULL) MPI_Win_sync(window_);
 }
 
-bool Network::Test(Ticket ticket) {
+bool Network::Test(RequestId request_id) {
   const MpiLock lock;
-  const auto entry = requests_.find(ticket);
+  const auto entry = requests_.find(request_id);
   if (entry == requests_.end()) return true;
   int done = 0;
   MPI_Testall(static_cast<int>(entry->second.size()), entry->second.data(), &done,

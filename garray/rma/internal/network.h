@@ -45,7 +45,8 @@ class Network final : public Pending {
   }
 
   // Starts a transfer. The buffers stay borrowed unless `copy_values`.
-  void Start(const Access& access, const Patch& patch, Ticket ticket = 0, bool copy_values = false);
+  void Start(const Access& access, const Patch& patch, RequestId request_id = 0,
+             bool copy_values = false);
 
   // See Window.
   void StartIndexed(const Access& access, int rank, std::span<const int64_t> offsets, int64_t run);
@@ -61,7 +62,7 @@ class Network final : public Pending {
   void FlushLocalAll();
   void Fence();
 
-  bool Test(Ticket ticket) override;
+  bool Test(RequestId request_id) override;
 
  private:
   // The rows that one MPI call carries. Strides count bytes.
@@ -74,7 +75,7 @@ class Network final : public Pending {
     int64_t buffer_stride;
   };
 
-  void Send(Access access, Message message, Ticket ticket, bool copy_values);
+  void Send(Access access, Message message, RequestId request_id, bool copy_values);
   void Issue(const Access& access, const Message& message, MPI_Request* request);
   void Fetch(const Access& access, const Message& message);
   // CompareExchange where MPI's own is wrong.
@@ -97,7 +98,7 @@ class Network final : public Pending {
   WindowFaults faults_;
 
   absl::flat_hash_map<int, InFlight> dirty_;  // The targets with operations in flight.
-  absl::flat_hash_map<Ticket, std::vector<MPI_Request>> requests_;
+  absl::flat_hash_map<RequestId, std::vector<MPI_Request>> requests_;
   std::vector<std::unique_ptr<std::byte[]>> staged_;  // Copies of values, while any are in flight.
   int64_t load_ = 0;  // This window's share of the process's unflushed bytes.
 };

@@ -12,17 +12,17 @@
 namespace garray {
 
 bool Request::Test() {
-  while (!parts_.empty() && parts_.back().operations->Test(parts_.back().ticket)) parts_.pop_back();
+  while (!parts_.empty() && parts_.back().operations->Test(parts_.back().id)) parts_.pop_back();
   return parts_.empty();
 }
 
-uint64_t internal::RequestAccess::TicketFor(Request& request, std::shared_ptr<Pending> operations) {
-  static constinit std::atomic<uint64_t> last_ticket = 0;
+uint64_t internal::RequestAccess::IdFor(Request& request, std::shared_ptr<Pending> operations) {
+  static constinit std::atomic<uint64_t> last_id = 0;
   for (const Request::Part& part : request.parts_) {
-    if (part.operations == operations) return part.ticket;
+    if (part.operations == operations) return part.id;
   }
-  request.parts_.push_back({std::move(operations), ++last_ticket});
-  return request.parts_.back().ticket;
+  request.parts_.push_back({std::move(operations), ++last_id});
+  return request.parts_.back().id;
 }
 
 void Request::WaitForParts() {

@@ -135,9 +135,9 @@ absl::Status Window::Allocate(const Spec& spec) {
     flat_read_size_ = paces_reads_ ? 0 : flat_size_;
   }
 
-  const auto slot = std::ranges::find(node, team_->rank()) - node.begin();
+  const auto position = std::ranges::find(node, team_->rank()) - node.begin();
   const int64_t own_bytes = spec.block_size(team_->rank()) * type_.size;
-  own = segment_.Populate(slot == 0 ? 0 : starts[slot], starts[slot + 1]);
+  own = segment_.Populate(position == 0 ? 0 : starts[position], starts[position + 1]);
   segment_.CloseFile();
   if (own.ok() && spec.fill != nullptr) {
     FillElements(Direct(team_->rank()), own_bytes, spec.fill, type_.size);
@@ -162,8 +162,7 @@ void Window::Start(const Access& access, const Patch& patch, Request* request, b
   if (access.results != nullptr) NoteRead();
   if (NeedsNetwork(access, patch.rank)) {
     network_->Start(access, patch,
-                    request != nullptr ? RequestAccess::TicketFor(*request, network_) : 0,
-                    copy_values);
+                    request != nullptr ? RequestAccess::IdFor(*request, network_) : 0, copy_values);
   } else if (access.atomic()) {
     CombineDirect(access, type_, patch, Direct(patch.rank), locks_);
   } else {

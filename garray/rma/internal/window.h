@@ -57,7 +57,7 @@ class Window final : public Resource {
   static absl::Status FreeAll(const Label& label, std::initializer_list<Window*> windows,
                               absl::string_view operation);
 
-  // One that was never open, in which every inlined access misses.
+  // One that was never open, so that every inlined access to it takes the slow path.
   static const Window& Closed();
 
   Window(TeamState* team, ElementType type);
@@ -75,7 +75,7 @@ class Window final : public Resource {
   // The blocks of all ranks as one run of flat_size() elements; that is 0 unless they are flat.
   std::byte* flat() const { return flat_; }
   uint64_t flat_size() const { return flat_size_; }
-  // The same, but 0 if reads must call NoteRead.
+  // The same, but 0 if reads must take the path that calls NoteRead.
   uint64_t flat_read_size() const { return flat_read_size_; }
 
   // For each read that makes no MPI call. See team/internal/read_pacer.h.
@@ -85,8 +85,8 @@ class Window final : public Resource {
 
   // The block of `rank` if it is on this node and the window is open, else null.
   [[gnu::always_inline]] std::byte* Direct(int rank) const {
-    const auto slot = static_cast<uint32_t>(rank - first_direct_);
-    return slot < direct_.size() ? direct_[slot] : nullptr;
+    const auto position = static_cast<uint32_t>(rank - first_direct_);
+    return position < direct_.size() ? direct_[position] : nullptr;
   }
 
   // Whether atomics go through locks() and not through MPI.

@@ -1,4 +1,3 @@
-
 #ifndef GARRAY_TEAM_INTERNAL_CLOCK_H_
 #define GARRAY_TEAM_INTERNAL_CLOCK_H_
 
@@ -19,6 +18,7 @@ class Clock {
   static Clock& OfProcess();
 
   int process() const { return process_; }
+  int64_t processes() const { return std::ssize(*others_); }
   int64_t now() const { return now_; }
   // With 0 for this process. A merge that changes them makes a new list.
   const std::shared_ptr<const Times>& others() const { return others_; }

@@ -19,8 +19,8 @@ struct Need {
   uint64_t meeting;
   int64_t step;
   int64_t member = kEveryMember;
-  // A member that does not have the meeting is taken to be past its end, unless fewer than this
-  // many have it.
+  // The need is not met while fewer members than this have a Meeting of that id. Otherwise one that
+  // has none is taken to have finished.
   int64_t quorum = 0;
 };
 
@@ -29,7 +29,7 @@ struct Need {
 // message was never sent, from a long transfer.
 class Meeting {
  public:
-  // For a lock, which has no steps.
+  // In place of a member, for the meeting of an object's locks, which has no steps.
   static constexpr int kNoMember = -1;
 
   // `id` is the same on all members, and differs from any other meeting's.
@@ -46,7 +46,7 @@ class Meeting {
   int64_t step() const { return step_; }
   void set_step(int64_t step) { step_ = step; }
 
-  // That `member` comes as far as this process has.
+  // The need that `member` comes as far as this process has.
   Need Awaiting(int64_t member = Need::kEveryMember) const { return {id_, step_, member}; }
   // A need that no step meets. It only marks this meeting as part of any deadlock.
   Need Blocked() const { return {.meeting = id_, .quorum = std::numeric_limits<int64_t>::max()}; }
@@ -70,7 +70,6 @@ class Meeting {
   Meeting** link_;  // The pointer to this one in the process's list.
 };
 
-// The id of the meeting that a team has for `purpose`, and numbers `number`.
 enum class Purpose : uint8_t {
   kCollectives,
   kObject,
@@ -79,6 +78,8 @@ enum class Purpose : uint8_t {
   kExchange,
   kExchangeEnd
 };
+
+// The id of the meeting with this `number` among those that a team has for `purpose`.
 uint64_t MeetingId(uint64_t team, Purpose purpose, int64_t number = 0);
 
 }  // namespace garray::internal

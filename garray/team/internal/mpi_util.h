@@ -18,7 +18,7 @@ namespace garray::internal {
 int RankIn(MPI_Comm comm);
 int SizeOf(MPI_Comm comm);
 
-// Waits for a `request` that needs nothing more of any program. See WaitForTransfer.
+// Waits for a `request` that all sides have begun. See WaitForTransfer.
 void Await(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
 bool Test(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
 

@@ -1,4 +1,3 @@
-
 #ifndef GARRAY_TEAM_INTERNAL_PENDING_H_
 #define GARRAY_TEAM_INTERNAL_PENDING_H_
 
@@ -12,8 +11,8 @@ class TeamState;
 // any, so a flush of everything costs nothing for the clean ones.
 class Pending {
  public:
-  // Names a group of operations that can be waited for. 0 is none.
-  using Ticket = uint64_t;
+  // Names the operations that one Request tracks here. 0 is for those with no request.
+  using RequestId = uint64_t;
 
   // Where the operations are: held back by checked mode, or in flight in MPI.
   enum class Stage : uint8_t { kHeld, kInFlight };
@@ -23,8 +22,8 @@ class Pending {
 
   // Completes the operations at their targets, and calls MarkClean.
   virtual void FlushAll() = 0;
-  // Whether the operations of `ticket` are done with their buffers.
-  virtual bool Test(Ticket ticket) = 0;
+  // Whether the operations of `request_id` are done with their buffers.
+  virtual bool Test(RequestId request_id) = 0;
 
   // Whether any window of the process has operations that are not done. It needs the MpiLock.
   static bool Any();
