@@ -22,8 +22,8 @@
 #include "garray/rma/internal/window.h"
 #include "garray/team/internal/clock.h"
 #include "garray/team/internal/pending.h"
+#include "garray/team/internal/team_state.h"
 #include "garray/team/mpi_lock.h"
-#include "garray/team/team.h"
 
 namespace garray::internal {
 namespace {
@@ -53,23 +53,19 @@ std::vector<std::byte> CopyBuffer(const Access& access, const Patch& patch, Elem
 
 }  // namespace
 
-HeldTransfers::HeldTransfers(const Team& team, Window& window, const Watch& watch, AccessLog& log)
-    : Pending(&StateOf(team), Stage::kHeld),
-      rank_(team.rank()),
-      most_bytes_(team.options().buffer_bytes),
-      window_(window),
-      watch_(watch),
-      log_(log) {}
+HeldTransfers::HeldTransfers(Window& window, const Watch& watch, AccessLog& log)
+    : Pending(&window.team(), Stage::kHeld), window_(window), watch_(watch), log_(log) {}
 
 bool HeldTransfers::MakeRoom(int64_t bytes, int64_t patches) const {
   const MpiLock lock;
+  const int64_t most_bytes = window_.team().options().buffer_bytes;
   bytes += patches * kBytesEach;
-  if (process_bytes + bytes <= most_bytes_) return true;
+  if (process_bytes + bytes <= most_bytes) return true;
   if (static bool warned = false; !std::exchange(warned, true)) {
     LogWarning(absl::StrCat(log_.subject(), ": the async transfers that checked mode holds back ",
                             "overflowed TeamOptions::buffer_bytes, so some complete early"));
   }
-  if (bytes > most_bytes_) return false;
+  if (bytes > most_bytes) return false;
   FlushStage(nullptr, Stage::kHeld);
   return true;
 }
@@ -103,9 +99,10 @@ void HeldTransfers::GiveBack(Held& held) {
   held.loan.reset();
   const std::vector<std::byte> now = CopyBuffer(held.access, held.patch, window_.type());
   if (std::memcmp(now.data(), held.copy.data(), now.size()) != 0) {
-    watch_.auditor().NoteMistake(absl::StrCat(
-        log_.subject(), ": the buffer of rank ", rank_, "'s async ", held.stamp.use.Name(), " at ",
-        held.stamp.caller.file(), ":", held.stamp.caller.line(), " changed before it was flushed"));
+    watch_.auditor().NoteMistake(
+        absl::StrCat(log_.subject(), ": the buffer of rank ", window_.team().rank(), "'s async ",
+                     held.stamp.use.Name(), " at ", held.stamp.caller.file(), ":",
+                     held.stamp.caller.line(), " changed before it was flushed"));
   }
   if (held.access.kind != Access::Kind::kGet) return;
   window_.Start(held.access, held.patch);

@@ -16,7 +16,6 @@
 #include "garray/rma/internal/access.h"
 #include "garray/rma/internal/window.h"
 #include "garray/team/internal/pending.h"
-#include "garray/team/team.h"
 
 namespace garray::internal {
 
@@ -25,7 +24,7 @@ namespace garray::internal {
 class HeldTransfers final : public Pending {
  public:
   // It borrows all these, and uses them only while it holds a transfer.
-  HeldTransfers(const Team& team, Window& window, const Watch& watch, AccessLog& log);
+  HeldTransfers(Window& window, const Watch& watch, AccessLog& log);
 
   // Whether so many more bytes may be held, if need be after a flush of all that the process holds.
   bool MakeRoom(int64_t bytes, int64_t patches) const;
@@ -68,8 +67,6 @@ class HeldTransfers final : public Pending {
   void Complete(Groups::iterator group);
   void Log(Held& held, int64_t done);
 
-  int rank_;
-  int64_t most_bytes_;
   Window& window_;
   const Watch& watch_;
   AccessLog& log_;

@@ -34,7 +34,7 @@ Monitor::Monitor(const Label& label, std::shared_ptr<const Watch> watch, const L
   if (!label.team().options().check) return;
   const MpiLock lock;
   log_ = watch_->auditor().NewLog(label.subject(), layout);
-  held_ = std::make_shared<HeldTransfers>(label.team(), window, *watch_, *log_);
+  held_ = std::make_shared<HeldTransfers>(window, *watch_, *log_);
 }
 
 Monitor::~Monitor() {

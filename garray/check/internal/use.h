@@ -1,6 +1,7 @@
 #ifndef GARRAY_CHECK_INTERNAL_USE_H_
 #define GARRAY_CHECK_INTERNAL_USE_H_
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -45,18 +46,9 @@ class Use {
   }
 
   std::string Name() const {
-    switch (code_) {
-      case kPut:
-        return "put";
-      case kGet:
-        return "get";
-      case kLoad:
-        return "atomic load";
-      case kCompareExchange:
-        return "compare-exchange";
-      default:
-        return std::string("atomic ") + OpName(static_cast<Op>(code_ - kUpdate));
-    }
+    static constexpr std::array kNames = {"put", "get", "atomic load", "compare-exchange"};
+    if (code_ < kUpdate) return kNames[code_];
+    return std::string("atomic ") + OpName(static_cast<Op>(code_ - kUpdate));
   }
 
  private:

@@ -18,6 +18,7 @@
 #include "garray/rma/internal/window.h"
 #include "garray/team/internal/clock.h"
 #include "garray/team/internal/label.h"
+#include "garray/team/internal/team_state.h"
 #include "garray/team/mpi_lock.h"
 #include "garray/team/team.h"
 
@@ -45,20 +46,17 @@ absl::StatusOr<std::shared_ptr<const Watch>> Watch::Create(const Label& label) {
 }
 
 Watch::Watch(const Label& label, Auditor& auditor)
-    : auditor_(auditor),
+    : team_(StateOf(label.team())),
+      auditor_(auditor),
       traffic_(auditor.TrafficOf(label.subject())),
-      object_(label.serial()),
-      rank_(label.team().rank()),
-      node_ranks_(label.team().node_ranks()),
-      counts_(label.team().options().stats) {}
+      object_(label.serial()) {}
 
 void Watch::Count(int owner, int64_t operations, int64_t bytes) const {
-  if (!counts_) return;
+  if (!team_.options().stats) return;
   const MpiLock lock;
-  Traffic::Distance distance = Traffic::kOwn;
-  if (owner != rank_) {
-    distance =
-        std::ranges::binary_search(node_ranks_, owner) ? Traffic::kSameNode : Traffic::kRemote;
+  Traffic::Distance distance = Traffic::kRemote;
+  if (std::ranges::binary_search(team_.topology().node_ranks, owner)) {
+    distance = owner == team_.rank() ? Traffic::kOwn : Traffic::kSameNode;
   }
   traffic_.operations[distance] += operations;
   traffic_.bytes[distance] += bytes;

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <span>
 
 #include "absl/status/statusor.h"
 #include "garray/check/internal/use.h"
@@ -35,12 +34,10 @@ class Watch {
   void Acquire(int owner, int64_t key) const;
 
  private:
+  const TeamState& team_;
   Auditor& auditor_;
   Traffic& traffic_;
   int64_t object_;
-  int rank_;
-  std::span<const int> node_ranks_;
-  bool counts_;
 };
 
 }  // namespace garray::internal

@@ -10,7 +10,6 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -53,11 +52,18 @@ class Side {
     if (rows == 1 || stride == run_bytes) {
       count_ *= rows;
     } else {
-      type_ = derived_.emplace(Datatype::Vector(rows, count_, stride, element.unit)).get();
+      type_ = derived_.emplace(MPI_Type_create_hvector, rows, count_, stride, element.unit).get();
       count_ = 1;
     }
   }
-  explicit Side(Datatype type) : count_(1), type_(type.get()), derived_(std::move(type)) {}
+  // Runs of `run_bytes` at `displacements`.
+  Side(std::span<const MPI_Aint> displacements, int64_t run_bytes, MpiElement element)
+      : Side(1, run_bytes, 0, element) {
+    const auto runs = static_cast<int>(displacements.size());
+    derived_.emplace(MPI_Type_create_hindexed_block, runs, count_, displacements.data(), type_);
+    type_ = derived_->get();
+    count_ = 1;
+  }
 
   int count() const { return count_; }
   MPI_Datatype type() const { return type_; }
@@ -157,7 +163,6 @@ void Network::StartIndexed(const Access& access, int rank, std::span<const int64
     return;
   }
   const MpiElement element = ToMpi(type_, access.op);
-  const auto run = static_cast<int>(size / element.unit_bytes);
   std::vector<MPI_Aint> displacements;
   ForEachChunk(std::ssize(offsets), std::max(size, DivideUp(max_message_bytes, most)),
                [&](int64_t first, int count) {
@@ -166,8 +171,7 @@ void Network::StartIndexed(const Access& access, int rank, std::span<const int64
                  const MpiLock lock;
                  Admit(access, rank, count * (size + 8));
                  StartInMpi(access.Skipping(first * size), Side(1, count * size, 0, element), rank,
-                            kHeaderBytes, Side(Datatype::Indexed(displacements, run, element.unit)),
-                            window_, nullptr);
+                            kHeaderBytes, Side(displacements, size, element), window_, nullptr);
                });
 }
 
@@ -309,26 +313,24 @@ void Network::Flush(std::span<const int> ranks) {
   const MpiLock lock;
   if (dirty_.empty()) return;
   if (IsMostOfTeam(ranks.size())) {
-    FlushEveryTarget();
-  } else {
-    for (const int rank : ranks) {
-      if (dirty_.erase(rank) > 0) MPI_Win_flush(rank, window_);
-    }
+    MPI_Win_flush_all(window_);
+    dirty_.clear();
+  }
+  for (const int rank : ranks) {
+    if (dirty_.erase(rank) > 0) MPI_Win_flush(rank, window_);
   }
   ForgetIfClean();
 }
 
 void Network::FlushAll() {
   const MpiLock lock;
-  if (IsMostOfTeam(dirty_.size())) FlushEveryTarget();
-  for (const auto& [rank, in_flight] : dirty_) MPI_Win_flush(rank, window_);
+  if (IsMostOfTeam(dirty_.size())) {
+    MPI_Win_flush_all(window_);
+  } else {
+    for (const auto& [rank, in_flight] : dirty_) MPI_Win_flush(rank, window_);
+  }
   dirty_.clear();
   ForgetIfClean();
-}
-
-void Network::FlushEveryTarget() {
-  MPI_Win_flush_all(window_);
-  dirty_.clear();
 }
 
 void Network::FlushLocal(int rank) {

@@ -86,7 +86,6 @@ class Network final : public Pending {
   // Flushes `rank` if `access` could otherwise overtake an atomic there.
   void KeepOrder(const Access& access, int rank, int64_t bytes);
   bool IsMostOfTeam(size_t targets) const;
-  void FlushEveryTarget();
   // Frees the requests and the copies, if nothing is in flight.
   void ForgetIfClean();
   // Completes a blocking operation, which Admit has not recorded.

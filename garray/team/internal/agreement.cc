@@ -1,5 +1,7 @@
 #include "garray/team/internal/agreement.h"
 
+#include <mpi.h>
+
 #include <optional>
 #include <string>
 #include <utility>
@@ -13,6 +15,7 @@
 #include "garray/team/internal/mpi_util.h"
 #include "garray/team/internal/votes.h"
 #include "garray/team/internal/wait.h"
+#include "garray/team/mpi_lock.h"
 
 namespace garray::internal {
 
@@ -75,7 +78,14 @@ absl::Status Agreement::Judge(const Vote& vote, const absl::Status& own) {
   }
   // From here on every rank is present, so blocking calls are safe.
   const std::optional<int> failed = tally().first_failed();
-  absl::Status failure = failed ? BroadcastStatus(own, *failed, members_.comm) : absl::OkStatus();
+  absl::Status failure;
+  if (failed) {
+    const MpiLock lock;
+    int code = own.raw_code();
+    MPI_Bcast(&code, 1, MPI_INT, *failed, members_.comm);
+    failure = {static_cast<absl::StatusCode>(code),
+               BroadcastText(std::string(own.message()), *failed, members_.comm)};
+  }
   const auto contrast = [&](const std::pair<int, int>& ranks, const char* verb,
                             absl::string_view text) {
     const std::string first = BroadcastText(std::string(text), ranks.first, members_.comm);

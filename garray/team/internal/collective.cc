@@ -10,7 +10,6 @@
 #include <cstring>
 #include <limits>
 #include <numeric>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -48,7 +47,7 @@ void RunReduction(TeamState& team, Reduction kind, Elements source, void* destin
                   bool commutes, Fold fold) {
   const MpiLock lock;
   current_fold = &fold;
-  const Datatype type = Datatype::Bytes(source.type.size);
+  const Datatype type(MPI_Type_contiguous, static_cast<int>(source.type.size), MPI_BYTE);
   MPI_Op op = MPI_OP_NULL;
   MPI_Op_create(CallCurrentFold, commutes ? 1 : 0, &op);
   ForEachChunk(source.count, source.type.size, [&](int64_t first, int count) {
@@ -104,10 +103,7 @@ absl::Status Agree(TeamState& team, absl::string_view operation, absl::string_vi
 
 absl::Status SyncAndAgree(TeamState& team, absl::string_view operation, absl::string_view arguments,
                           const absl::Status& own) {
-  {
-    const MpiLock lock;
-    Pending::FlushTeam(&team);
-  }
+  Pending::FlushTeam(&team);
   // Windows have MPI's unified memory model, in which MPI_Win_sync is this barrier and no more. So
   // idle ones cost nothing here.
   std::atomic_thread_fence(std::memory_order_seq_cst);
@@ -117,7 +113,6 @@ absl::Status SyncAndAgree(TeamState& team, absl::string_view operation, absl::st
 }
 
 void FlushProcess() {
-  const MpiLock lock;
   Pending::FlushTeam(nullptr);
   std::atomic_thread_fence(std::memory_order_release);
 }
@@ -135,8 +130,6 @@ absl::Status Blame(const TeamState& team, absl::string_view subject, const absl:
 int64_t NextSerial(TeamState& team) { return team.NextSerial(); }
 
 uint64_t TeamId(const TeamState& team) { return team.nonce(); }
-
-std::span<const int> HostRanks(const TeamState& team) { return team.topology().host_ranks; }
 
 absl::Status Broadcast(TeamState& team, Elements values, int root) {
   constexpr absl::string_view kName = "Team::Broadcast";

@@ -3,7 +3,6 @@
 #define GARRAY_TEAM_INTERNAL_COLLECTIVE_H_
 
 #include <cstdint>
-#include <span>
 #include <string>
 
 #include "absl/functional/function_ref.h"
@@ -42,9 +41,6 @@ int64_t NextSerial(TeamState& team);
 
 // The same on all ranks of a team, and different for any other team.
 uint64_t TeamId(const TeamState& team);
-
-// The ranks that share this one's RAM.
-std::span<const int> HostRanks(const TeamState& team);
 
 // The untyped forms of Team's collectives.
 struct Elements {

@@ -198,7 +198,7 @@ void Discard(const MPI_Status& found, MPI_Comm comm) {
   // Within a host, Open MPI 4 overruns a contiguous buffer that is too short, so it gets one with a
   // gap. MPICH would want memory to unpack into that.
   std::array<std::byte, 3> first = {};
-  const Datatype type = Datatype::Vector(2, 1, kOpenMpiVersion == 0 ? 1 : 2, MPI_BYTE);
+  const Datatype type(MPI_Type_vector, 2, 1, kOpenMpiVersion == 0 ? 1 : 2, MPI_BYTE);
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);  // It fails as truncated.
   MPI_Recv(first.data(), 1, type.get(), found.MPI_SOURCE, found.MPI_TAG, comm, MPI_STATUS_IGNORE);
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);

@@ -5,11 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstdint>
-#include <span>
 #include <string>
 
-#include "absl/status/status.h"
 #include "garray/team/internal/wait.h"
 #include "garray/team/mpi_lock.h"
 
@@ -37,8 +34,8 @@ bool Test(MPI_Request& request, MPI_Status* status) {
   return done != 0;
 }
 
-void Await(MPI_Request& request, MPI_Status* status) {
-  WaitForTransfer([&] { return Test(request, status); });
+void Await(MPI_Request& request) {
+  WaitForTransfer([&] { return Test(request); });
 }
 
 std::string BroadcastText(std::string text, int root, MPI_Comm comm) {
@@ -51,39 +48,12 @@ std::string BroadcastText(std::string text, int root, MPI_Comm comm) {
   return text;
 }
 
-absl::Status BroadcastStatus(const absl::Status& status, int root, MPI_Comm comm) {
-  const MpiLock lock;
-  int code = status.raw_code();
-  MPI_Bcast(&code, 1, MPI_INT, root, comm);
-  return {static_cast<absl::StatusCode>(code),
-          BroadcastText(std::string(status.message()), root, comm)};
-}
-
 std::string MpiErrorText(int code) {
   const MpiLock lock;
   std::array<char, MPI_MAX_ERROR_STRING> text = {};
   int length = 0;
   MPI_Error_string(code, text.data(), &length);
   return text.data();
-}
-
-Datatype Datatype::Bytes(int64_t count) {
-  MPI_Datatype type = MPI_DATATYPE_NULL;
-  MPI_Type_contiguous(static_cast<int>(count), MPI_BYTE, &type);
-  return Datatype(type);
-}
-
-Datatype Datatype::Indexed(std::span<const MPI_Aint> displacements, int run, MPI_Datatype base) {
-  MPI_Datatype type = MPI_DATATYPE_NULL;
-  MPI_Type_create_hindexed_block(static_cast<int>(displacements.size()), run, displacements.data(),
-                                 base, &type);
-  return Datatype(type);
-}
-
-Datatype Datatype::Vector(int rows, int run, int64_t stride_bytes, MPI_Datatype base) {
-  MPI_Datatype type = MPI_DATATYPE_NULL;
-  MPI_Type_create_hvector(rows, run, stride_bytes, base, &type);
-  return Datatype(type);
 }
 
 }  // namespace garray::internal

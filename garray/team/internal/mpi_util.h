@@ -6,11 +6,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <span>
 #include <string>
-#include <utility>
 
-#include "absl/status/status.h"
 #include "garray/team/internal/mpi_faults.h"
 
 namespace garray::internal {
@@ -19,12 +16,11 @@ int RankIn(MPI_Comm comm);
 int SizeOf(MPI_Comm comm);
 
 // Waits for a `request` that all sides have begun. See WaitForTransfer.
-void Await(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
+void Await(MPI_Request& request);
 bool Test(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
 
-// Collective: the text or the status that `root` passes.
+// Collective: the text that `root` passes.
 std::string BroadcastText(std::string text, int root, MPI_Comm comm);
-absl::Status BroadcastStatus(const absl::Status& status, int root, MPI_Comm comm);
 
 std::string MpiErrorText(int code);
 
@@ -43,22 +39,20 @@ void ForEachChunk(int64_t total, int64_t item_bytes, Send send) {
 // held throughout its life.
 class Datatype {
  public:
-  static Datatype Bytes(int64_t count);
-  static Datatype Indexed(std::span<const MPI_Aint> displacements, int run, MPI_Datatype base);
-  static Datatype Vector(int rows, int run, int64_t stride_bytes, MPI_Datatype base);
-
-  Datatype(Datatype&& other) noexcept : type_(std::exchange(other.type_, MPI_DATATYPE_NULL)) {}
-  Datatype& operator=(Datatype&&) = delete;
-  ~Datatype() {
-    if (type_ != MPI_DATATYPE_NULL) MPI_Type_free(&type_);
+  // `create` is one of MPI's constructors, and `arguments` all of its own but the last.
+  template <class Create, class... Arguments>
+  explicit Datatype(Create create, Arguments... arguments) {
+    create(arguments..., &type_);
+    MPI_Type_commit(&type_);
   }
+  Datatype(const Datatype&) = delete;
+  Datatype& operator=(const Datatype&) = delete;
+  ~Datatype() { MPI_Type_free(&type_); }
 
   MPI_Datatype get() const { return type_; }
 
  private:
-  explicit Datatype(MPI_Datatype type) : type_(type) { MPI_Type_commit(&type_); }
-
-  MPI_Datatype type_;
+  MPI_Datatype type_ = MPI_DATATYPE_NULL;
 };
 
 }  // namespace garray::internal

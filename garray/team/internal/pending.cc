@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "garray/team/internal/team_state.h"
+#include "garray/team/mpi_lock.h"
 
 namespace garray::internal {
 namespace {
@@ -16,6 +17,7 @@ std::array<Pending*, 2> first_dirty = {};  // By stage.
 bool Pending::Any() { return first_dirty[0] != nullptr || first_dirty[1] != nullptr; }
 
 void Pending::FlushTeam(const TeamState* team) {
+  const MpiLock lock;
   FlushStage(team, Stage::kHeld);
   FlushStage(team, Stage::kInFlight);
 }

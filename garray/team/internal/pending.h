@@ -27,9 +27,9 @@ class Pending {
 
   // Whether any window of the process has operations that are not done. It needs the MpiLock.
   static bool Any();
-  // Flush the windows of `team` and its sub-teams, or of every team if it is null. They need the
-  // MpiLock.
+  // Flushes the windows of `team` and its sub-teams, or of every team if it is null.
   static void FlushTeam(const TeamState* team);
+  // The same for one stage. It needs the MpiLock.
   static void FlushStage(const TeamState* team, Stage stage);
 
  protected:

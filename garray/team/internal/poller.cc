@@ -2,13 +2,17 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cstdint>
 #include <stop_token>
 #include <thread>
 
 #include "garray/team/internal/members.h"
 #include "garray/team/internal/mpi_faults.h"
+#include "garray/team/internal/read_pacer.h"
+#include "garray/team/internal/team_state.h"
 #include "garray/team/mpi_lock.h"
 
 namespace garray::internal {
@@ -26,7 +30,7 @@ void Poller::Free() const {
   if (!members_.one_node()) --multi_node_teams;
 }
 
-bool Poller::ProcessServesOtherNodes() { return multi_node_teams > 0; }
+bool Poller::MayServeOtherNodes() const { return multi_node_teams > 0 || !members_.root_has_job; }
 
 void Poller::Poll() const {
   const MpiLock lock;
@@ -42,6 +46,25 @@ void Poller::StartThread() {
       std::this_thread::sleep_for(std::chrono::microseconds(100));
     }
   });
+}
+
+void ServeBetweenReads(const TeamState& team) {
+  using Timer = std::chrono::steady_clock;
+  constexpr Timer::duration kInterval = std::chrono::microseconds(100);
+  constexpr int64_t kMostReads = 512;  // Enough to hide the cost of the clock.
+  thread_local Timer::time_point looked;
+  thread_local Timer::time_point served;
+  thread_local int64_t reads = 1;
+
+  const Timer::time_point now = Timer::now();
+  // As many as fit the interval at the recent pace, so a loop that sleeps serves at each read.
+  reads = std::clamp<int64_t>(reads * kInterval / std::max(now - looked, Timer::duration(1)), 1,
+                              kMostReads);
+  reads_until_look = static_cast<int>(reads);
+  looked = now;
+  if (now - served < kInterval || multi_node_teams == 0) return;
+  served = now;
+  IfMpiLockIsFree([&] { team.Progress(); });
 }
 
 }  // namespace garray::internal

@@ -12,10 +12,9 @@ class Poller {
  public:
   explicit Poller(const Members& members);
 
-  // Whether this process is in a team of several nodes, whose other ranks it has to serve.
-  static bool ProcessServesOtherNodes();
-  // Whether it is, or might come to be in a team that is yet to be made.
-  bool MayServeOtherNodes() const { return ProcessServesOtherNodes() || !members_.root_has_job; }
+  // Whether this process is in a team of several nodes, whose other ranks it has to serve, or might
+  // come to be in one that is yet to be made.
+  bool MayServeOtherNodes() const;
 
   void Poll() const;
 

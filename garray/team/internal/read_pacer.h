@@ -10,7 +10,7 @@ class TeamState;
 // How many more reads pass before this thread next reads the clock.
 inline constinit thread_local int reads_until_look = 1;
 
-// Serves other nodes if this thread has not for 0.1 ms, and sets `reads_until_look`.
+// Serves other nodes if this thread has not for 0.1 ms, and sets `reads_until_look`. In poller.cc.
 [[gnu::cold]] void ServeBetweenReads(const TeamState& team);
 
 [[gnu::always_inline]] inline void PaceRead(const TeamState& team) {

@@ -51,10 +51,7 @@ std::span<const int> Team::node_ranks() const { return state_->topology().node_r
 absl::Status Team::Sync() const { return internal::SyncAndAgree(*state_, "Team::Sync"); }
 
 void Team::FlushAll() const {
-  if (!state_->one_node() || options().check) {
-    const MpiLock lock;
-    internal::Pending::FlushTeam(&*state_);
-  }
+  if (!state_->one_node() || options().check) internal::Pending::FlushTeam(&*state_);
   std::atomic_thread_fence(std::memory_order_acq_rel);
 }
 
