@@ -16,7 +16,6 @@ garray_library(
         "//garray/exchange",
         "//garray/layout",
         "//garray/rma",
-        "//garray/sync",
         "//garray/team",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:inlined_vector",
