@@ -239,3 +239,37 @@ sh_test(
         "nosan",  # A sanitizer's runtime must be the first library.
     ],
 )
+
+garray_c_binary(
+    name = "late_load",
+    srcs = ["late_load.c"],
+    linkopts = ["-ldl"],
+    deps = ["@mpi"],
+)
+
+garray_binary(
+    name = "late_module.so",
+    srcs = ["late_module.cc"],
+    copts = [
+        "-O0",
+        "-fPIC",
+    ],
+    linkshared = True,
+    deps = ["//garray"],
+)
+
+sh_test(
+    name = "late_load_test",
+    srcs = ["late_load_test.sh"],
+    data = [
+        "expect.sh",
+        ":late_load",
+        ":late_module.so",
+        "//tools:launchers",
+    ],
+    tags = [
+        "exclusive",
+        "hosts",
+        "nosan",  # A sanitizer's runtime must be the first library.
+    ],
+)
