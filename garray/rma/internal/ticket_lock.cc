@@ -84,7 +84,7 @@ void Tickets::Release(Window& window, std::span<const int> ranks, int64_t offset
                    Patch(rank, offset + kReleasesWord));
     }
   }
-  window.Flush(ranks);
+  if (!window.one_node()) window.Flush(ranks);
 }
 
 }  // namespace garray::internal

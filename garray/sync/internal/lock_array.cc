@@ -1,5 +1,6 @@
 #include "garray/sync/lock_array.h"
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -55,18 +56,21 @@ class LockTable {
   absl::Status Lock(int64_t index, LockMode mode) {
     GARRAY_RETURN_IF_ERROR(Check(index));
     GARRAY_RETURN_IF_ERROR(label_.meeting().failure());  // An earlier wait gave its ticket up.
-    if (const std::scoped_lock lock(mutex_); !held_.emplace(Holder(index), Claim{mode}).second) {
-      return Misuse(index, " is already held by this thread, which would wait for itself");
-    }
-    absl::Status waited = AwaitTurn(index, mode);
+    Claim* claim = nullptr;
     {
       const std::scoped_lock lock(mutex_);
-      if (!waited.ok()) {
-        held_.erase(Holder(index));
-        return waited;
+      const auto [entry, is_new] = held_.try_emplace(Holder(index), mode);
+      if (!is_new) {
+        return Misuse(index, " is already held by this thread, which would wait for itself");
       }
-      held_.at(Holder(index)).granted = true;
+      claim = &entry->second;
     }
+    if (absl::Status waited = AwaitTurn(index, mode); !waited.ok()) {
+      const std::scoped_lock lock(mutex_);
+      held_.erase(Holder(index));
+      return waited;
+    }
+    claim->granted.store(true, std::memory_order_relaxed);
     if (watch_ != nullptr) {
       watch_->Acquire(Owner(index), ReleaseKey(index, LockMode::kExclusive));
       if (mode == LockMode::kExclusive) {
@@ -81,7 +85,9 @@ class LockTable {
     {
       const std::scoped_lock lock(mutex_);
       const auto entry = held_.find(Holder(index));
-      if (entry == held_.end()) return Misuse(index, " is not held by this thread");
+      if (entry == held_.end() || !entry->second.granted) {
+        return Misuse(index, " is not held by this thread");
+      }
       if (entry->second.mode != mode) {
         return Misuse(index, mode == LockMode::kShared ? " is held exclusive: call Unlock"
                                                        : " is held shared: call UnlockShared");
@@ -94,8 +100,10 @@ class LockTable {
 
  private:
   struct Claim {
+    explicit Claim(LockMode wanted) : mode(wanted) {}
+
     LockMode mode;
-    bool granted = false;
+    std::atomic<bool> granted = false;
   };
 
   static std::pair<int64_t, std::thread::id> Holder(int64_t index) {
