@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "garray/array/array.h"
-#include "garray/team/internal/open_mpi.h"
+#include "garray/team/internal/mpi_faults.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
 
@@ -63,7 +63,7 @@ bool OperationsAreRight(const Team& team) {
     // Where MPI orders unsigned integers wrongly, as MPICH does, garray refuses.
     if (absl::IsUnimplemented(array.Accumulate({0, 1}, {values.data(), 1}, c.op))) {
       right &= std::is_unsigned_v<T> && (c.op == Op::kMin || c.op == Op::kMax) &&
-               internal::kOpenMpiVersion == 0;
+               !internal::MpiVersion().starts_with("Open MPI");
       continue;
     }
     // So it does where a swap may fetch the wrong value.
@@ -166,7 +166,7 @@ TEST_P(Atomics, ManyShortOnesApplyInOrder) {
   }
 }
 
-TEST_P(Atomics, TicketsAreUnique) {
+TEST_P(Atomics, FetchedCountsAreUnique) {
   const int each = one_node() ? 20000 : 200;
   ASSERT_OK_AND_ASSIGN(auto counters, Array<int64_t>::Create(team(), 2));
   std::vector<int64_t> added;
@@ -181,8 +181,8 @@ TEST_P(Atomics, TicketsAreUnique) {
   }
   std::vector<int64_t> expected(int64_t{each} * ranks());
   std::iota(expected.begin(), expected.end(), 0);
-  for (const auto& tickets : {added, exchanged}) {
-    ASSERT_OK_AND_ASSIGN(auto all, team().AllGather(tickets));
+  for (const auto& counts : {added, exchanged}) {
+    ASSERT_OK_AND_ASSIGN(auto all, team().AllGather(counts));
     std::ranges::sort(all);
     EXPECT_EQ(all, expected);
   }

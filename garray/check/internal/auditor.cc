@@ -20,16 +20,16 @@
 #include "garray/base/internal/log.h"
 #include "garray/base/status_macros.h"
 #include "garray/check/internal/access_log.h"
-#include "garray/check/internal/clock_board.h"
 #include "garray/check/internal/races.h"
 #include "garray/check/internal/traffic.h"
 #include "garray/check/internal/use.h"
 #include "garray/layout/box.h"
 #include "garray/layout/internal/layout.h"
+#include "garray/rma/internal/window.h"
+#include "garray/team/internal/clock.h"
 #include "garray/team/internal/lockstep.h"
-#include "garray/team/internal/observer.h"
+#include "garray/team/internal/team_state.h"
 #include "garray/team/mpi_lock.h"
-#include "garray/team/team.h"
 
 namespace garray::internal {
 namespace {
@@ -37,11 +37,12 @@ namespace {
 constexpr size_t kMostFindings = 8;
 constexpr size_t kRaceWords = sizeof(Race) / sizeof(int64_t);
 
-// Beside the bits of a log's uses.
+// A log's state is a bit for each Use, and these.
 constexpr int64_t kOverflowed = int64_t{1} << Use::kCodes;
 constexpr int64_t kClosing = kOverflowed << 1;
 
-constexpr int64_t kComplaint = 0;  // In place of the number of a log.
+// Stands in for a log's number, to say that NoteMistake was called.
+constexpr int64_t kOwnMistake = 0;
 
 // In lockstep. All ranks' races, with those between the same lines joined.
 std::vector<Race> GatherRaces(const TeamState& team, const std::vector<Race>& own) {
@@ -54,9 +55,9 @@ std::vector<Race> GatherRaces(const TeamState& team, const std::vector<Race>& ow
 }
 
 // In lockstep.
-std::string DescribeSide(const TeamState& team, int own_rank, const Race::Side& side) {
+std::string DescribeSide(const TeamState& team, const Race::Side& side) {
   const auto rank = static_cast<int>(side.rank);
-  const char* file = rank == own_rank ? reinterpret_cast<const char*>(side.file) : "";
+  const char* file = rank == team.rank() ? reinterpret_cast<const char*>(side.file) : "";
   return absl::StrCat("rank ", rank, "'s ", side.async != 0 ? "async " : "",
                       Use(static_cast<int>(side.use)).Name(), " at ",
                       lockstep::Text(team, file, rank), ":", side.line);
@@ -72,39 +73,41 @@ std::string DescribeOverlap(const Race& race, int dims) {
 
 }  // namespace
 
-Auditor::Auditor(const Team& team)
-    : team_(StateOf(team)),
-      rank_(team.rank()),
-      ranks_(team.size()),
-      stats_(team.options().stats),
-      budget_{std::min(team.options().buffer_bytes, int64_t{1} << 32) / 8 / ranks_,
-              std::vector<int64_t>(ranks_)} {}
+Auditor::Auditor(const TeamState& team)
+    : team_(team),
+      budget_{std::min(team.options().buffer_bytes, int64_t{1} << 32) / 8 / team.size(),
+              std::vector<int64_t>(team.size())} {}
 
-absl::StatusOr<Auditor*> Auditor::Of(const Team& team) {
-  std::unique_ptr<Observer>& observer = ObserverOf(StateOf(team));
-  if (observer == nullptr) {
+absl::StatusOr<Auditor*> Auditor::Of(TeamState& team) {
+  if (team.auditor() == nullptr) {
     std::unique_ptr<Auditor> auditor(new Auditor(team));
     if (team.options().check) {
-      GARRAY_ASSIGN_OR_RETURN(auditor->board_, ClockBoard::Create(StateOf(team)));
+      const auto block_size = [](int /*rank*/) {
+        const MpiLock lock;
+        return kClocks * Clock::OfProcess().processes();
+      };
+      GARRAY_ASSIGN_OR_RETURN(auditor->clocks_, Window::Create(team, {.subject = "checked mode",
+                                                                      .type = kElementType<int64_t>,
+                                                                      .block_size = block_size}));
     }
-    observer = std::move(auditor);
+    team.auditor() = std::move(auditor);
   }
-  return static_cast<Auditor*>(observer.get());
+  return static_cast<Auditor*>(team.auditor().get());
 }
 
 std::shared_ptr<AccessLog> Auditor::NewLog(const std::string& subject, const Layout& layout) {
   auto log = std::make_shared<AccessLog>(subject, layout, budget_, ++last_number_, changed_);
-  logs_[last_number_] = {log, ranks_};
+  logs_[last_number_] = {log, team_.size()};
   return log;
 }
 
-void Auditor::Complain(const std::string& mistake) {
-  if (complaint_.empty()) complaint_ = mistake;
+void Auditor::NoteMistake(const std::string& mistake) {
+  if (mistake_.empty()) mistake_ = mistake;
 }
 
 std::map<int64_t, int64_t> Auditor::GatherChanges() {
   lockstep::Words own;  // Pairs of a number and a state.
-  if (!complaint_.empty()) own = {kComplaint, 0};
+  if (!mistake_.empty()) own = {kOwnMistake, 0};
   for (const int64_t number : std::exchange(changed_, {})) {
     const AccessLog& log = *logs_.at(number).log;
     own.push_back(number);
@@ -121,15 +124,15 @@ std::map<int64_t, int64_t> Auditor::GatherChanges() {
 }
 
 absl::Status Auditor::Audit() {
-  if (!board_) return absl::OkStatus();
+  if (clocks_ == nullptr) return absl::OkStatus();
   const MpiLock lock;
   std::map<int64_t, int64_t> states = GatherChanges();
   std::vector<std::string> findings;
-  if (states.erase(kComplaint) > 0) GatherComplaints(findings);
+  if (states.erase(kOwnMistake) > 0) GatherMistakes(findings);
   for (const auto& [number, state] : states) {
     AccessLog& log = *logs_.at(number).log;
     if (Use::AnyConflict(state)) {
-      if ((state & kOverflowed) != 0 && rank_ == 0 && warned_.insert(log.subject()).second) {
+      if ((state & kOverflowed) != 0 && team_.rank() == 0 && warned_.insert(log.subject()).second) {
         LogWarning(absl::StrCat(log.subject(), ": the log of checked mode overflowed, so later ",
                                 "accesses before this sync went unchecked: sync more often, or ",
                                 "raise TeamOptions::buffer_bytes"));
@@ -150,30 +153,30 @@ absl::Status Auditor::Audit() {
 
 void Auditor::AuditLog(AccessLog& log, std::vector<std::string>& findings) const {
   const std::vector<lockstep::Words> words = lockstep::Swap(team_, log.Take());
-  const std::vector<Race> own = FindRaces(log.layout(), rank_, AccessLog::Read(words));
+  const std::vector<Race> own = FindRaces(log.layout(), team_.rank(), AccessLog::Read(words));
   for (const Race& race : GatherRaces(team_, own)) {
-    const std::string first = DescribeSide(team_, rank_, race.sides[0]);
-    const std::string second = DescribeSide(team_, rank_, race.sides[1]);
+    const std::string first = DescribeSide(team_, race.sides[0]);
+    const std::string second = DescribeSide(team_, race.sides[1]);
     findings.push_back(absl::StrCat(log.subject(), ": race ",
                                     DescribeOverlap(race, log.layout().dims()), " between ", first,
                                     " and ", second));
   }
 }
 
-void Auditor::GatherComplaints(std::vector<std::string>& findings) {
-  lockstep::Words complains(ranks_);
-  complains[rank_] = complaint_.empty() ? 0 : 1;
-  lockstep::Or(team_, complains);
-  for (int rank = 0; rank < ranks_ && findings.size() <= kMostFindings; ++rank) {
-    if (complains[rank] != 0) findings.push_back(lockstep::Text(team_, complaint_, rank));
+void Auditor::GatherMistakes(std::vector<std::string>& findings) {
+  lockstep::Words has_mistake(team_.size());
+  has_mistake[team_.rank()] = mistake_.empty() ? 0 : 1;
+  lockstep::Or(team_, has_mistake);
+  for (int rank = 0; rank < team_.size() && findings.size() <= kMostFindings; ++rank) {
+    if (has_mistake[rank] != 0) findings.push_back(lockstep::Text(team_, mistake_, rank));
   }
-  complaint_.clear();
+  mistake_.clear();
 }
 
 void Auditor::Finish() {
-  if (!stats_) return;
-  const std::string report = ReportTraffic(team_, ranks_, traffic_);
-  if (rank_ == 0) std::fputs(report.c_str(), stderr);
+  if (!team_.options().stats) return;
+  const std::string report = ReportTraffic(team_, traffic_);
+  if (team_.rank() == 0) std::fputs(report.c_str(), stderr);
 }
 
 }  // namespace garray::internal

@@ -1,7 +1,7 @@
-
 #ifndef GARRAY_CHECK_INTERNAL_USE_H_
 #define GARRAY_CHECK_INTERNAL_USE_H_
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -11,7 +11,7 @@
 
 namespace garray::internal {
 
-// Stands for several keys of an object on one owner.
+// For Watch::Release and Acquire: stands for several keys of an object on one owner.
 inline constexpr int64_t kManyKeys = -1;
 
 // What an access does to an element, as far as races go: the table of docs/memory-model.md.
@@ -46,18 +46,9 @@ class Use {
   }
 
   std::string Name() const {
-    switch (code_) {
-      case kPut:
-        return "put";
-      case kGet:
-        return "get";
-      case kLoad:
-        return "atomic load";
-      case kCompareExchange:
-        return "compare-exchange";
-      default:
-        return std::string("atomic ") + OpName(static_cast<Op>(code_ - kUpdate));
-    }
+    static constexpr std::array kNames = {"put", "get", "atomic load", "compare-exchange"};
+    if (code_ < kUpdate) return kNames[code_];
+    return std::string("atomic ") + OpName(static_cast<Op>(code_ - kUpdate));
   }
 
  private:

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <functional>
 #include <future>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,11 +18,10 @@
 #include "absl/strings/str_cat.h"
 #include "garray/base/internal/catch.h"
 #include "garray/base/internal/log.h"
-#include "garray/team/internal/ballot.h"
 #include "garray/team/internal/deadlock.h"
 #include "garray/team/internal/meeting.h"
+#include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/mpi_util.h"
-#include "garray/team/internal/open_mpi.h"
 #include "garray/team/internal/root_team.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/internal/wait.h"
@@ -57,7 +57,9 @@ class Watchdog {
 // Where the ranks end together, whatever has become of their teams.
 class Ending {
  public:
-  Ending() : meeting_(internal::MeetingId(0, internal::Purpose::kCollectives), WorldRank()) {
+  Ending()
+      : meeting_(internal::MeetingId(0, internal::Purpose::kCollectives),
+                 internal::RankIn(MPI_COMM_WORLD)) {
     MPI_Comm_dup(MPI_COMM_WORLD, &comm_);
   }
 
@@ -82,25 +84,23 @@ class Ending {
   }
 
  private:
-  static int WorldRank() {
-    int rank = 0;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    return rank;
-  }
-
   std::optional<int> FirstFailed(const absl::Status& status) {
-    internal::Ballot ballot({.rank = meeting_.member(), .failed = !status.ok()});
+    constexpr int kNone = std::numeric_limits<int>::max();
+    int first = status.ok() ? kNone : meeting_.member();
     meeting_.set_step(meeting_.step() + 1);
-    MPI_Request request = ballot.Reduce(comm_);
+    MPI_Request request = MPI_REQUEST_NULL;
+    {
+      const MpiLock lock;
+      MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm_, &request);
+    }
     const auto explain = [&] {
       return internal::WaitAccount{.call = "the end of garray::Run",
                                    .needs = {meeting_.Awaiting()}};
     };
-    // The ranks that it waits for report a deadlock.
     internal::WaitFor({.explain = explain, .on_deadlock = internal::OnDeadlock::kOutlast}, [&] {
       return internal::Test(request);
     }).IgnoreError();
-    return ballot.first_failed();
+    return first == kNone ? std::nullopt : std::optional(first);
   }
 
   MPI_Comm comm_ = MPI_COMM_NULL;
@@ -144,11 +144,8 @@ int Run(int argc, char** argv, const std::function<absl::Status(Team&)>& body,
     internal::PrintFailure(ready.message());
     return EXIT_FAILURE;
   }
-  internal::ChooseOneSidedComponents(
-      internal::ResolveOptions(options).value_or(options).ranks_per_node > 0);
-  int provided = 0;
-  // Not MPI_THREAD_MULTIPLE, under which Open MPI 4 makes no window over TCP.
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
+  internal::StartMpi(argc, argv,
+                     internal::ResolveOptions(options).value_or(options).ranks_per_node > 0);
   const int code = RunInsideMpi(body, options);
   const MpiLock lock;
   MPI_Finalize();
