@@ -4,74 +4,52 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <span>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "garray/base/internal/memory.h"
 #include "garray/base/status_macros.h"
-#include "garray/exchange/exchange.h"
 #include "garray/exchange/internal/channel.h"
+#include "garray/team/internal/collective.h"
+#include "garray/team/internal/node_segment.h"
 #include "garray/team/internal/segment.h"
+#include "garray/team/internal/team_state.h"
 #include "garray/team/team.h"
 
 namespace garray::internal {
-namespace {
-
-// Where a peer's two boxes lie in the sender's segment.
-struct BoxPlace {
-  std::array<std::byte*, 2> In(const Segment& segment) const {
-    return {segment.data() + offset, segment.data() + offset + box_bytes};
-  }
-
-  Segment::Address address;
-  int64_t segment_bytes;
-  int64_t offset;
-  int64_t box_bytes;
-};
-
-}  // namespace
 
 absl::StatusOr<Mailboxes> Mailboxes::Create(const Team& team, std::span<Channel::Peer> peers) {
-  std::map<int, size_t> positions;  // Of the peers that are taken over, by rank.
-  int64_t bytes = 0;
-  for (size_t i = 0; i < peers.size(); ++i) {
-    const int rank = peers[i].rank;
-    if (rank == team.rank() || !std::ranges::binary_search(team.node_ranks(), rank)) continue;
-    positions[rank] = i;
-    bytes += 2 * RoundUp(peers[i].bytes_out, kCacheLine);
-  }
+  TeamState& state = StateOf(team);
   Mailboxes mail;
-  mail.boxes_.resize(peers.size());
-  const auto new_segment = [&] { return mail.segments_.emplace_back(std::make_shared<Segment>()); };
-  GARRAY_RETURN_IF_ERROR(Exchange<BoxPlace>(
-      team,
-      [&](Outbox<BoxPlace>& outbox) {
-        if (positions.empty()) return absl::OkStatus();
-        const auto own = new_segment();
-        BoxPlace place = {.segment_bytes = bytes};
-        GARRAY_RETURN_IF_ERROR(own->MapShared(bytes, place.address));
-        GARRAY_RETURN_IF_ERROR(own->Populate(0, bytes));
-        for (const auto& [rank, i] : positions) {
-          place.box_bytes = RoundUp(peers[i].bytes_out, kCacheLine);
-          mail.boxes_[i].out = place.In(*own);
-          outbox.Send(rank, place);
-          place.offset += 2 * place.box_bytes;
-        }
-        return absl::OkStatus();
-      },
-      [&](int source, const BoxPlace& place) {
-        const auto theirs = new_segment();
-        GARRAY_RETURN_IF_ERROR(theirs->Attach(place.segment_bytes, place.address));
-        theirs->CloseFile();
-        mail.boxes_[positions.at(source)].in = place.In(*theirs);
-        return absl::OkStatus();
-      }));
-  for (const auto& segment : mail.segments_) segment->CloseFile();
-  for (const auto& [rank, i] : positions) peers[i] = {rank, 0, 0};
+  absl::Status own;
+  // All ranks take their peers in ascending order, so the pairs cannot wait in a circle.
+  for (Channel::Peer& peer : peers) {
+    Mailbox& mailbox = mail.mailboxes_.emplace_back();
+    if (peer.rank == team.rank() || !std::ranges::binary_search(team.node_ranks(), peer.rank)) {
+      continue;
+    }
+    const int64_t out_bytes = RoundUp(peer.bytes_out, kCacheLine);
+    const int64_t in_bytes = RoundUp(peer.bytes_in, kCacheLine);
+    peer = {peer.rank, 0, 0};
+    const std::array pair = {std::min(team.rank(), peer.rank), std::max(team.rank(), peer.rank)};
+    mailbox.segment = std::make_shared<Segment>();
+    own = MapOnNode(*mailbox.segment, state.comm(), pair, 2 * (out_bytes + in_bytes), own);
+    if (!own.ok()) continue;
+    // The two buffers that the lower rank writes come first.
+    const int64_t out = team.rank() < peer.rank ? 0 : 2 * in_bytes;
+    const int64_t in = team.rank() < peer.rank ? 2 * out_bytes : 0;
+    std::byte* const memory = mailbox.segment->data();
+    mailbox.out = {memory + out, memory + out + out_bytes};
+    mailbox.in = {memory + in, memory + in + in_bytes};
+    own = mailbox.segment->Populate(out, out + (2 * out_bytes));
+  }
+  GARRAY_RETURN_IF_ERROR(
+      Agree(state, "the creation of mailboxes", {}, Blame(state, "a halo", own)));
+  for (const Mailbox& mailbox : mail.mailboxes_) {
+    if (mailbox.segment != nullptr) mailbox.segment->CloseFile();
+  }
   return mail;
 }
 

@@ -15,34 +15,36 @@ namespace garray::internal {
 
 class Segment;
 
-// Shared memory for a Channel's messages within a node, so that the channel only says when they are
-// there. A long MPI message may need its sender inside MPI, and is copied once more.
+// Carries a Channel's messages within a node through shared memory, so that the channel only has to
+// say when they are there. MPI would copy a long message once more, and might need its sender to be
+// inside an MPI call.
 //
-// Rounds take turns with two boxes. A peer has read round n before it starts n + 1, which this rank
-// awaits before it writes n + 2.
+// Each direction has two buffers, for even and odd rounds. That is enough: before a rank writes
+// round n + 2 it has waited for its peer to start round n + 1, so the peer has read round n.
 class Mailboxes {
  public:
-  // Collective. Takes over the messages of the other `peers` on this node, which are of fixed size,
-  // and sets those sizes to 0.
+  // Collective, just after an agreement. `peers` are in ascending order, with messages of fixed
+  // size. Takes over the messages of the others on this node, and sets those sizes to 0.
   static absl::StatusOr<Mailboxes> Create(const Team& team, std::span<Channel::Peer> peers);
 
-  void NextRound() { turn_ ^= 1; }
+  void NextRound() { parity_ ^= 1; }
 
-  // This round's, for the peer at `position`. Null if the channel carries it.
-  std::byte* outgoing(size_t position) const { return boxes_[position].out[turn_]; }
-  const std::byte* incoming(size_t position) const { return boxes_[position].in[turn_]; }
+  // This round's message, for the peer at `position`. Null if the channel carries it.
+  std::byte* outgoing(size_t position) const { return mailboxes_[position].out[parity_]; }
+  const std::byte* incoming(size_t position) const { return mailboxes_[position].in[parity_]; }
 
  private:
-  struct Boxes {
+  // What this rank shares with one peer.
+  struct Mailbox {
+    std::shared_ptr<Segment> segment;
     std::array<std::byte*, 2> out = {};
     std::array<std::byte*, 2> in = {};
   };
 
   Mailboxes() = default;
 
-  std::vector<std::shared_ptr<Segment>> segments_;
-  std::vector<Boxes> boxes_;
-  size_t turn_ = 0;
+  std::vector<Mailbox> mailboxes_;
+  size_t parity_ = 0;
 };
 
 }  // namespace garray::internal

@@ -11,21 +11,21 @@
 
 namespace garray::internal {
 
-absl::Status MapOnNode(Segment& segment, MPI_Comm comm, std::span<const int> node, int64_t bytes,
+absl::Status MapOnNode(Segment& segment, MPI_Comm comm, std::span<const int> ranks, int64_t bytes,
                        absl::Status own) {
   constexpr int kAddressTag = 3;
-  if (node.size() == 1) return own.ok() ? segment.MapPrivate(bytes) : own;
+  if (ranks.size() == 1) return own.ok() ? segment.MapPrivate(bytes) : own;
   const MpiLock lock;
   int own_rank = 0;
   MPI_Comm_rank(comm, &own_rank);
   Segment::Address address;
-  if (own_rank != node.front()) {
-    MPI_Recv(&address, sizeof(address), MPI_BYTE, node.front(), kAddressTag, comm,
+  if (own_rank != ranks.front()) {
+    MPI_Recv(&address, sizeof(address), MPI_BYTE, ranks.front(), kAddressTag, comm,
              MPI_STATUS_IGNORE);
     return own.ok() ? segment.Attach(bytes, address) : own;
   }
   if (own.ok()) own = segment.MapShared(bytes, address);
-  for (const int rank : node.subspan(1))
+  for (const int rank : ranks.subspan(1))
     MPI_Send(&address, sizeof(address), MPI_BYTE, rank, kAddressTag, comm);
   return own;
 }

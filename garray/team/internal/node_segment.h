@@ -11,9 +11,10 @@
 
 namespace garray::internal {
 
-// Collective over `comm`. Maps one segment on all ranks of each `node`, unless `own` is an error.
-// If a node's first rank fails, so do its others.
-absl::Status MapOnNode(Segment& segment, MPI_Comm comm, std::span<const int> node, int64_t bytes,
+// Maps one new segment on all of `ranks`, which share a node and all make this call. A rank whose
+// `own` is an error maps nothing, and returns that. The first rank makes the segment's file: if it
+// fails so do the others, and it may close the file only after an agreement.
+absl::Status MapOnNode(Segment& segment, MPI_Comm comm, std::span<const int> ranks, int64_t bytes,
                        absl::Status own);
 
 }  // namespace garray::internal
