@@ -1,4 +1,5 @@
-#include <array>
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -11,144 +12,114 @@
 #include "garray/array/internal/array_core.h"
 #include "garray/array/internal/batch.h"
 #include "garray/array/internal/batch_collective.h"
-#include "garray/array/internal/batch_rounds.h"
 #include "garray/array/internal/packed_offsets.h"
-#include "garray/array/internal/workspace.h"
 #include "garray/base/internal/catch.h"
+#include "garray/base/internal/element.h"
 #include "garray/base/internal/memory.h"
 #include "garray/base/status_macros.h"
+#include "garray/exchange/internal/rounds.h"
 #include "garray/exchange/internal/router.h"
 #include "garray/layout/internal/layout.h"
 #include "garray/team/internal/collective.h"
-#include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/team.h"
 
 namespace garray::internal {
 namespace {
 
-constexpr absl::string_view kScatter = "Array::CollectiveScatterAccumulate";
-
-// Writes the update at `position` of a batch, as Records describes. A value takes `size` bytes.
-template <class Size>
-auto RecordWriter(const Batch& batch, int64_t offset_bytes, Size size) {
-  return [=, values = batch.value(0), stride = batch.one_value ? 0 : batch.value_bytes](
-             std::byte* record, int64_t position, int64_t offset) {
-    PackedOffsets::Write(record, offset);
-    std::memcpy(record + offset_bytes, values + (position * stride), size);
-  };
+// Writes `count` updates to `append(owner, bytes)`, in the form that Records describes.
+template <class Append>
+[[gnu::noinline]] void WriteUpdates(const Layout& layout, const Batch& batch, int64_t first,
+                                    int64_t count, int64_t offset_bytes, int64_t value_bytes,
+                                    Append append) {
+  const std::byte* const values = batch.value(0);
+  const int64_t stride = batch.one_value ? 0 : batch.value_bytes;
+  WithSize(batch.value_bytes, [=, &layout, &batch](auto size) {
+    ForEachLocation(layout, batch, first, count, [=](int64_t position, Location at) {
+      std::byte* const record = append(at.rank, offset_bytes + value_bytes);
+      PackedOffsets::Write(record, at.offset);
+      std::memcpy(record + offset_bytes, values + (position * stride), size);
+    });
+  });
 }
 
-// Sends the updates in rounds, which cost the least for each update.
-class ScatterRounds {
- public:
-  // Whether they suit. Among many ranks, a round in which few buckets fill costs more than it
-  // moves. And a bucket for each rank must be worth a message.
-  static bool Suit(const ArrayCore& array, int64_t record_bytes) {
-    return array.team().size() <= 64 && Quota(array, record_bytes) >= 256;
-  }
-
-  // Takes the memory for the fullest round, so that no rank can run out in the middle of one.
-  ScatterRounds(const ArrayCore& array, const Batch& batch, int64_t offset_bytes)
-      : array_(array),
-        batch_(batch),
-        offset_bytes_(offset_bytes),
-        record_bytes_(offset_bytes + batch.value_bytes),
-        rounds_(array, batch, Quota(array, record_bytes_), std::array{array.team().rank()}),
-        buffers_(workspace_.Divide<2>(
-            {rounds_.slots() * record_bytes_, rounds_.most_incoming() * record_bytes_})) {}
-
-  absl::Status Run(ApplyRecords apply) {
-    std::byte* const out = buffers_[0];
-    std::byte* const in = buffers_[1];
-    absl::Status own;
-    const auto apply_run = [&](const std::byte* records, int64_t count) {
-      own.Update(Catch([&] {
-        apply(array_.OwnBlock(), {{records, static_cast<size_t>(count * record_bytes_)},
-                                  static_cast<size_t>(offset_bytes_)});
-        return absl::OkStatus();
-      }));
-    };
-    const auto apply_own = [&](int /*rank*/, int64_t first, int64_t count) {
-      apply_run(out + (first * record_bytes_), count);
-    };
-    TeamState& team = StateOf(array_.team());
-    team.SetExchanging(true);  // So that a collective in the program's function is refused.
-    WithSize(batch_.value_bytes, [&](auto size) {
-      const auto write = [out, bytes = record_bytes_,
-                          writer = RecordWriter(batch_, offset_bytes_, size)](
-                             int64_t slot, int64_t position, int64_t offset) {
-        writer(out + (slot * bytes), position, offset);
-      };
-      while (rounds_.Next(write, apply_own)) {
-        lockstep::SwapItems(team, record_bytes_, rounds_.Outgoing(out), rounds_.Incoming(in),
-                            [&] { rounds_.DrainNear(apply_own); });
-        apply_run(in, rounds_.incoming_count());
-      }
-    });
-    team.SetExchanging(false);
-    return SyncAndAgree(team, "the end of a scatter", {}, Blame(team, kScatter, own));
-  }
-
- private:
-  static int64_t Quota(const ArrayCore& array, int64_t record_bytes) {
-    return BatchRounds::Quota(array, 2 * record_bytes);
-  }
-
-  const ArrayCore& array_;
-  const Batch& batch_;
-  int64_t offset_bytes_;
-  int64_t record_bytes_;
-  BatchRounds rounds_;
-  Workspace workspace_;
-  std::array<std::byte*, 2> buffers_;  // For outgoing and for incoming records.
-};
-
-// Sends the updates as an exchange, in which no rank waits for those that it sends nothing.
-absl::Status ScatterThroughRouter(const ArrayCore& array, const Batch& batch, int64_t offset_bytes,
-                                  ApplyRecords apply) {
-  const int64_t record_bytes = offset_bytes + batch.value_bytes;
-  const auto send = [&](Router& router) {
-    WithSize(batch.value_bytes, [&](auto size) {
-      const auto write = RecordWriter(batch, offset_bytes, size);
-      if (record_bytes <= router.buffer_bytes()) {
-        ForEachLocation(array.layout(), batch, 0, batch.size, [=, &router](int64_t i, Location at) {
-          write(router.Append(at.rank, record_bytes), i, at.offset);
-        });
-        return;
-      }
-      ForEachLocation(array.layout(), batch, 0, batch.size, [&](int64_t i, Location at) {
-        router.SendRecords(
-            at.rank, 1, record_bytes,
-            [&](std::byte* out, int64_t /*first*/, int64_t /*n*/) { write(out, i, at.offset); });
-      });
-    });
-    return absl::OkStatus();
+// Sends the updates with `value_bytes` of each value. Returns this rank's first error.
+absl::Status ScatterInRounds(const ArrayCore& array, const Batch& batch, int64_t offset_bytes,
+                             int64_t value_bytes, Rounds& rounds, ApplyRecords apply) {
+  const int own_rank = array.team().rank();
+  absl::Status own;
+  const auto apply_run = [&](std::span<const std::byte> records) {
+    if (records.empty()) return;
+    own.Update(Catch([&] {
+      apply(array.OwnBlock(), {records, static_cast<size_t>(offset_bytes)});
+      return absl::OkStatus();
+    }));
   };
-  return Router::Run(StateOf(array.team()), kScatter, array.team().options().buffer_bytes, send,
-                     [&](int /*source*/, std::span<const std::byte> records, bool /*alone*/) {
-                       apply(array.OwnBlock(), {records, static_cast<size_t>(offset_bytes)});
-                     });
+  const auto apply_own = [&] {
+    apply_run(rounds.buckets()[own_rank].items());
+    rounds.Empty(own_rank);
+  };
+  const auto run_round = [&](bool more) {
+    more = rounds.Swap({&own_rank, 1}, more, /*note=*/static_cast<int>(value_bytes), apply_own);
+    for (int rank = 0; rank < array.team().size(); ++rank) {
+      apply_run(rounds.incoming(rank));
+      rounds.Empty(rank);
+    }
+    return more;
+  };
+  const auto add = [&](int64_t first, int64_t count) {
+    WriteUpdates(array.layout(), batch, first, count, offset_bytes, value_bytes,
+                 [buckets = rounds.buckets()](int rank, int64_t bytes) {
+                   return buckets[rank].Append(bytes);
+                 });
+  };
+  const auto make_room = [&](int rank) {
+    if (rank == own_rank) return apply_own();
+    run_round(/*more=*/true);
+  };
+  TeamState& team = StateOf(array.team());
+  team.SetExchanging(true);  // So that a collective in the program's function is refused.
+  rounds.Fill(batch.size, offset_bytes + value_bytes, add, make_room);
+  while (run_round(/*more=*/false)) {
+  }
+  team.SetExchanging(false);
+  return own;
 }
 
 }  // namespace
 
 absl::Status ScatterCollectively(const ArrayCore& array, const Batch& batch, absl::string_view how,
                                  ApplyRecords apply) {
+  constexpr absl::string_view kName = "Array::CollectiveScatterAccumulate";
+  TeamState& team = StateOf(array.team());
+  const int64_t budget = team.options().buffer_bytes;
+  const int64_t offset_bytes = PackedOffsets(array.layout()).bytes();
   absl::Status own = CheckBatch(array, batch);
-  own.Update(Router::CheckFits(PackedOffsets::kWordBytes + batch.value_bytes,
-                               array.team().options().buffer_bytes));
-  // A record is at least a word long.
-  const int64_t offset_bytes =
-      PackedOffsets(array.layout(), PackedOffsets::kWordBytes - batch.value_bytes).bytes();
-  std::optional<ScatterRounds> rounds;
-  if (own.ok() && ScatterRounds::Suit(array, offset_bytes + batch.value_bytes)) {
-    own = CatchOutOfMemory([&] { rounds.emplace(array, batch, offset_bytes); });
+  own.Update(Router::CheckFits(PackedOffsets::kWordBytes + batch.value_bytes, budget));
+  // Among many ranks, a round in which few buckets fill costs more than it moves, and so does one
+  // whose buckets hold few records. With a Router, no rank waits for those that it sends nothing.
+  const int64_t bucket_bytes = Rounds::BytesPerRank(team) / 2;
+  std::optional<Rounds> rounds;
+  if (own.ok() && team.size() <= 64 && bucket_bytes >= 256 * (offset_bytes + batch.value_bytes)) {
+    own = CatchOutOfMemory([&] { rounds.emplace(team, bucket_bytes); });
   }
   GARRAY_RETURN_IF_ERROR(
-      array.Begin(kScatter, absl::StrCat(how, " of ", batch.value_bytes, "-byte values"), own));
+      array.Begin(kName, absl::StrCat(how, " of ", batch.value_bytes, "-byte values"), own));
   CountBatch(array, batch);
-  return rounds ? rounds->Run(apply) : ScatterThroughRouter(array, batch, offset_bytes, apply);
+
+  if (rounds) {
+    own = ScatterInRounds(array, batch, offset_bytes, batch.value_bytes, *rounds, apply);
+    return SyncAndAgree(team, "the end of a scatter", {}, Blame(team, kName, own));
+  }
+  const auto send = [&](Router& router) {
+    WriteUpdates(array.layout(), batch, 0, batch.size, offset_bytes, batch.value_bytes,
+                 [&router](int rank, int64_t bytes) { return router.Append(rank, bytes); });
+    return absl::OkStatus();
+  };
+  const auto deliver = [&](int /*source*/, std::span<const std::byte> records, bool /*alone*/) {
+    apply(array.OwnBlock(), {records, static_cast<size_t>(offset_bytes)});
+  };
+  return Router::Run(team, kName, budget, send, deliver);
 }
 
 }  // namespace garray::internal

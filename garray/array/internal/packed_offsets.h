@@ -1,7 +1,6 @@
 #ifndef GARRAY_ARRAY_INTERNAL_PACKED_OFFSETS_H_
 #define GARRAY_ARRAY_INTERNAL_PACKED_OFFSETS_H_
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -14,16 +13,16 @@
 namespace garray::internal {
 
 // How offsets into an array's blocks travel: in as few bytes as the largest block needs. Each is
-// written and read as a whole word, so a write spoils the bytes after it.
+// written and read as a whole word, which touches the bytes after it.
 class PackedOffsets {
  public:
   static constexpr int64_t kWordBytes = sizeof(int64_t);
 
-  PackedOffsets(const Layout& layout, int64_t least_bytes) {
+  explicit PackedOffsets(const Layout& layout) {
     if (std::endian::native != std::endian::little) return;
     uint64_t bits = 1;
     for (int rank = 0; rank < layout.ranks(); ++rank) bits |= layout.StoredSize(rank);
-    bytes_ = std::max(DivideUp(std::bit_width(bits), 8), least_bytes);
+    bytes_ = DivideUp(std::bit_width(bits), 8);
     mask_ >>= 8 * (kWordBytes - bytes_);
   }
 

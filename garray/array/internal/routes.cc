@@ -123,17 +123,17 @@ absl::Status Routes::Gather(const ArrayCore& array, const Batch& batch) const {
     const std::byte* block = array.OwnBlock();
     for (int rank = 0; rank < router.ranks(); ++rank) {
       if (window.Direct(rank) != nullptr) continue;
-      router.SendRecords(rank, std::ssize(wanted_[rank]), bytes,
-                         [&](std::byte* out, int64_t first, int64_t count) {
-                           const int64_t* offsets = &wanted_[rank][first];
-                           WithSize(bytes, [&](auto size) {
-                             ForEachPrefetched(
-                                 count, [=](int64_t i) { return block + (offsets[i] * size); },
-                                 [=](int64_t i, const std::byte* element) {
-                                   std::memcpy(out + (i * size), element, size);
-                                 });
-                           });
-                         });
+      router.AppendMany(rank, std::ssize(wanted_[rank]), bytes,
+                        [&](std::byte* out, int64_t first, int64_t count) {
+                          const int64_t* offsets = &wanted_[rank][first];
+                          WithSize(bytes, [&](auto size) {
+                            ForEachPrefetched(
+                                count, [=](int64_t i) { return block + (offsets[i] * size); },
+                                [=](int64_t i, const std::byte* element) {
+                                  std::memcpy(out + (i * size), element, size);
+                                });
+                          });
+                        });
     }
     for (const int rank : team_.node_ranks()) {
       const int64_t* offsets = offsets_.data() + owner_starts_[rank];
@@ -158,7 +158,7 @@ absl::Status Routes::Scatter(const ArrayCore& array, const Batch& batch, absl::s
   const auto send = [&](Router& router) {
     for (int step = 1; step <= router.ranks(); ++step) {
       const int rank = (team_.rank() + step) % router.ranks();
-      router.SendRecords(
+      router.AppendMany(
           rank, owner_starts_[rank + 1] - owner_starts_[rank], bytes,
           [&](std::byte* out, int64_t first, int64_t count) {
             merge(out, std::span(position_starts_).subspan(owner_starts_[rank] + first, count + 1),

@@ -14,7 +14,6 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "garray/base/internal/catch.h"
-#include "garray/base/op.h"
 #include "garray/base/status_macros.h"
 #include "garray/check/internal/use.h"
 #include "garray/check/internal/watch.h"
@@ -28,15 +27,14 @@
 #include "garray/containers/internal/records.h"
 #include "garray/containers/internal/remote_searches.h"
 #include "garray/containers/internal/table.h"
-#include "garray/exchange/internal/router.h"
+#include "garray/exchange/internal/inquiry.h"
+#include "garray/exchange/internal/rounds.h"
 #include "garray/rma/internal/ticket_lock.h"
 #include "garray/team/internal/collective.h"
 #include "garray/team/team.h"
 
 namespace garray::internal {
 namespace {
-
-constexpr const char* kCollectiveFind = "HashMap::CollectiveFind";
 
 absl::Status CheckResults(const FieldList& keys, int64_t results) {
   if (keys.size() == results) return absl::OkStatus();
@@ -70,10 +68,12 @@ void FindOnNode(const MapCore& map, const Format& format, const FieldList& keys,
       });
 }
 
-// Searches the table at `memory`, which nobody is writing, and calls `found(number, slot, value)`.
-template <class Take, class Found>
-void SearchStill(const MapCore& map, std::byte* memory, Take take, Found found) {
-  WithFormat(map.format(), [&](const auto& format) {
+// Searches the table of `rank`, which is on this node and which nobody is writing. `next(format,
+// search)` sets a key and its number. `found(format, search, value)` gets the results in order.
+// Each returns whether to go on.
+template <class Next, class Found>
+void SearchIdleTable(const MapCore& map, int rank, Next next, Found found) {
+  WithFormat(map.format(), [&, memory = map.window().Direct(rank)](const auto& format) {
     const Geometry geometry = map.geometry();
     const DirectBlock block(memory);
     const Table table(format, geometry, block);
@@ -81,28 +81,29 @@ void SearchStill(const MapCore& map, std::byte* memory, Take take, Found found) 
         format, geometry, /*inserting=*/false,
         [&](Search& search) {
           search.memory = memory;
-          return take(format, search);
+          return next(format, search);
         },
         [&](const Search& search) {
           const int64_t slot = table.Find(search.probe);
-          found(search.number, slot, slot == kNoSlot ? Field() : table.Value(slot));
-          return true;
+          return found(format, search,
+                       slot == kNoSlot ? std::nullopt : std::optional(table.Value(slot)));
         });
   });
 }
 
 void FindLocked(const MapCore& map, int rank, std::span<const Lookup> lookups, Answer answer) {
   auto next = lookups.begin();
-  SearchStill(
-      map, map.window().Direct(rank),
+  SearchIdleTable(
+      map, rank,
       [&](const auto& /*format*/, Search& search) {
         if (next == lookups.end()) return false;
         search.probe = next->probe;
         search.number = next++->position;
         return true;
       },
-      [&](int64_t position, int64_t slot, Field value) {
-        answer(position, slot == kNoSlot ? std::nullopt : std::optional(value));
+      [&](const auto& /*format*/, const Search& search, std::optional<Field> value) {
+        answer(search.number, value);
+        return true;
       });
 }
 
@@ -130,8 +131,10 @@ std::vector<uint32_t> InTableOrder(const MapCore& map, const FieldList& keys, in
   return order;
 }
 
+// Finds the keys at the positions `first + order[i]`, by one-sided reads.
+template <class Position>
 absl::Status FindAcrossNodes(const MapCore& map, const FieldList& keys, int64_t first,
-                             std::span<const uint32_t> order, Answer answer) {
+                             const std::vector<Position>& order, Answer answer) {
   constexpr int64_t kAhead = 16;
   // Writers wait while a chunk is searched.
   const int64_t chunk = std::min<int64_t>(
@@ -189,112 +192,90 @@ absl::Status FindEach(const MapCore& map, const FieldList& keys, Answer answer) 
   return absl::OkStatus();
 }
 
-// One exchange of keys for the owners, and one of their replies, which keep that order.
-class Round {
- public:
-  Round(const MapCore& map, Answer answer)
-      : map_(map), answer_(answer), asked_(map.team().size()), slots_(map.team().size()) {}
-
-  // Asks from `position` on, until some owner has its share, and moves `position` past those keys.
-  absl::Status Run(const FieldList& keys, int64_t& position) {
-    GARRAY_RETURN_IF_ERROR(
-        Exchange([&](Router& router) { Ask(router, keys, position); }, &Round::SearchOwn));
-    return Exchange([&](Router& router) { Reply(router); }, &Round::TakeReplies);
-  }
-
- private:
-  struct Asked {
-    std::vector<int64_t> positions;
-    size_t answered = 0;
+// SearchIdleTable for packed keys, which are numbered from 0.
+template <class Found>
+void SearchPacked(const MapCore& map, int rank, Inquiry::Messages keys, Found found) {
+  const std::byte* at = keys.data();
+  int64_t number = 0;
+  const auto next = [&](const auto& format, Search& search) {
+    if (at == keys.data() + keys.size()) return false;
+    search.probe = Probe::Of(format, UnpackField(at, format.key));
+    search.number = number++;
+    return true;
   };
+  SearchIdleTable(map, rank, next, found);
+}
 
-  template <class Produce>
-  absl::Status Exchange(Produce produce, void (Round::*deliver)(int, std::span<const std::byte>)) {
-    return Router::Run(
-        StateOf(map_.team()), kCollectiveFind, map_.team().options().buffer_bytes,
-        [&](Router& router) {
-          produce(router);
-          return absl::OkStatus();
-        },
-        [&](int source, std::span<const std::byte> bytes, bool /*alone*/) {
-          (this->*deliver)(source, bytes);
-        });
-  }
+// A question is a packed key. Its answer is one of these, and after kFound the packed value.
+enum class Reply : uint8_t { kAbsent, kFound, kTooLong };
 
-  void Ask(Router& router, const FieldList& keys, int64_t& position) {
-    for (Asked& asked : asked_) asked.positions.clear(), asked.answered = 0;
-    // Few enough that what was found is still in the cache for the reply.
-    const int64_t most = std::min<int64_t>(1 << 17, map_.team().options().buffer_bytes / 128);
-    const auto share = static_cast<size_t>(std::max<int64_t>(most / router.ranks(), 64));
-    WithFormat(map_.format(), [&](const auto& format) {
-      int64_t i = position;
-      for (; i < keys.size(); ++i) {
+Inquiry::Lengths UsualLengths(const MapFormat& format) {
+  const auto usual = [](const ElementType& type) {
+    return type.is_string() ? 32 : std::min<int64_t>(type.size, 64);
+  };
+  return {usual(format.key), 1 + usual(format.value), /*fixed=*/false};
+}
+
+// The keys and values that are too long for the inquiry are read one-sidedly after it.
+absl::Status AskOwners(const MapCore& map, const FieldList& keys, Inquiry& inquiry, Answer answer) {
+  using Messages = Inquiry::Messages;
+  std::vector<int64_t> too_long;  // Their positions.
+  const auto ask = [&](int64_t first, int64_t count) {
+    WithFormat(map.format(), [&, keys, ranks = map.team().size()](const auto& format) {
+      for (int64_t i = first; i < first + count; ++i) {
         const Field key = keys.Get(i, format.key);
-        if (std::ssize(key) > map_.format().max_entry_bytes) [[unlikely]] {
-          answer_(i, std::nullopt);
+        const int64_t bytes = PackedBytes(key, format.key);
+        if (bytes > inquiry.longest_question()) [[unlikely]] {
+          too_long.push_back(i);
           continue;
         }
-        const int owner = Probe::Of(format, key).Owner(router.ranks());
-        if (asked_[owner].positions.size() == share) break;
-        asked_[owner].positions.push_back(i);
-        SendRecord(router, owner, PackedBytes(key, format.key),
-                   [&](std::byte* at) { Pack(at, key, format.key); });
-      }
-      position = i;
-    });
-  }
-
-  void SearchOwn(int source, std::span<const std::byte> bytes) {
-    const std::byte* at = bytes.data();
-    std::vector<int64_t>& slots = slots_[source];
-    SearchStill(
-        map_, map_.Own().memory,
-        [&](const auto& format, Search& search) {
-          if (at == bytes.data() + bytes.size()) return false;
-          search.probe = Probe::Of(format, UnpackField(at, format.key));
-          return true;
-        },
-        [&](int64_t /*number*/, int64_t slot, Field /*value*/) { slots.push_back(slot); });
-  }
-
-  void Reply(Router& router) {
-    WithFormat(map_.format(), [&](const auto& format) {
-      const DirectBlock block(map_.Own().memory);
-      const Geometry geometry = map_.geometry();
-      const Table table(format, geometry, block);
-      for (int step = 1; step <= router.ranks(); ++step) {
-        const int rank = (map_.team().rank() + step) % router.ranks();
-        for (const int64_t slot : slots_[rank]) {
-          if (slot == kNoSlot) {
-            *router.Append(rank, 1) = std::byte{0};
-            continue;
-          }
-          const Field value = table.Value(slot);
-          SendRecord(router, rank, 1 + PackedBytes(value, format.value), [&](std::byte* at) {
-            *at++ = std::byte{1};
-            Pack(at, value, format.value);
-          });
-        }
-        slots_[rank].clear();
+        std::byte* at = inquiry.Ask(Probe::Of(format, key).Owner(ranks), i, bytes);
+        Pack(at, key, format.key);
       }
     });
-  }
-
-  void TakeReplies(int source, std::span<const std::byte> bytes) {
-    Asked& asked = asked_[source];
-    const ElementType type = map_.format().value;
-    for (const std::byte* at = bytes.data(); at < bytes.data() + bytes.size();) {
-      const bool found = *at++ != std::byte{0};
-      answer_(asked.positions[asked.answered++],
-              found ? std::optional(UnpackField(at, type)) : std::nullopt);
+  };
+  const auto reply = [&](Messages questions, Rounds::Bucket& answers) {
+    size_t answered = 0;
+    SearchPacked(map, map.team().rank(), questions,
+                 [&](const auto& format, const Search& search, std::optional<Field> value) {
+                   const int64_t bytes = value ? 1 + PackedBytes(*value, format.value) : 1;
+                   const bool fits = bytes <= inquiry.longest_answer();
+                   if (answers.room() < (fits ? bytes : 1)) return false;
+                   std::byte* at = answers.cursor;
+                   *at++ = static_cast<std::byte>(!fits   ? Reply::kTooLong
+                                                  : value ? Reply::kFound
+                                                          : Reply::kAbsent);
+                   if (value && fits) Pack(at, *value, format.value);
+                   answers.cursor = at;
+                   answered += PackedBytes(search.probe.key, format.key);
+                   return true;
+                 });
+    return answered;
+  };
+  const auto store = [&](Messages answers, Inquiry::Positions positions) {
+    const ElementType type = map.format().value;
+    int64_t count = 0;
+    for (const std::byte* at = answers.data(); at < answers.data() + answers.size(); ++count) {
+      const auto kind = static_cast<Reply>(*at++);
+      if (kind == Reply::kTooLong) {
+        too_long.push_back(positions[count]);
+        continue;
+      }
+      answer(positions[count],
+             kind == Reply::kFound ? std::optional(UnpackField(at, type)) : std::nullopt);
     }
-  }
-
-  const MapCore& map_;
-  Answer answer_;
-  std::vector<Asked> asked_;                 // By owner.
-  std::vector<std::vector<int64_t>> slots_;  // By the rank that asked.
-};
+    return count;
+  };
+  const auto read_on_node = [&](int owner, Messages questions, Inquiry::Positions positions) {
+    SearchPacked(map, owner, questions,
+                 [&](const auto& /*format*/, const Search& search, std::optional<Field> value) {
+                   answer(positions[search.number], value);
+                   return true;
+                 });
+  };
+  GARRAY_RETURN_IF_ERROR(inquiry.Run(keys.size(), {ask, reply, store, read_on_node}));
+  return Catch([&] { return FindAcrossNodes(map, keys, 0, too_long, answer); });
+}
 
 }  // namespace
 
@@ -312,19 +293,20 @@ absl::Status FindAll(const MapCore& map, const FieldList& keys, int64_t results,
 
 absl::Status FindCollectively(const MapCore& map, const FieldList& keys, int64_t results,
                               Answer answer) {
-  GARRAY_RETURN_IF_ERROR(map.Begin(kCollectiveFind, {}, CheckResults(keys, results)));
-  if (map.window().one_node()) {
-    return SyncAndAgree(StateOf(map.team()), "the end of HashMap::CollectiveFind", {},
-                        Catch([&] { return FindAll(map, keys, results, answer); }));
+  TeamState& team = StateOf(map.team());
+  absl::Status own = CheckResults(keys, results);
+  std::optional<Inquiry> inquiry;
+  if (own.ok() && !map.window().one_node()) {
+    own = CatchOutOfMemory([&] { inquiry.emplace(team, UsualLengths(map.format())); });
   }
-  if (map.team().options().stats) CountKeys(map, keys, nullptr);
-  Round round(map, answer);
-  int64_t position = 0;
-  for (bool more = true; more;) {
-    GARRAY_RETURN_IF_ERROR(round.Run(keys, position));
-    GARRAY_ASSIGN_OR_RETURN(more, map.team().AllReduce(position < keys.size(), Op::kOr));
+  GARRAY_RETURN_IF_ERROR(map.Begin("HashMap::CollectiveFind", {}, own));
+  if (inquiry) {
+    if (map.team().options().stats) CountKeys(map, keys, nullptr);
+    own = map.label().Blame(AskOwners(map, keys, *inquiry, answer));
+  } else {
+    own = Catch([&] { return FindAll(map, keys, results, answer); });
   }
-  return absl::OkStatus();
+  return SyncAndAgree(team, "the end of HashMap::CollectiveFind", {}, own);
 }
 
 }  // namespace garray::internal

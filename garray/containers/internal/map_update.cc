@@ -166,12 +166,11 @@ void SendAll(const Format& format, const Updates& updates, int64_t longest_key, 
     const Field key = keys.Get(i, format.key);
     if (std::ssize(key) > longest_key) continue;  // So there is none to erase.
     const Field value = has_value ? values.Get(i, format.value) : Field();
-    SendRecord(router, Probe::Of(format, key).Owner(ranks),
-               PackedBytes(key, format.key) + (has_value ? PackedBytes(value, format.value) : 0),
-               [&](std::byte* at) {
-                 Pack(at, key, format.key);
-                 if (has_value) Pack(at, value, format.value);
-               });
+    const int64_t bytes =
+        PackedBytes(key, format.key) + (has_value ? PackedBytes(value, format.value) : 0);
+    std::byte* at = router.Append(Probe::Of(format, key).Owner(ranks), bytes);
+    Pack(at, key, format.key);
+    if (has_value) Pack(at, value, format.value);
   }
 }
 

@@ -5,12 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <vector>
 
 #include "garray/base/internal/element.h"
 #include "garray/containers/internal/field.h"
 #include "garray/containers/internal/probe.h"
-#include "garray/exchange/internal/router.h"
 
 namespace garray::internal {
 
@@ -41,19 +39,6 @@ inline constexpr int64_t kMostRecordOverhead = 2 * sizeof(FieldLength);
   const Field field(reinterpret_cast<const char*>(at), size);
   at += size;
   return field;
-}
-
-// Sends the record of `bytes` that `write(at)` makes.
-template <class Write>
-[[gnu::always_inline]] inline void SendRecord(Router& router, int rank, int64_t bytes,
-                                              Write write) {
-  if (bytes <= router.buffer_bytes()) [[likely]] {
-    write(router.Append(rank, bytes));
-  } else {
-    std::vector<std::byte> record(bytes);
-    write(record.data());
-    router.SendAlone(rank, record);
-  }
 }
 
 }  // namespace garray::internal

@@ -16,12 +16,12 @@
 
 namespace garray::internal {
 
-// The untyped core of every exchange: a buffer for each destination, shipped as it fills.
+// The untyped core of every exchange: a buffer for each destination, which is sent when it is full.
 //
-// A phase runs through three states.
-//  1. Sending: `produce` appends. Shipping a buffer also delivers what has come in, and waits,
+// An exchange runs through three states.
+//  1. Sending: `produce` appends. Sending a buffer also delivers what has come in, and waits,
 //     still delivering, while its destination has too many in flight.
-//  2. Draining: the last buffers are shipped, and the rank waits until all of its own are received.
+//  2. Draining: the last buffers are sent, and the rank waits until all of its own are received.
 //  3. Ending: it enters a barrier, and delivers until that completes. Sends are synchronous, so
 //     then nothing is in flight (the NBX protocol of Hoefler, Siebert and Lumsdaine, 2010).
 class Router final : private Service {
@@ -30,8 +30,12 @@ class Router final : private Service {
   using Deliver = absl::FunctionRef<void(int source, std::span<const std::byte> bytes, bool alone)>;
   using Produce = absl::FunctionRef<absl::Status(Router&)>;
 
-  // Collective: one phase, in buffers of at most `budget` bytes. The ranks have just agreed, so no
-  // message meets another phase. Returns the first error of `produce`, Refuse or an exception.
+  // Just under what Open MPI sends over TCP without a handshake.
+  static constexpr int64_t kLargestBuffer = 60 << 10;
+
+  // Collective: one exchange, in buffers of at most `budget` bytes. The ranks have just agreed, so
+  // no message of an earlier one is still on its way. Returns the first error of `produce`, Refuse
+  // or an exception.
   static absl::Status Run(TeamState& team, absl::string_view operation, int64_t budget,
                           Produce produce, Deliver deliver);
 
@@ -44,28 +48,28 @@ class Router final : private Service {
   Router& operator=(const Router&) = delete;
   ~Router();
 
-  int ranks() const { return static_cast<int>(lanes_.size()); }
+  int ranks() const { return static_cast<int>(buckets_.size()); }
   int64_t buffer_bytes() const { return buffer_bytes_; }
 
-  // Room for `bytes`, at most buffer_bytes(), that the caller fills at once. `rank` exists.
+  // Room for a message that fits the budget, which the caller fills at once. `rank` exists. A word
+  // may be written at its end, and read there when it is delivered.
   [[gnu::always_inline]] std::byte* Append(int rank, int64_t bytes) {
-    Lane& lane = lanes_[rank];
-    if (lane.end - lane.cursor < bytes) [[unlikely]]
+    Bucket& bucket = buckets_[rank];
+    if (bucket.end - bucket.cursor < bytes) [[unlikely]]
       return AppendToNew(rank, bytes);
-    std::byte* room = lane.cursor;
-    lane.cursor += bytes;
+    std::byte* room = bucket.cursor;
+    bucket.cursor += bytes;
     return room;
   }
 
-  // Sends a message in place, after those before it. Refuses one that is too long.
+  // Sends a message with no copy, after those before it. Refuses one that is too long.
   void SendAlone(int rank, std::span<const std::byte> message);
 
-  // Sends `count` records of `size` bytes, which fit the budget. `write(out, first, n)` makes `n`
-  // of them at a time.
-  void SendRecords(int rank, int64_t count, int64_t size,
-                   absl::FunctionRef<void(std::byte* out, int64_t first, int64_t n)> write);
+  // Appends `count` messages of `size` bytes. `write(out, first, n)` makes `n` of them at a time.
+  void AppendMany(int rank, int64_t count, int64_t size,
+                  absl::FunctionRef<void(std::byte* out, int64_t first, int64_t n)> write);
 
-  // Makes the phase fail on every rank. It still runs to its end.
+  // Makes the exchange fail on every rank. It still runs to its end.
   void Refuse(const absl::Status& error);
 
   // Whether the program may send to `rank` now. If not, RefuseSend says why.
@@ -73,21 +77,23 @@ class Router final : private Service {
   void RefuseSend(int rank);
 
  private:
-  struct Lane {
+  // The free part of the buffer that is being filled for a rank.
+  struct Bucket {
     std::byte* cursor = nullptr;
     std::byte* end = nullptr;
   };
-  struct Post;
+  struct State;
 
   Router(TeamState& team, absl::string_view operation, int64_t budget, Deliver deliver);
 
   // Goes through the three states, and returns this rank's first error.
-  absl::Status RunPhase(Produce produce);
+  absl::Status RunStates(Produce produce);
 
   std::byte* AppendToNew(int rank, int64_t bytes);
 
-  void Ship(int rank);
-  void Hand(int source, std::span<const std::byte> bytes, bool alone);
+  void SendBucket(int rank);
+  void SendLongMessage();
+  void CallDeliver(int source, std::span<const std::byte> bytes, bool alone);
   // Every wait of this thread delivers what has come in, since its sender may be waiting for that.
   bool Serve() override;
   void Report(bool served, std::vector<Need>& needs) override;
@@ -95,10 +101,10 @@ class Router final : private Service {
   bool ReceiveSome();
   void PollUntil(absl::FunctionRef<bool()> done);
 
-  std::vector<Lane> lanes_;
+  std::vector<Bucket> buckets_;
   int64_t buffer_bytes_;
   bool delivering_ = false;
-  std::unique_ptr<Post> post_;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace garray::internal

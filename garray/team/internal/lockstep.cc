@@ -2,8 +2,6 @@
 
 #include <mpi.h>
 
-#include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -11,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "garray/team/internal/mpi_util.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/mpi_lock.h"
@@ -25,13 +22,14 @@ void Combine(const TeamState& team, std::span<int64_t> words, MPI_Op op) {
                 team.comm());
 }
 
-}  // namespace
-
+// Where lists of these lengths start if they lie end to end, and then where the last ends.
 std::vector<int> Starts(std::span<const int> counts) {
   std::vector<int> starts(counts.size() + 1);
   std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
   return starts;
 }
+
+}  // namespace
 
 void Sum(const TeamState& team, std::span<int64_t> words) { Combine(team, words, MPI_SUM); }
 void Max(const TeamState& team, std::span<int64_t> words) { Combine(team, words, MPI_MAX); }
@@ -69,39 +67,6 @@ std::vector<Words> Swap(const TeamState& team, const std::vector<Words>& outgoin
     incoming[rank].assign(received.begin() + starts[rank], received.begin() + starts[rank + 1]);
   }
   return incoming;
-}
-
-std::vector<int> SwapEqualShares(const TeamState& team, const std::vector<int>& outgoing) {
-  const int share = static_cast<int>(outgoing.size()) / team.size();
-  std::vector<int> incoming(outgoing.size());
-  const MpiLock lock;
-  MPI_Alltoall(outgoing.data(), share, MPI_INT, incoming.data(), share, MPI_INT, team.comm());
-  return incoming;
-}
-
-// Not MPI_Alltoallv, which in Open MPI 4 visits the ranks in turn, even those with empty runs.
-void SwapItems(const TeamState& team, int64_t item_bytes, Runs outgoing, Runs incoming,
-               absl::FunctionRef<void()> meanwhile) {
-  // Just under what Open MPI sends over TCP without a handshake.
-  constexpr int64_t kPieceBytes = 60 << 10;
-  constexpr int kTag = 100;  // Not one of an exchange's.
-  std::vector<MPI_Request> requests;
-  const auto post = [&](const Runs& runs, auto start) {
-    const MpiLock lock;
-    for (int step = 1; step <= team.size(); ++step) {
-      const int rank = (team.rank() + step) % team.size();
-      std::byte* const run = runs.items + (runs.starts[rank] * item_bytes);
-      const int64_t bytes = runs.counts[rank] * item_bytes;
-      for (int64_t at = 0; at < bytes; at += kPieceBytes) {
-        start(run + at, static_cast<int>(std::min(kPieceBytes, bytes - at)), MPI_BYTE, rank, kTag,
-              team.comm(), &requests.emplace_back(MPI_REQUEST_NULL));
-      }
-    }
-  };
-  post(incoming, MPI_Irecv);
-  post(outgoing, MPI_Isend);
-  meanwhile();
-  for (MPI_Request& request : requests) Await(request);
 }
 
 std::string Text(const TeamState& team, std::string text, int root) {
