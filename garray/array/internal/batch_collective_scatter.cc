@@ -27,6 +27,26 @@
 namespace garray::internal {
 namespace {
 
+// The fewest bytes that hold each value of `batch` as a signed integer. Saving less than half is
+// not worth a whole pass, so at the first sign of that this returns the full size.
+template <class Unsigned>
+int64_t NarrowestBytes(const Batch& batch) {
+  constexpr int64_t kBetweenTests = 256;
+  constexpr int64_t kSize = sizeof(Unsigned);
+  const std::byte* const values = batch.value(0);
+  Unsigned changes = 1;  // The bits that differ from the next lower one, in any value.
+  for (int64_t first = 0; first < batch.value_count; first += kBetweenTests) {
+    const int64_t end = std::min(first + kBetweenTests, batch.value_count);
+#pragma GCC unroll 8
+    for (int64_t i = first; i < end; ++i) {
+      const auto value = LoadBytes<Unsigned>(values + (i * kSize));
+      changes |= value ^ (value << 1);
+    }
+    if (changes >> (4 * kSize) != 0) return kSize;
+  }
+  return DivideUp(std::bit_width(changes), 8);
+}
+
 // Writes `count` updates to `append(owner, bytes)`, in the form that Records describes.
 template <class Append>
 [[gnu::noinline]] void WriteUpdates(const Layout& layout, const Batch& batch, int64_t first,
@@ -38,6 +58,7 @@ template <class Append>
     ForEachLocation(layout, batch, first, count, [=](int64_t position, Location at) {
       std::byte* const record = append(at.rank, offset_bytes + value_bytes);
       PackedOffsets::Write(record, at.offset);
+      // The next record overwrites the bytes that a narrowed value leaves out.
       std::memcpy(record + offset_bytes, values + (position * stride), size);
     });
   });
@@ -48,21 +69,22 @@ absl::Status ScatterInRounds(const ArrayCore& array, const Batch& batch, int64_t
                              int64_t value_bytes, Rounds& rounds, ApplyRecords apply) {
   const int own_rank = array.team().rank();
   absl::Status own;
-  const auto apply_run = [&](std::span<const std::byte> records) {
+  const auto apply_run = [&](std::span<const std::byte> records, int64_t bytes) {
     if (records.empty()) return;
     own.Update(Catch([&] {
-      apply(array.OwnBlock(), {records, static_cast<size_t>(offset_bytes)});
+      apply(array.OwnBlock(),
+            {records, static_cast<size_t>(offset_bytes), static_cast<size_t>(bytes)});
       return absl::OkStatus();
     }));
   };
   const auto apply_own = [&] {
-    apply_run(rounds.buckets()[own_rank].items());
+    apply_run(rounds.buckets()[own_rank].items(), value_bytes);
     rounds.Empty(own_rank);
   };
   const auto run_round = [&](bool more) {
     more = rounds.Swap({&own_rank, 1}, more, /*note=*/static_cast<int>(value_bytes), apply_own);
     for (int rank = 0; rank < array.team().size(); ++rank) {
-      apply_run(rounds.incoming(rank));
+      apply_run(rounds.incoming(rank), rounds.note(rank));
       rounds.Empty(rank);
     }
     return more;
@@ -89,7 +111,7 @@ absl::Status ScatterInRounds(const ArrayCore& array, const Batch& batch, int64_t
 }  // namespace
 
 absl::Status ScatterCollectively(const ArrayCore& array, const Batch& batch, absl::string_view how,
-                                 ApplyRecords apply) {
+                                 ApplyRecords apply, bool narrow) {
   constexpr absl::string_view kName = "Array::CollectiveScatterAccumulate";
   TeamState& team = StateOf(array.team());
   const int64_t budget = team.options().buffer_bytes;
@@ -108,7 +130,10 @@ absl::Status ScatterCollectively(const ArrayCore& array, const Batch& batch, abs
   CountBatch(array, batch);
 
   if (rounds) {
-    own = ScatterInRounds(array, batch, offset_bytes, batch.value_bytes, *rounds, apply);
+    int64_t bytes = batch.value_bytes;
+    if (narrow)
+      bytes = bytes == 8 ? NarrowestBytes<uint64_t>(batch) : NarrowestBytes<uint32_t>(batch);
+    own = ScatterInRounds(array, batch, offset_bytes, bytes, *rounds, apply);
     return SyncAndAgree(team, "the end of a scatter", {}, Blame(team, kName, own));
   }
   const auto send = [&](Router& router) {
@@ -117,7 +142,8 @@ absl::Status ScatterCollectively(const ArrayCore& array, const Batch& batch, abs
     return absl::OkStatus();
   };
   const auto deliver = [&](int /*source*/, std::span<const std::byte> records, bool /*alone*/) {
-    apply(array.OwnBlock(), {records, static_cast<size_t>(offset_bytes)});
+    apply(array.OwnBlock(),
+          {records, static_cast<size_t>(offset_bytes), static_cast<size_t>(batch.value_bytes)});
   };
   return Router::Run(team, kName, budget, send, deliver);
 }

@@ -37,13 +37,14 @@ absl::Status WithTypeAndOp(const ArrayCore& array, Op op, Typed typed, Untyped u
 absl::Status ScatterWithOp(const ArrayCore& array, const Batch& batch) {
   const char* const how = OpName(batch.access.op);
   const auto typed = [&]<class T>(T /*zero*/, auto& combine) {
-    return ScatterCollectively(array, batch, how, [&](std::byte* block, Records records) {
+    const auto apply = [&](std::byte* block, Records records) {
       CombineRecords<T, T>(block, records, combine);
-    });
+    };
+    return ScatterCollectively(array, batch, how, apply, Narrowable<T>);
   };
   const auto replace = [&](std::byte* block, Records records) {
     WithSize(array.type().size, [&](auto size) {
-      ForEachRecord(block, records, size, size, [=](std::byte* element, const std::byte* value) {
+      ForEachRecord(block, records, size, [=](std::byte* element, const std::byte* value) {
         std::memcpy(element, value, size);
       });
     });
