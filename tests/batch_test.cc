@@ -19,7 +19,7 @@
 namespace garray::test {
 namespace {
 
-// The smallest budget, so that short lists take many chunks and rounds.
+// The smallest budget, so that short lists take many parts and rounds.
 class Batches : public TeamTest {
   TeamOptions Options() const override {
     return {.ranks_per_node = GetParam(), .buffer_bytes = 64 << 10};
@@ -125,10 +125,10 @@ TEST_P(Batches, FetchOpSeesEarlierUpdatesAndLosesNone) {
   ASSERT_OK_AND_ASSIGN(auto counters, Array<int64_t>::Create(team(), 9000));
   std::vector<int64_t> indices(kEach);
   for (int64_t i = 0; i < kEach; ++i) indices[i] = (i % 3) * 4000;
-  std::vector<int64_t> tickets(kEach, 1);
-  ASSERT_OK(counters.FetchOp(indices, tickets, tickets, Op::kSum));
-  for (int64_t i = 3; i < kEach; ++i) ASSERT_LT(tickets[i - 3], tickets[i]);
-  ASSERT_OK_AND_ASSIGN(auto all, team().AllGather(tickets));
+  std::vector<int64_t> numbers(kEach, 1);
+  ASSERT_OK(counters.FetchOp(indices, numbers, numbers, Op::kSum));
+  for (int64_t i = 3; i < kEach; ++i) ASSERT_LT(numbers[i - 3], numbers[i]);
+  ASSERT_OK_AND_ASSIGN(auto all, team().AllGather(numbers));
   std::ranges::sort(all);
   for (int64_t i = 0; i < std::ssize(all); ++i) ASSERT_EQ(all[i], i / 3);
 }
@@ -186,12 +186,38 @@ TEST_P(Batches, ReachTheEndsOfBlocksOfEverySize) {
   CheckEndsOfBlocks<int8_t>(team(), (1 << 24) + 1);
 }
 
-// Short values go in rounds, and long ones in an exchange. Either way they keep their order, and an
-// exception from the function is every rank's error.
+// A rank's integers travel in as few bytes as its largest needs, so ranks may differ in that.
+template <class T>
+void CheckEveryMagnitude(const Team& team) {
+  constexpr int64_t kEach = 1000;
+  const int ranks = team.size();
+  ASSERT_OK_AND_ASSIGN(auto array, Array<T>::Create(team, kEach * ranks));
+  std::vector<int64_t> indices(kEach);
+  for (int64_t i = 0; i < kEach; ++i) indices[i] = (i * ranks) + team.rank();
+  for (size_t step = 0; step < 8 * sizeof(T); ++step) {
+    const uint64_t power = uint64_t{1} << ((step + (9 * team.rank())) % (8 * sizeof(T)));
+    for (const uint64_t extreme : {power, -power, ~power}) {
+      std::vector<T> values(kEach, static_cast<T>(step % 2 == 0 ? 1 : -1));
+      values[step % 3 == 0 ? 0 : kEach - step] = static_cast<T>(extreme);
+      std::vector<T> results(kEach);
+      ASSERT_OK(array.CollectiveScatter(indices, values));
+      ASSERT_OK(array.CollectiveGather(indices, results));
+      EXPECT_EQ(results, values) << extreme;
+    }
+  }
+}
+
+TEST_P(Batches, ScattersCarryIntegersOfEveryMagnitude) {
+  CheckEveryMagnitude<int64_t>(team());
+  CheckEveryMagnitude<uint32_t>(team());
+}
+
+// Short values go in rounds, and long ones in an exchange, where the longest travel alone. Each way
+// they keep their order, and an exception from the function is every rank's error.
 template <size_t kWords>
 void CheckOrderAndFailure(const Team& team) {
   using Value = std::array<int64_t, kWords>;
-  constexpr int64_t kEach = 7000;
+  constexpr int64_t kEach = kWords < 100 ? 7000 : 100;
   const int ranks = team.size();
   ASSERT_OK_AND_ASSIGN(auto counts, Array<int64_t>::Create(team, int64_t{ranks} * ranks));
   std::vector<int64_t> indices;
@@ -215,6 +241,7 @@ void CheckOrderAndFailure(const Team& team) {
 TEST_P(Batches, ScattersKeepOrderAndReportExceptions) {
   CheckOrderAndFailure<1>(team());
   CheckOrderAndFailure<20>(team());
+  CheckOrderAndFailure<600>(team());
 }
 
 TEST_P(Batches, OwnerAppliesAnyFunction) {

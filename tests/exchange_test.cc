@@ -163,12 +163,12 @@ TEST_P(Exchanges, HandlersMistakeFailsAll) {
                kFailedPrecondition, "a handler sent a message");
 }
 
-using Phases = TeamTest;
-ON_ALL_NODE_LAYOUTS(Phases);
+using Inquiries = TeamTest;
+ON_ALL_NODE_LAYOUTS(Inquiries);
 
-// A collective gather is two phases with no agreement between them, so a rank may get the answers
-// while it still waits at the end of the questions.
-TEST_P(Phases, EndedOneTakesNoMessageOfTheNext) {
+// A collective gather has no agreement between its questions and its answers, so a rank may get the
+// answers while it still waits for the questions.
+TEST_P(Inquiries, AnswersAreNeverTakenForQuestions) {
   constexpr int64_t kValue = int64_t{1} << 50;
   ASSERT_OK_AND_ASSIGN(const auto array, Array<int64_t>::Create(team(), ranks(), {.fill = kValue}));
   const std::vector<int64_t> indices = {next(), previous()};

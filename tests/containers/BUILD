@@ -14,7 +14,14 @@ garray_library(
 
 mpi_test(
     name = "hash_map_test",
-    srcs = ["hash_map_test.cc"],
+    srcs = [
+        "capacity_test.cc",
+        "find_test.cc",
+        "fixtures.h",
+        "hash_map_test.cc",
+        "model_test.cc",
+        "queue_test.cc",
+    ],
     tags = ["hosts"],
     deps = [":support"],
 )
