@@ -65,13 +65,15 @@ Apply FindApply(ElementType type, Op op) {
   return apply;
 }
 
-// Sorts updates into a tray for each lock. A full tray joins a queue, and is applied after its
-// elements have been prefetched: half while the tray before is applied, and half while more updates
-// come in. So the cache misses, which are the limit, never pause, and no lock is held across one.
-class Trays {
+// Sorts updates into a bin for each lock, and applies a full bin under one taking of its lock.
+//
+// Cache misses are the limit, so a full bin first waits in a queue while its elements are
+// prefetched: half of them while the bin before it is applied, and half while more updates are
+// sorted. The misses then never pause, and no lock is held during one.
+class Bins {
  public:
   // `capacity` is a power of two.
-  Trays(const Batch& batch, Apply apply, const StripeLocks& locks, int64_t capacity)
+  Bins(const Batch& batch, Apply apply, const StripeLocks& locks, int64_t capacity)
       : batch_(batch),
         apply_(apply),
         locks_(locks),
@@ -110,7 +112,7 @@ class Trays {
   }
 
  private:
-  // Past the queue's end, the entries hold the spare trays.
+  // The queue is a ring. The entries that are not in use hold the memory of the empty bins.
   std::span<Update>& Entry(int64_t number) { return queue_[number & (locks_.count() - 1)]; }
 
   void Enqueue(Update*& cursor, int64_t count) {
@@ -121,17 +123,18 @@ class Trays {
     cursor = spare;
   }
 
+  // Takes one step of prefetching, or goes on to the next bin.
   [[gnu::always_inline]] void Advance() {
     if (step_ < steps_) [[likely]] {
       PrefetchToWrite(upcoming_[step_++ / 2].element);
     } else if (applied_ < queued_) {
-      NextTray();
+      NextBin();
     }
   }
 
-  // Applies the tray that has been prefetched, if any, and meanwhile starts on the next.
-  [[gnu::noinline]] void NextTray() {
-    const bool ripe = applied_ < fetched_;
+  // Applies the bin that has been prefetched, if any, and meanwhile starts on the next.
+  [[gnu::noinline]] void NextBin() {
+    const bool has_prefetched_bin = applied_ < fetched_;
     std::span<const Update> next;
     if (fetched_ < queued_) {
       next = Entry(fetched_++);
@@ -140,14 +143,14 @@ class Trays {
     upcoming_ = next.data();
     step_ = 0;
     steps_ = 2 * next.size();
-    if (!ripe) return;
-    const std::span<const Update> tray = Entry(applied_++);
-    if (steps_ >= tray.size()) step_ = tray.size();
+    if (!has_prefetched_bin) return;
+    const std::span<const Update> bin = Entry(applied_++);
+    if (steps_ >= bin.size()) step_ = bin.size();
     // A processor drops prefetches while its queue of misses is full, so the latest are repeated.
-    for (const Update& update : tray.last(tray.size() / 2)) PrefetchToWrite(update.element);
-    StripeLocks::Lock& lock = locks_.For(tray[0].element);
+    for (const Update& update : bin.last(bin.size() / 2)) PrefetchToWrite(update.element);
+    StripeLocks::Lock& lock = locks_.For(bin[0].element);
     lock.Acquire();
-    apply_(batch_, tray, step_ > 0 ? upcoming_ : tray.data());
+    apply_(batch_, bin, step_ > 0 ? upcoming_ : bin.data());
     lock.Release();
   }
 
@@ -158,11 +161,11 @@ class Trays {
   std::unique_ptr<Update[]> memory_;
   std::vector<Update*> filling_;  // By lock: where its next update goes.
   std::vector<std::span<Update>> queue_;
-  // How many trays have reached each stage.
+  // How many bins have reached each stage.
   int64_t queued_ = 0;
   int64_t fetched_ = 0;
   int64_t applied_ = 0;
-  // The last one fetched, which takes two steps for each element.
+  // The bin that is being prefetched, at one element for every two steps.
   const Update* upcoming_ = nullptr;
   size_t step_ = 0;
   size_t steps_ = 0;
@@ -171,22 +174,22 @@ class Trays {
 }  // namespace
 
 void RunUnderLocks(const ArrayCore& array, const Batch& batch) {
-  constexpr int64_t kLargestTray = 128;
+  constexpr int64_t kLargestBin = 128;
   const StripeLocks& locks = array.window().locks();
   const Apply apply = FindApply(array.window().type(), batch.access.op);
-  const auto for_each_group = [&](auto visit) {
+  const auto for_each_stretch = [&](auto visit) {
     std::array<std::byte*, 64> elements;
     for (int64_t first = 0; first < batch.size; first += std::ssize(elements)) {
-      const auto group =
+      const auto stretch =
           std::span(elements).first(std::min(std::ssize(elements), batch.size - first));
-      FindElements(array, batch, first, group);
-      visit(group, first);
+      FindElements(array, batch, first, stretch);
+      visit(stretch, first);
     }
   };
-  const int64_t room = array.team().options().buffer_bytes / 2 / Trays::BytesPerCapacity(locks);
-  const int64_t capacity = std::min({kLargestTray, room, batch.size / locks.count()});
+  const int64_t room = array.team().options().buffer_bytes / 2 / Bins::BytesPerCapacity(locks);
+  const int64_t capacity = std::min({kLargestBin, room, batch.size / locks.count()});
   if (capacity < 2) {
-    for_each_group([&](std::span<std::byte*> elements, int64_t position) {
+    for_each_stretch([&](std::span<std::byte*> elements, int64_t position) {
       for (std::byte* element : elements) PrefetchToWrite(element);
       for (std::byte* element : elements) {
         const Update update = {element, position++};
@@ -197,18 +200,18 @@ void RunUnderLocks(const ArrayCore& array, const Batch& batch) {
     });
     return;
   }
-  Trays trays(batch, apply, locks,
-              static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(capacity))));
-  for_each_group([&](std::span<std::byte*> elements, int64_t first) {
-    // The processor's own prefetching of the lists gives way to the elements' misses.
+  Bins bins(batch, apply, locks,
+            static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(capacity))));
+  for_each_stretch([&](std::span<std::byte*> elements, int64_t first) {
+    // The processor stops prefetching the lists by itself while so many elements miss the cache.
     const int64_t ahead = std::min(first + 256, batch.size - std::ssize(elements));
     for (int64_t i = ahead; i < ahead + std::ssize(elements); i += 8) {
       __builtin_prefetch(batch.indices + (i * array.layout().dims()));
       __builtin_prefetch(batch.value(i));
     }
-    trays.Add(elements, first);
+    bins.Add(elements, first);
   });
-  trays.Finish();
+  bins.Finish();
 }
 
 }  // namespace garray::internal

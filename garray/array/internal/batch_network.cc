@@ -22,14 +22,14 @@
 namespace garray::internal {
 namespace {
 
-// One chunk of a batch on its way to other ranks.
+// One part of a batch, sorted by owner.
 class Buckets {
  public:
-  Buckets(const ArrayCore& array, const Batch& batch, int64_t chunk)
+  Buckets(const ArrayCore& array, const Batch& batch, int64_t part_size)
       : array_(array),
         batch_(batch),
         size_(array.window().type().size),
-        even_share_(std::min(chunk, batch.size) / array.team().size()),
+        even_share_(std::min(part_size, batch.size) / array.team().size()),
         merge_(array.window().type(), batch.access.op) {}
 
   void Add(int64_t position) {
@@ -107,7 +107,7 @@ class Buckets {
   const ArrayCore& array_;
   const Batch& batch_;
   int64_t size_;
-  int64_t even_share_;  // Of a chunk, for one rank.
+  int64_t even_share_;  // What each rank would get of a part, if all got the same.
   Combiner merge_;
   Numbering owners_;
   std::vector<Bucket> buckets_;  // By the number of their owner.
@@ -118,12 +118,12 @@ class Buckets {
 absl::Status RunOverNetwork(const ArrayCore& array, const Batch& batch) {
   // Each index takes a value, an offset and a table entry, in containers that may be half empty.
   const int64_t bytes_each = 2 * (array.window().type().size + 32);
-  const int64_t chunk =
+  const int64_t part_size =
       std::clamp<int64_t>(array.team().options().buffer_bytes / 2 / bytes_each, 1, 1 << 15);
-  Buckets buckets(array, batch, chunk);
+  Buckets buckets(array, batch, part_size);
   absl::Status status = CatchOutOfMemory([&] {
-    for (int64_t first = 0; first < batch.size; first += chunk) {
-      const int64_t count = std::min(chunk, batch.size - first);
+    for (int64_t first = 0; first < batch.size; first += part_size) {
+      const int64_t count = std::min(part_size, batch.size - first);
       if (batch.access.atomic()) {
         for (int64_t i = 0; i < count; ++i) buckets.Add(first + i);
       } else {

@@ -54,7 +54,7 @@ absl::StatusOr<Routes> Routes::Create(const ArrayCore& array, const int64_t* ind
 }
 
 void Routes::SortList(const Layout& layout, const int64_t* indices, int64_t count) {
-  // Numbers the elements block after block, so that one key orders them by owner and offset.
+  // Numbers the elements block after block, so that one integer sorts them by owner and offset.
   std::vector<int64_t> block_starts(layout.ranks() + 1);
   for (int r = 0; r < layout.ranks(); ++r)
     block_starts[r + 1] = block_starts[r] + layout.StoredSize(r);

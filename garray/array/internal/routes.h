@@ -30,8 +30,8 @@ class Routes {
   // Collective. `batch` has the values or the results, and no indices.
   absl::Status Gather(const ArrayCore& array, const Batch& batch) const;
 
-  // Sets `merged` to the combination of the values at the non-empty `positions`, for each of
-  // `starts.size() - 1` runs of positions.
+  // For each d below `starts.size() - 1`, combines the values at `positions[starts[d]]` up to
+  // `positions[starts[d + 1] - 1]` into element d of `merged`.
   using Merge = absl::FunctionRef<void(std::byte* merged, std::span<const int64_t> starts,
                                        const int64_t* positions)>;
   // Combines a value into the element of `block` at each of `offsets`.
@@ -53,14 +53,13 @@ class Routes {
   Layout layout_;
   int64_t serial_;
 
-  // This rank's distinct indices: those from owner_starts_[r] on belong to rank r. Number d is at
-  // offsets_[d], and in the caller's list at the positions from position_starts_[d] on.
-  std::vector<int64_t> owner_starts_;
-  std::vector<int64_t> offsets_;
-  std::vector<int64_t> position_starts_;
-  std::vector<int64_t> positions_;
+  // This rank's distinct indices are numbered in the order of their owners and offsets.
+  std::vector<int64_t> owner_starts_;     // By rank: the first number that it owns.
+  std::vector<int64_t> offsets_;          // By number.
+  std::vector<int64_t> position_starts_;  // By number: where its positions start in `positions_`.
+  std::vector<int64_t> positions_;        // In the caller's list.
 
-  std::vector<std::vector<int64_t>> wanted_;  // By each rank, of this rank's block.
+  std::vector<std::vector<int64_t>> wanted_;  // By rank: the offsets that it lists in this block.
 };
 
 }  // namespace garray::internal

@@ -1,4 +1,4 @@
-// A table reaches its owner's words through a block, which has these calls:
+// A table lies in its owner's block of a window, and reaches that through a class with these calls:
 //
 //   const uint64_t* Words(at, count)  Those words, to be read with the functions below.
 //   void Write(at, field)             Stores the bytes, and zeros in the rest of the last word.
@@ -78,7 +78,8 @@ class DirectBlock {
   uint64_t* words_;
 };
 
-// Memory of a team on one node, read without its OwnerLock. See there for the version.
+// Memory of a team on one node, read without its OwnerLock. The reads are valid if the lock's
+// version, which is odd during a write, was even before them and is the same after them.
 class UnlockedBlock {
  public:
   explicit UnlockedBlock(const std::byte* memory)
@@ -93,7 +94,7 @@ class UnlockedBlock {
 
  private:
   const uint64_t* words_;
-  uint64_t version_;  // If a writer was at work, an earlier one, which never comes back.
+  uint64_t version_;  // Rounded down to even, so that it never matches if it was odd.
 };
 
 template <class Block>

@@ -34,7 +34,8 @@ struct Geometry {
   Room room() const { return {group_count * Group::kCapacity, end - heap}; }
   int64_t slot_count() const { return group_count * Group::kSlots; }
 
-  // Which of so many equal parts of the table holds the home of `hash`.
+  // A key's home is the group at which its search starts. PartOf says which of so many equal parts
+  // of the table holds that.
   int64_t PartOf(uint64_t hash, int64_t parts) const { return Scale(hash * salt, parts); }
   int64_t Home(uint64_t hash) const { return PartOf(hash, group_count); }
   int64_t Next(int64_t group) const { return group + 1 == group_count ? 0 : group + 1; }
@@ -45,9 +46,10 @@ struct Geometry {
   }
 
   int64_t group_count;
-  // Gives each table its own order. Entries that arrive in the order of another would otherwise
-  // crowd one end of it.
+  // Gives each table its own order of keys. Otherwise, entries copied from another table in its
+  // order would all crowd one end of this one.
   uint64_t salt;
+  // Offsets in words.
   int64_t groups;
   int64_t slots;
   int64_t heap;

@@ -7,7 +7,7 @@
 
 namespace garray::internal {
 
-// Some of the slots of a group.
+// Some of the slots of a group. Slot i is in the set if bit 4 * i is.
 class SlotSet {
  public:
   SlotSet() = default;
@@ -22,10 +22,12 @@ class SlotSet {
   uint64_t nibbles_ = 0;
 };
 
-// The two words that describe 14 slots. Each holds seven tags, a byte of the hash or 0 for a free
-// slot, and counts in its top byte the entries that passed this group because it was full. A search
-// ends where that count is zero, so erasing leaves no tombstone. A bit of the hash picks the count.
-// One that reaches 255 stays there until the table is rebuilt.
+// The two words that describe 14 slots: the first word the even ones, and the second the odd.
+//
+// The low seven bytes of a word are tags: a byte of the hash of the slot's key, or 0 if it is free.
+// The top byte counts the entries that passed this group because it was full; a bit of an entry's
+// hash picks which of the two counts it is in. A search ends at a group where its count is zero, so
+// erasing leaves no tombstone. A count that reaches 255 stays there until the table is rebuilt.
 struct Group {
   static constexpr int kWords = 2;
   static constexpr int kSlots = 14;
@@ -51,6 +53,7 @@ struct Group {
 
   static constexpr uint64_t kOnes = 0x0001010101010101;
 
+  // The bits, as in a SlotSet, of the slots that have `tag`.
   [[gnu::always_inline]] uint64_t Tagged(uint64_t tag) const {
     const auto equal_bytes = [tag](uint64_t word) {
       const uint64_t difference = word ^ (tag * kOnes);

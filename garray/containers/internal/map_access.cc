@@ -43,7 +43,7 @@ absl::Status WithLockedTable(const MapCore& map, const Probe& probe, LockMode mo
   const Geometry& geometry = map.geometry();
   const int64_t home = geometry.Home(probe.hash);
   std::byte* memory = map.window().Direct(owner);
-  // So that the lock is not held through the cache misses.
+  // Prefetches first, so that the lock is not held during the cache misses.
   if (memory != nullptr && map.window().one_node()) {
     PrefetchSlot(map.format(), geometry, memory, probe.hash, mode == LockMode::kExclusive);
   }
@@ -69,7 +69,7 @@ absl::Status WithLockedTable(const MapCore& map, const Probe& probe, LockMode mo
 [[gnu::noinline]] bool ReadSlowly(const MapCore& map, Field key, void* value) {
   map.label().Require(map.window().CheckOpen());
   const Probe probe = Probe::Of(map.format(), key);
-  // A reader that takes the lock makes the others start again, so that is the last resort.
+  // Taking the lock would make every lock-free reader try again, so it is the last resort.
   for (int attempt = 0; map.window().one_node() && attempt < kSpins; ++attempt, RelaxCore()) {
     const UnlockedBlock block(map.window().Direct(probe.Owner(map.team().size())));
     if (!block.Valid()) continue;
@@ -109,7 +109,8 @@ template <class Format>
                                   void* value) {
   const Probe probe = Probe::Of(format, key);
   const UnlockedBlock block(map.window().Direct(probe.Owner(map.team().size())));
-  // Groups fill from the front, so the slot is likely on its way while the group is read.
+  // Groups fill from the front, so the key is likely in the first slots. They load beside the
+  // group.
   const Geometry& geometry = map.geometry();
   const uint64_t* front =
       block.Words(geometry.KeyAt(format, geometry.Home(probe.hash) * Group::kSlots), 0);

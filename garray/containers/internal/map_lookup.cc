@@ -42,6 +42,7 @@ absl::Status CheckResults(const FieldList& keys, int64_t results) {
       absl::StrCat("there are ", keys.size(), " keys but room for ", results, " results"));
 }
 
+// Reads without locks, and looks again for a key whose table a writer changed meanwhile.
 template <class Format>
 void FindOnNode(const MapCore& map, const Format& format, const FieldList& keys, Answer answer) {
   const Geometry geometry = map.geometry();
@@ -108,7 +109,7 @@ void FindLocked(const MapCore& map, int rank, std::span<const Lookup> lookups, A
 }
 
 // Returns the positions of `count` keys, counted from `first`, roughly in the order of their places
-// in the tables. If they are many, a chunk's keys then lie close enough for a plain get.
+// in the tables. If they are many, those searched together then lie close enough for a plain get.
 // Keys on this node come first, and keep their order.
 std::vector<uint32_t> InTableOrder(const MapCore& map, const FieldList& keys, int64_t first,
                                    int64_t count) {
@@ -136,16 +137,16 @@ template <class Position>
 absl::Status FindAcrossNodes(const MapCore& map, const FieldList& keys, int64_t first,
                              const std::vector<Position>& order, Answer answer) {
   constexpr int64_t kAhead = 16;
-  // Writers wait while a chunk is searched.
-  const int64_t chunk = std::min<int64_t>(
+  // Writers have to wait while so many keys are searched.
+  const int64_t at_once = std::min<int64_t>(
       65536, map.team().options().buffer_bytes / 4 / RemoteSearches::kBytesPerPiece);
   const int64_t count = std::ssize(order);
   RemoteSearches remote(map, answer);
   absl::flat_hash_map<int, std::vector<Lookup>> by_owner;
   std::vector<int> owners;
-  for (int64_t done = 0; done < count; done += chunk) {
+  for (int64_t done = 0; done < count; done += at_once) {
     WithFormat(map.format(), [&](const auto& format) {
-      for (int64_t i = done; i < std::min(done + chunk, count); ++i) {
+      for (int64_t i = done; i < std::min(done + at_once, count); ++i) {
         if (i + kAhead < count) keys.Prefetch(first + order[i + kAhead]);
         const Probe probe = Probe::Of(format, keys.Get(first + order[i], format.key));
         const int owner = probe.Owner(map.team().size());
@@ -167,7 +168,7 @@ absl::Status FindAcrossNodes(const MapCore& map, const FieldList& keys, int64_t 
                                           }));
     for (const int owner : owners) {
       std::vector<Lookup>& lookups = by_owner[owner];
-      const bool outsize = std::ssize(lookups) > 2 * chunk / map.team().size();
+      const bool outsize = std::ssize(lookups) > 2 * at_once / map.team().size();
       lookups.clear();
       if (outsize) lookups.shrink_to_fit();
     }

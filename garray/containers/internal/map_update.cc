@@ -32,9 +32,10 @@
 namespace garray::internal {
 namespace {
 
-// The room of a table that is rebuilt to hold `held`: so many `fifths` of that. Rebuilding moves
-// every entry, so a heap also gets a spare word for each. However few of the strings are long, the
-// writes that fill the heap again then cost as much as the rebuild that they cause.
+// The room for a table that is rebuilt while it holds `held`: `fifths` / 5 times as much.
+//
+// A rebuild takes time for every entry, even if few have long strings. So the heap also gets a
+// spare word for each entry, and it takes a comparable amount of writing to fill it again.
 Room RoomToGrow(const MapFormat& format, Room held, int fifths) {
   const int64_t spare_words = format.key.is_string() || format.value.is_string() ? held.entries : 0;
   return {held.entries * fifths / 5, (held.heap_words * fifths / 5) + spare_words};
@@ -99,6 +100,7 @@ class Applier {
     return status;
   }
 
+  // Moves to a larger table, and makes there the write that had `outcome`.
   [[gnu::noinline]] absl::Status GrowFor(const Probe& probe, const Outcome& outcome) {
     const MapFormat& format = map_.format();
     GARRAY_RETURN_IF_ERROR(map_.CheckEntry(probe.key.size() + outcome.value.size()));
@@ -164,7 +166,7 @@ void SendAll(const Format& format, const Updates& updates, int64_t longest_key, 
   const int ranks = router.ranks();
   for (int64_t i = 0; i < keys.size(); ++i) {
     const Field key = keys.Get(i, format.key);
-    if (std::ssize(key) > longest_key) continue;  // So there is none to erase.
+    if (std::ssize(key) > longest_key) continue;  // Only an erase allows it. It is absent.
     const Field value = has_value ? values.Get(i, format.value) : Field();
     const int64_t bytes =
         PackedBytes(key, format.key) + (has_value ? PackedBytes(value, format.value) : 0);

@@ -21,9 +21,9 @@ namespace garray::internal {
 struct Search {
   Probe probe;
   Field value;
-  int64_t number;  // The caller's.
-  std::byte* memory;
-  const uint64_t* slot;  // The likeliest one.
+  int64_t number;        // For the caller's own use.
+  std::byte* memory;     // Of the table.
+  const uint64_t* slot;  // Where the key most likely is, or null.
 };
 
 [[gnu::always_inline]] inline void PrefetchWords(const uint64_t* words, int64_t count) {
@@ -65,14 +65,15 @@ template <class Format, class Take, class Finish>
     return reinterpret_cast<const uint64_t*>(search.memory);
   };
   const auto prefetch_string = [&](const Search& search, const uint64_t* field) {
-    const StringCell cell = StringCell::At(field);
-    const int64_t count = WordsFor(cell.size());
-    if (cell.in_heap() && cell.chunk >= geometry.heap && cell.chunk <= geometry.end - count) {
-      PrefetchWords(words_of(search) + cell.chunk, count);
+    const StringRef ref = StringRef::At(field);
+    const int64_t count = WordsFor(ref.size());
+    if (ref.in_heap() && ref.chunk >= geometry.heap && ref.chunk <= geometry.end - count) {
+      PrefetchWords(words_of(search) + ref.chunk, count);
     }
   };
 
-  // Steps before the first search wrap round, to more than any count.
+  // Each stage works kLag searches behind the one before. At the start its unsigned `i` wraps
+  // round, and so fails the test against `taken`.
   for (size_t step = 0, taken = 0; step < taken + (3 * kLag); ++step) {
     if (Search& search = ring[step % ring.size()]; step == taken && take(search)) {
       PrefetchToRead(words_of(search) + geometry.GroupAt(geometry.Home(search.probe.hash)));

@@ -16,8 +16,6 @@ namespace garray::internal {
 struct WordFormat {
   static constexpr ElementType key = kElementType<uint64_t>;    // NOLINT(*-identifier-naming)
   static constexpr ElementType value = kElementType<uint64_t>;  // NOLINT(*-identifier-naming)
-  uint64_t (*hash)(Field key) = nullptr;
-  bool (*equal)(Field a, Field b) = nullptr;
   int64_t max_entry_bytes = 16;
 };
 

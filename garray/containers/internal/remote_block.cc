@@ -21,8 +21,9 @@ void RemoteBlock::Preload(int64_t at, int64_t count) {
 }
 
 const uint64_t* RemoteBlock::Words(int64_t at, int64_t count) {
-  auto known = std::ranges::find_if(
-      read_, [&](const Extent& extent) { return extent.at <= at && at + count <= extent.end(); });
+  auto known = std::ranges::find_if(read_, [&](const Stretch& stretch) {
+    return stretch.at <= at && at + count <= stretch.end();
+  });
   if (known == read_.end()) {
     Preload(at, count);
     known = read_.end() - 1;
@@ -32,11 +33,11 @@ const uint64_t* RemoteBlock::Words(int64_t at, int64_t count) {
 }
 
 void RemoteBlock::Write(int64_t at, Field field) {
-  Extent written = {at, std::vector<uint64_t>(WordsFor(field.size()))};
+  Stretch written = {at, std::vector<uint64_t>(WordsFor(field.size()))};
   field.copy(reinterpret_cast<char*>(written.words.data()), field.size());
   if (reading_) Flush();
   FlushWritesTo(at, std::ssize(written.words));
-  for (Extent& known : read_) {
+  for (Stretch& known : read_) {
     for (int64_t i = std::max(at, known.at); i < std::min(written.end(), known.end()); ++i) {
       known.words[i - known.at] = written.words[i - at];
     }
@@ -47,7 +48,7 @@ void RemoteBlock::Write(int64_t at, Field field) {
 }
 
 void RemoteBlock::FlushWritesTo(int64_t at, int64_t count) {
-  const auto overlaps = [&](const Extent& put) { return put.at < at + count && at < put.end(); };
+  const auto overlaps = [&](const Stretch& put) { return put.at < at + count && at < put.end(); };
   if (std::ranges::any_of(writing_, overlaps)) Flush();
 }
 

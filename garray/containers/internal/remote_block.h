@@ -26,7 +26,7 @@ class RemoteBlock {
   static constexpr bool Valid() { return true; }
 
  private:
-  struct Extent {
+  struct Stretch {
     int64_t end() const { return at + std::ssize(words); }
 
     int64_t at;
@@ -40,8 +40,8 @@ class RemoteBlock {
   Window& window_;
   int rank_;
   bool reading_ = false;
-  std::vector<Extent> read_;
-  std::vector<Extent> writing_;
+  std::vector<Stretch> read_;
+  std::vector<Stretch> writing_;
 };
 
 }  // namespace garray::internal

@@ -27,10 +27,8 @@ Field AsField(const uint64_t* words, size_t size) {
   return {reinterpret_cast<const char*>(words), size};
 }
 
-// Rounded up to its size class, so that fewer reads differ.
-int64_t WordsToRead(const StringCell& cell) {
-  return ChunkWords(SizeClassOf(WordsFor(cell.size())));
-}
+// The length is rounded up to its size class, so that more reads are alike and share a get.
+int64_t WordsToRead(const StringRef& ref) { return ChunkWords(SizeClassOf(WordsFor(ref.size()))); }
 
 }  // namespace
 
@@ -44,32 +42,34 @@ void RemoteSearches::Add(int rank, std::span<Lookup> lookups) {
 
 void RemoteSearches::Run() {
   while (!wanted_.empty()) {
-    auto wave = std::exchange(wanted_, {});
+    auto pass = std::exchange(wanted_, {});
     last_wanted_ = nullptr;
     int64_t in_flight = 0;
-    for (auto& [kind, reads] : wave) {
+    for (auto& [kind, reads] : pass) {
       const auto most = static_cast<size_t>(std::max<int64_t>(most_words_ / std::get<2>(kind), 1));
       for (size_t first = 0; first < reads.offsets.size(); first += most) {
         const size_t count = std::min(most, reads.offsets.size() - first);
-        in_flight += Launch(kind, std::span(reads.offsets).subspan(first, count),
-                            std::span(reads.lookups).subspan(first, count));
-        if (in_flight >= most_words_) Land(), in_flight = 0;
+        in_flight += StartGet(kind, std::span(reads.offsets).subspan(first, count),
+                              std::span(reads.lookups).subspan(first, count));
+        if (in_flight < most_words_) continue;
+        FinishGets();
+        in_flight = 0;
       }
     }
-    Land();
+    FinishGets();
   }
 }
 
-int64_t RemoteSearches::Launch(Kind kind, std::span<int64_t> offsets,
-                               std::span<Lookup* const> lookups) {
+int64_t RemoteSearches::StartGet(ReadKind kind, std::span<int64_t> offsets,
+                                 std::span<Lookup* const> lookups) {
   const auto [rank, step, length] = kind;
   const int64_t count = std::ssize(offsets);
   const auto [least, greatest] = std::ranges::minmax(offsets);
   const int64_t stretch = greatest + length - least;
   const bool close = stretch <= std::min(count * (length + (kBytesPerPiece / 8)), most_words_);
   const int64_t words = close ? stretch : count * length;
-  flights_.push_back({rank, lookups, offsets, std::make_unique_for_overwrite<uint64_t[]>(words)});
-  const Access get = {.kind = Access::Kind::kGet, .results = flights_.back().words.get()};
+  gets_.push_back({rank, lookups, offsets, std::make_unique_for_overwrite<uint64_t[]>(words)});
+  const Access get = {.kind = Access::Kind::kGet, .results = gets_.back().words.get()};
   if (close) {
     map_.window().Start(get, Patch::Run(rank, least, words));
   } else {
@@ -80,7 +80,7 @@ int64_t RemoteSearches::Launch(Kind kind, std::span<int64_t> offsets,
 }
 
 void RemoteSearches::Want(int rank, Lookup& lookup, Step step, int64_t at, int64_t words) {
-  const Kind kind = {rank, step, words};
+  const ReadKind kind = {rank, step, words};
   if (last_wanted_ == nullptr || last_wanted_->first != kind) {
     last_wanted_ = &*wanted_.try_emplace(kind).first;
   }
@@ -89,10 +89,10 @@ void RemoteSearches::Want(int rank, Lookup& lookup, Step step, int64_t at, int64
   last_wanted_->second.lookups.push_back(&lookup);
 }
 
-void RemoteSearches::Land() {
+void RemoteSearches::FinishGets() {
   constexpr size_t kAhead = 16;
   map_.window().FlushAll();
-  for (const auto& [rank, lookups, places, words] : std::exchange(flights_, {})) {
+  for (const auto& [rank, lookups, places, words] : std::exchange(gets_, {})) {
     for (size_t i = 0; i < lookups.size(); ++i) {
       if (i + kAhead < lookups.size()) {
         PrefetchToRead(&words[places[i + kAhead]]);
@@ -115,12 +115,12 @@ void RemoteSearches::Advance(int rank, Lookup& lookup, const uint64_t* words) {
     case Step::kSlot: {
       auto size = static_cast<size_t>(format.key.size);
       if (format.key.is_string()) {
-        const StringCell cell = StringCell::At(words);
-        size = cell.size();
-        if (cell.in_heap()) {
+        const StringRef ref = StringRef::At(words);
+        size = ref.size();
+        if (ref.in_heap()) {
           if (format.equal == nullptr && size != lookup.probe.key.size()) break;
-          lookup.string_size = cell.size_in_heap;
-          return Want(rank, lookup, Step::kLongKey, cell.chunk, WordsToRead(cell));
+          lookup.string_size = ref.size_in_heap;
+          return Want(rank, lookup, Step::kLongKey, ref.chunk, WordsToRead(ref));
         }
       }
       if (IsKey(lookup, words, size))
@@ -156,10 +156,10 @@ void RemoteSearches::TryCandidate(int rank, Lookup& lookup) {
 void RemoteSearches::ReadValue(int rank, Lookup& lookup, const uint64_t* words) {
   const ElementType& type = map_.format().value;
   if (!type.is_string()) return answer_(lookup.position, AsField(words, type.size));
-  const StringCell cell = StringCell::At(words);
-  if (!cell.in_heap()) return answer_(lookup.position, AsField(words, cell.size()));
-  lookup.string_size = cell.size_in_heap;
-  Want(rank, lookup, Step::kLongValue, cell.chunk, WordsToRead(cell));
+  const StringRef ref = StringRef::At(words);
+  if (!ref.in_heap()) return answer_(lookup.position, AsField(words, ref.size()));
+  lookup.string_size = ref.size_in_heap;
+  Want(rank, lookup, Step::kLongValue, ref.chunk, WordsToRead(ref));
 }
 
 bool RemoteSearches::IsKey(const Lookup& lookup, const uint64_t* words, size_t size) const {

@@ -29,12 +29,12 @@ struct Lookup {
   int64_t group = 0;
   SlotSet candidates = {};  // The first is being tried.
   uint32_t string_size = 0;
-  bool passed = false;
+  bool passed = false;  // See Group::WasPassed.
   Step step = Step::kGroup;
 };
 
 // Table::Find for many keys at once, in tables on other nodes whose locks the caller holds. Each
-// wave takes every search one read further, with one get for all that are alike: an indexed one, or
+// pass takes every search one read further, with one get for all that are alike: an indexed one, or
 // a plain one from the first to the last if they lie close together.
 class RemoteSearches {
  public:
@@ -47,7 +47,7 @@ class RemoteSearches {
   RemoteSearches& operator=(const RemoteSearches&) = delete;
   // After an exception, gets may still be on their way into its buffers.
   ~RemoteSearches() {
-    if (!flights_.empty()) map_.window().FlushAll();
+    if (!gets_.empty()) map_.window().FlushAll();
   }
 
   // Borrows `lookups` until Run returns.
@@ -55,24 +55,27 @@ class RemoteSearches {
   void Run();
 
  private:
-  // A rank, a step, and a number of words. The steps read parts of a table that lie far apart.
-  using Kind = std::tuple<int, Lookup::Step, int64_t>;
+  // Reads are alike if they have the same rank, step and number of words. Different steps read
+  // parts of a table that lie far apart.
+  using ReadKind = std::tuple<int, Lookup::Step, int64_t>;
   struct Reads {
     std::vector<int64_t> offsets;
     std::vector<Lookup*> lookups;
   };
-  struct Flight {
+  struct Get {
     int rank;
     std::span<Lookup* const> lookups;
     std::span<const int64_t> places;  // Of each one's words, in `words`.
     std::unique_ptr<uint64_t[]> words;
   };
 
+  // Notes the read that `lookup` needs next, for the next pass.
   void Want(int rank, Lookup& lookup, Lookup::Step step, int64_t at, int64_t words);
-  // Turns `offsets` into places. Returns how many words it fetches.
-  int64_t Launch(Kind kind, std::span<int64_t> offsets, std::span<Lookup* const> lookups);
-  void Land();
+  // Returns how many words it fetches, and overwrites `offsets` with the `places` of the get.
+  int64_t StartGet(ReadKind kind, std::span<int64_t> offsets, std::span<Lookup* const> lookups);
+  void FinishGets();
 
+  // Takes `lookup` one step further, now that the `words` that it wanted are here.
   void Advance(int rank, Lookup& lookup, const uint64_t* words);
   void TryCandidate(int rank, Lookup& lookup);
   void ReadValue(int rank, Lookup& lookup, const uint64_t* words);
@@ -82,9 +85,9 @@ class RemoteSearches {
   const MapCore& map_;
   Answer answer_;
   int64_t most_words_;  // For one get. All in flight take under twice as many.
-  absl::node_hash_map<Kind, Reads> wanted_;
-  std::pair<const Kind, Reads>* last_wanted_ = nullptr;
-  std::vector<Flight> flights_;
+  absl::node_hash_map<ReadKind, Reads> wanted_;
+  std::pair<const ReadKind, Reads>* last_wanted_ = nullptr;
+  std::vector<Get> gets_;
 };
 
 }  // namespace garray::internal

@@ -27,18 +27,18 @@ constexpr int64_t ChunkWords(int size_class) {
 }
 
 // The two words of a slot that stand for a string: the string itself, or where it is in the heap.
-struct StringCell {
+struct StringRef {
   static constexpr size_t kLongestInside = 15;
   static constexpr uint8_t kInHeap = 255;
 
-  [[gnu::always_inline]] static StringCell Holding(Field text) {
+  [[gnu::always_inline]] static StringRef Holding(Field text) {
     const Field rest = text.size() > 8 ? text.substr(8) : Field();
-    auto cell = std::bit_cast<StringCell>(std::array{WordOf(text, 0), WordOf(rest, 0)});
-    cell.size_inside = static_cast<uint8_t>(text.size());
-    return cell;
+    auto ref = std::bit_cast<StringRef>(std::array{WordOf(text, 0), WordOf(rest, 0)});
+    ref.size_inside = static_cast<uint8_t>(text.size());
+    return ref;
   }
-  [[gnu::always_inline]] static StringCell At(const uint64_t* words) {
-    return std::bit_cast<StringCell>(std::array{LoadWord(words), LoadWord(words + 1)});
+  [[gnu::always_inline]] static StringRef At(const uint64_t* words) {
+    return std::bit_cast<StringRef>(std::array{LoadWord(words), LoadWord(words + 1)});
   }
 
   bool in_heap() const { return size_inside == kInHeap; }
@@ -50,12 +50,12 @@ struct StringCell {
   std::array<uint8_t, 2> unused;
   uint8_t size_inside;
 };
-static_assert(sizeof(StringCell) == 16);
+static_assert(sizeof(StringRef) == 16);
 
 // What an entry takes in the heap.
 inline int64_t HeapWordsFor(const MapFormat& format, Field key, Field value) {
   const auto words = [](const ElementType& type, Field text) {
-    const bool in_heap = type.is_string() && text.size() > StringCell::kLongestInside;
+    const bool in_heap = type.is_string() && text.size() > StringRef::kLongestInside;
     return in_heap ? ChunkWords(SizeClassOf(WordsFor(text.size()))) : 0;
   };
   return words(format.key, key) + words(format.value, value);
@@ -69,27 +69,27 @@ class StringHeap {
   StringHeap(const Geometry& geometry, Block& block) : geometry_(geometry), block_(block) {}
 
   // Stores `text` in place of `old`, if any. Returns nothing, with no change, if there is no room.
-  std::optional<StringCell> Store(Field text, const StringCell& old = {}) {
-    StringCell cell = old;
-    if (text.size() <= StringCell::kLongestInside) {
-      cell = StringCell::Holding(text);
+  std::optional<StringRef> Store(Field text, const StringRef& old = {}) {
+    StringRef ref = old;
+    if (text.size() <= StringRef::kLongestInside) {
+      ref = StringRef::Holding(text);
     } else {
       const int size_class = SizeClassOf(WordsFor(text.size()));
       if (!old.in_heap() || old.size_class < size_class) {
-        cell = {.chunk = Allocate(size_class),
-                .size_class = static_cast<uint8_t>(size_class),
-                .size_inside = StringCell::kInHeap};
-        if (cell.chunk == kNone) return std::nullopt;
+        ref = {.chunk = Allocate(size_class),
+               .size_class = static_cast<uint8_t>(size_class),
+               .size_inside = StringRef::kInHeap};
+        if (ref.chunk == kNone) return std::nullopt;
       }
-      cell.size_in_heap = static_cast<uint32_t>(text.size());
-      block_.Write(cell.chunk, text);
+      ref.size_in_heap = static_cast<uint32_t>(text.size());
+      block_.Write(ref.chunk, text);
     }
-    if (!cell.in_heap() || cell.chunk != old.chunk) Free(old);
-    return cell;
+    if (!ref.in_heap() || ref.chunk != old.chunk) Free(old);
+    return ref;
   }
 
-  void Free(const StringCell& cell) {
-    if (cell.in_heap()) Release(cell.chunk, cell.size_class);
+  void Free(const StringRef& ref) {
+    if (ref.in_heap()) Release(ref.chunk, ref.size_class);
   }
 
  private:

@@ -19,13 +19,13 @@ namespace garray::internal {
 
 inline constexpr int64_t kNoSlot = -1;
 
-// What a write came to. With a shortage, the table is as it was.
+// The result of a write. If it was short of room, the table is unchanged.
 struct Outcome {
   enum class Shortage : uint8_t { kNone, kSlots, kHeap, kOverLimit };
 
   bool found;
   Shortage shortage = Shortage::kNone;
-  Field value = {};  // That did not fit.
+  Field value = {};  // The one that did not fit.
 };
 
 // One owner's part of a map: a sequential hash table that probes groups linearly, and never moves
@@ -135,37 +135,37 @@ class Table {
  private:
   int64_t KeyAt(int64_t slot) const { return geometry_.KeyAt(format_, slot); }
   int64_t ValueAt(int64_t slot) const { return KeyAt(slot) + WordsInSlot(format_.key); }
-  StringCell CellAt(int64_t at) const { return StringCell::At(block_.Words(at, 2)); }
+  StringRef RefAt(int64_t at) const { return StringRef::At(block_.Words(at, 2)); }
   [[gnu::always_inline]] Group GroupAt(int64_t index) const {
     const uint64_t* words = block_.Words(geometry_.GroupAt(index), Group::kWords);
     return {{LoadWord(words), LoadWord(words + 1)}};
   }
 
   // Where a field's bytes are. If the block is not Valid, a string seems empty.
-  struct Extent {
+  struct FieldWords {
     const uint64_t* words;
     size_t size;
   };
-  [[gnu::always_inline]] Extent Locate(int64_t at, const ElementType& type) const {
+  [[gnu::always_inline]] FieldWords Locate(int64_t at, const ElementType& type) const {
     const uint64_t* words = block_.Words(at, WordsInSlot(type));
     if (!type.is_string()) return {words, static_cast<size_t>(type.size)};
-    const StringCell cell = StringCell::At(words);
+    const StringRef ref = StringRef::At(words);
     if (!block_.Valid()) return {words, 0};
-    return {cell.in_heap() ? block_.Words(cell.chunk, WordsFor(cell.size())) : words, cell.size()};
+    return {ref.in_heap() ? block_.Words(ref.chunk, WordsFor(ref.size())) : words, ref.size()};
   }
 
   Field View(int64_t at, const ElementType& type) const {
-    const Extent extent = Locate(at, type);
-    return {reinterpret_cast<const char*>(extent.words), extent.size};
+    const FieldWords field = Locate(at, type);
+    return {reinterpret_cast<const char*>(field.words), field.size};
   }
 
   [[gnu::always_inline]] void Copy(int64_t at, const ElementType& type, void* out) const {
-    const Extent extent = Locate(at, type);
+    const FieldWords field = Locate(at, type);
     if (type.is_string()) {
-      static_cast<std::string*>(out)->resize(extent.size);
+      static_cast<std::string*>(out)->resize(field.size);
       out = static_cast<std::string*>(out)->data();
     }
-    CopyWords(extent.words, out, extent.size);
+    CopyWords(field.words, out, field.size);
   }
 
   [[gnu::always_inline]] bool Holds(int64_t slot, Field key) const {
@@ -174,19 +174,19 @@ class Table {
     }
     const uint64_t* words = block_.Words(KeyAt(slot), WordsInSlot(format_.key));
     if (!format_.key.is_string()) return WordsEqual(words, Sized(key, format_.key));
-    if (key.size() <= StringCell::kLongestInside) {
-      return WordsEqual(words, ToField(StringCell::Holding(key)));
+    if (key.size() <= StringRef::kLongestInside) {
+      return WordsEqual(words, ToField(StringRef::Holding(key)));
     }
-    const StringCell cell = StringCell::At(words);
-    return cell.in_heap() && cell.size() == key.size() && block_.Valid() &&
-           WordsEqual(block_.Words(cell.chunk, WordsFor(key.size())), key);
+    const StringRef ref = StringRef::At(words);
+    return ref.in_heap() && ref.size() == key.size() && block_.Valid() &&
+           WordsEqual(block_.Words(ref.chunk, WordsFor(key.size())), key);
   }
 
-  // The program's function never sees half a key.
+  // Compares a copy, so that the program's function never sees a key that is half written.
   [[gnu::noinline]] bool HoldsEqual(int64_t slot, Field key) const {
-    const Extent extent = Locate(KeyAt(slot), format_.key);
-    std::string held(extent.size, '\0');
-    CopyWords(extent.words, held.data(), held.size());
+    const FieldWords field = Locate(KeyAt(slot), format_.key);
+    std::string held(field.size, '\0');
+    CopyWords(field.words, held.data(), held.size());
     return block_.Valid() && format_.equal(held, key);
   }
 
@@ -201,14 +201,14 @@ class Table {
       block_.Write(at, Sized(field, type));
       return true;
     }
-    const std::optional<StringCell> cell =
-        StringHeap(geometry_, block_).Store(field, replace ? CellAt(at) : StringCell());
-    if (cell) block_.Write(at, ToField(*cell));
-    return cell.has_value();
+    const std::optional<StringRef> ref =
+        StringHeap(geometry_, block_).Store(field, replace ? RefAt(at) : StringRef());
+    if (ref) block_.Write(at, ToField(*ref));
+    return ref.has_value();
   }
 
   void Free(int64_t at, const ElementType& type) const {
-    if (type.is_string()) StringHeap(geometry_, block_).Free(CellAt(at));
+    if (type.is_string()) StringHeap(geometry_, block_).Free(RefAt(at));
   }
 
   [[gnu::always_inline]] void SetTag(int64_t index, int slot, uint64_t tag) const {
@@ -216,9 +216,10 @@ class Table {
     block_.Write(at, ToField(Group::WithTag(LoadWord(block_.Words(at, 1)), slot, tag)));
   }
 
-  [[gnu::always_inline]] void CountPassing(int64_t home, int64_t rest, uint64_t hash,
+  // Adds `change` to the counts of the groups that an entry passes from `home` to group `end`.
+  [[gnu::always_inline]] void CountPassing(int64_t home, int64_t end, uint64_t hash,
                                            uint64_t change) const {
-    for (int64_t index = home; index != rest; index = geometry_.Next(index)) {
+    for (int64_t index = home; index != end; index = geometry_.Next(index)) {
       const int64_t at = geometry_.GroupAt(index) + Group::CountingWord(hash);
       const uint64_t word = LoadWord(block_.Words(at, 1));
       if (!Group::Saturated(word)) block_.Write(at, ToField(word + change));

@@ -39,12 +39,12 @@ namespace garray::internal {
 namespace {
 
 constexpr int kRoundTag = 1;
-constexpr int kFarewellTag = 2;  // The last message on a link.
+constexpr int kClosingTag = 2;  // Of the empty message with which a rank leaves a channel.
 
 // A message's bytes. It grows without clearing them, and keeps its memory when it shrinks.
-class Parcel {
+class MessageBuffer {
  public:
-  explicit Parcel(int64_t size)
+  explicit MessageBuffer(int64_t size)
       : capacity_(std::max<int64_t>(size, 0)),
         size_(static_cast<int>(capacity_)),
         data_(std::make_unique<std::byte[]>(capacity_)) {}
@@ -72,30 +72,21 @@ class Parcel {
 
 }  // namespace
 
-// Belongs to the team, so messages in flight keep their buffers after the channel is destroyed.
+// A channel's buffers and requests, with a link for each peer. The team owns this, so that messages
+// in flight keep their buffers after the channel is destroyed.
 class Channel::Links final : public Resource {
  public:
   struct Link {
     int rank;
     bool any_size;
-    Parcel out;
-    Parcel in;
+    MessageBuffer out;
+    MessageBuffer in;
     MPI_Request sending = MPI_REQUEST_NULL;
     MPI_Request receiving = MPI_REQUEST_NULL;
-    MPI_Request farewell = MPI_REQUEST_NULL;
+    MPI_Request closing = MPI_REQUEST_NULL;
     bool arrived = false;  // This round's message.
-    bool gone = false;
+    bool closed = false;   // The peer has left.
   };
-
-  static std::vector<Link> Allocate(std::span<const Peer> peers) {
-    std::vector<Link> links;
-    links.reserve(peers.size());
-    for (const Peer& peer : peers) {
-      links.push_back(
-          {peer.rank, peer.bytes_in == kAnySize, Parcel(peer.bytes_out), Parcel(peer.bytes_in)});
-    }
-    return links;
-  }
 
   // Collective, just after an agreement.
   Links(const TeamState& team, std::vector<Link> links, Name name)
@@ -112,6 +103,7 @@ class Channel::Links final : public Resource {
   Link& operator[](size_t position) { return links_[position]; }
   std::span<Link> all() { return links_; }
 
+  // Fails unless the channel is usable, and a round has `started` or not.
   absl::Status Check(bool started) const {
     GARRAY_RETURN_IF_ERROR(failure_);
     GARRAY_RETURN_IF_ERROR(sent_.failure());
@@ -143,7 +135,7 @@ class Channel::Links final : public Resource {
     failure_.Update(WaitFor({.explain = [this] { return Explain(); }, .team = &team_},
                             [this] { return PollRound(); }));
     for (const Link& link : links_) {
-      if (!link.gone) continue;
+      if (!link.closed) continue;
       failure_.Update(absl::FailedPreconditionError(
           absl::StrCat("its neighbour, rank ", link.rank,
                        ", destroyed it, returned early or lost a neighbour")));
@@ -163,7 +155,7 @@ class Channel::Links final : public Resource {
     left_ = true;
     sent_.set_step(round_ + 1);
     for (Link& link : links_) {
-      MPI_Isend(nullptr, 0, MPI_BYTE, link.rank, kFarewellTag, comm_, &link.farewell);
+      MPI_Isend(nullptr, 0, MPI_BYTE, link.rank, kClosingTag, comm_, &link.closing);
     }
   }
 
@@ -172,11 +164,11 @@ class Channel::Links final : public Resource {
     Leave();
     const MpiLock lock;
     for (Link& link : links_) {
-      while (!link.gone) WaitForTransfer([&] { return PollMessage(link); });
+      while (!link.closed) WaitForTransfer([&] { return PollMessage(link); });
     }
     for (Link& link : links_) {
       Await(link.sending);
-      Await(link.farewell);
+      Await(link.closing);
     }
     MPI_Comm_free(&comm_);
     CountContexts(-1);
@@ -209,16 +201,18 @@ class Channel::Links final : public Resource {
       Receive(link);
     }
     if (!Test(link.receiving, &status)) return false;
-    link.gone = status.MPI_TAG == kFarewellTag;
+    link.closed = status.MPI_TAG == kClosingTag;
     return true;
   }
 
-  // It waits for its own messages too, since a long one may not arrive unless its sender is in MPI.
+  // Returns whether the round is over. That includes this rank's sends, since a long message may
+  // not arrive unless its sender is inside an MPI call.
   bool PollRound() {
     bool done = true;
     for (Link& link : links_) {
       link.arrived = link.arrived || PollMessage(link);
-      done &= link.arrived && (link.gone || link.sending == MPI_REQUEST_NULL || Test(link.sending));
+      done &=
+          link.arrived && (link.closed || link.sending == MPI_REQUEST_NULL || Test(link.sending));
     }
     return done;
   }
@@ -228,7 +222,7 @@ class Channel::Links final : public Resource {
                            .object = name_.object.empty() ? team_.name() : name_.object,
                            .detail = absl::StrCat("round ", round_)};
     for (const Link& link : links_) {
-      if (link.arrived && (link.gone || link.sending == MPI_REQUEST_NULL)) continue;
+      if (link.arrived && (link.closed || link.sending == MPI_REQUEST_NULL)) continue;
       account.needs.push_back((link.arrived ? expected_ : sent_).Awaiting(link.rank));
       account.rank = link.rank;
     }
@@ -240,7 +234,7 @@ class Channel::Links final : public Resource {
   MPI_Comm comm_ = MPI_COMM_NULL;
   std::vector<Link> links_;
   int64_t round_ = 0;
-  Meeting sent_;      // Its step counts the messages sent on each link, the farewell too.
+  Meeting sent_;      // Its step counts the messages sent on each link, the closing one too.
   Meeting expected_;  // Its step counts the rounds whose messages this rank is ready to receive.
   bool started_ = false;
   bool left_ = false;
@@ -271,16 +265,15 @@ absl::StatusOr<std::shared_ptr<Channel::Links>> Channel::Connect(const Team& tea
   std::vector<Links::Link> allocated;
   const absl::Status own = Catch([&] {
     for (const Peer& peer : peers) {
-      if (peer.bytes_out <= std::numeric_limits<int>::max() &&
-          peer.bytes_in <= std::numeric_limits<int>::max()) {
-        continue;
+      if (const int64_t bytes = std::max(peer.bytes_out, peer.bytes_in);
+          bytes > std::numeric_limits<int>::max()) {
+        return absl::InvalidArgumentError(absl::StrCat("rank ", team.rank(), " would exchange ",
+                                                       FormatBytes(bytes), " with neighbour ",
+                                                       peer.rank, ", and the limit is 2 GiB"));
       }
-      return absl::InvalidArgumentError(
-          absl::StrCat("rank ", team.rank(), " would exchange ",
-                       FormatBytes(std::max(peer.bytes_out, peer.bytes_in)), " with neighbour ",
-                       peer.rank, ", and the limit is 2 GiB"));
+      allocated.push_back({peer.rank, peer.bytes_in == kAnySize, MessageBuffer(peer.bytes_out),
+                           MessageBuffer(peer.bytes_in)});
     }
-    allocated = Links::Allocate(peers);
     return CheckContextStock();
   });
   GARRAY_RETURN_IF_ERROR(state.Agree("the creation of a channel", {}, own));

@@ -16,9 +16,8 @@
 
 namespace garray::internal {
 
-// Rounds of one message to and from each of a fixed set of peers, with no part for other ranks.
-// Start and Wait alternate. A rank that destroys its channel tells its peers, whose Wait then
-// fails.
+// Rounds of one message to and from each of a fixed set of peers. A rank waits only for those.
+// Start and Wait alternate. If a rank destroys its channel, its peers' Wait fails.
 class Channel {
  public:
   static constexpr int64_t kAnySize = -1;
@@ -31,7 +30,7 @@ class Channel {
     int64_t bytes_in;
   };
 
-  // What a round is called in messages.
+  // What a round is called in errors and in the log.
   struct Name {
     std::string call;    // As in "a halo update".
     std::string object;  // As in `array "grid"`; if empty, the team is named.
@@ -45,7 +44,7 @@ class Channel {
   std::byte* outgoing(size_t position) const;
   // The same for a message of kAnySize, which is under 2 GiB. Null if memory has run out.
   std::byte* Resize(size_t position, int64_t bytes);
-  // Its message, from Wait until the next Start.
+  // The message from that peer, valid from Wait until the next Start.
   const std::byte* incoming(size_t position) const;
   int64_t incoming_bytes(size_t position) const;
 
@@ -66,7 +65,7 @@ class Channel {
                                                         const Name& name);
 
   Handle<std::shared_ptr<Links>> links_;
-  std::shared_ptr<Links> clocks_;  // In checked mode, to the same peers.
+  std::shared_ptr<Links> clocks_;  // In checked mode, carries vector clocks to the same peers.
 };
 
 // Collective. The other ranks that this one names, or that name it, ascending.

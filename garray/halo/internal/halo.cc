@@ -34,7 +34,8 @@ using internal::Coords;
 using internal::Layout;
 using internal::Patch;
 
-// Local indices along one dimension that mirror consecutive ones of one part.
+// `count` local indices of one dimension, from `local` on, that stand for consecutive indices of
+// one owner, from `source` on.
 struct Strip {
   int64_t local;
   int64_t count;
@@ -42,6 +43,7 @@ struct Strip {
   bool ghost;
 };
 
+// The strips of `part` along dimension `d`: its own indices, then the ghost cells on both sides.
 std::vector<Strip> StripsAlong(const internal::ArrayCore& array, int d, int part) {
   const internal::Axis& axis = array.layout().axis(d);
   const int64_t length = axis.Length(part);
