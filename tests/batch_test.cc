@@ -278,6 +278,18 @@ TEST_P(Batches, OwnerAppliesAnyFunction) {
   EXPECT_EQ(got[1].last.back(), 'b');
 }
 
+TEST_P(Batches, APlanSendsNothingThatItFailedToMerge) {
+  ASSERT_OK_AND_ASSIGN(auto array, Array<int>::Create(team(), 9, {.fill = 100}));
+  ASSERT_OK_AND_ASSIGN(const auto plan, IndexPlan<1>::Create(array, std::vector<int64_t>{8, 8}));
+  const auto refuse_to_merge = [](int a, int /*b*/) {
+    if (a == 1) throw std::runtime_error("no merge");
+    return 0;
+  };
+  EXPECT_ERROR(plan.CollectiveScatterAccumulate(array, std::vector{1, 1}, refuse_to_merge),
+               kInternal, "no merge");
+  EXPECT_EQ(Snapshot(array), std::vector(9, 100));
+}
+
 TEST_P(Batches, UpdateBufferAppliesAllByFlushOrDestruction) {
   ASSERT_OK_AND_ASSIGN(auto grid, Array<int, 2>::Create(team(), {7, 9}));
   {

@@ -209,7 +209,15 @@ void Router::AppendMany(int rank, int64_t count, int64_t size,
   const int64_t most = std::max<int64_t>(buffer_bytes_ / size, 1);
   for (int64_t first = 0; first < count; first += most) {
     const int64_t n = std::min(most, count - first);
-    write(Append(rank, n * size), first, n);
+    std::byte* const room = Append(rank, n * size);
+    try {
+      write(room, first, n);
+    } catch (...) {
+      // What was not written must not be sent.
+      state_->long_message = nullptr;
+      if (size <= buffer_bytes_) buckets_[rank].cursor = room;
+      throw;
+    }
   }
 }
 
