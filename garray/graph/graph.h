@@ -6,7 +6,6 @@
 #include <ranges>
 #include <utility>
 
-#include "garray/base/internal/handle.h"
 #include "garray/garray.h"
 #include "garray/graph/internal/part.h"
 
@@ -32,17 +31,17 @@ namespace garray {
 class Graph {
  public:
   const Team& team() const { return ids().team(); }
-  bool directed() const { return part_->directed; }
-  bool weighted() const { return part_->weighted; }
+  bool directed() const { return part().directed; }
+  bool weighted() const { return part().weighted; }
   int64_t vertex_count() const { return ids().size(); }
-  int64_t arc_count() const { return part_->arc_count; }
+  int64_t arc_count() const { return part().arc_count; }
 
   // Each rank owns one range of vertices, chosen so that all have about as many arcs.
   const Distribution<1>& distribution() const { return ids().distribution(); }
   int Owner(int64_t vertex) const { return ids().Owner(vertex); }
   // The id of each vertex.
   const Array<int64_t>& ids() const {
-    part_.pointer();  // Ends the job if the graph has been moved from.
+    part();  // Ends the job if the graph has been moved from.
     return ids_;
   }
 
@@ -51,18 +50,20 @@ class Graph {
 
   // ---- This rank's part. To ask about another rank's vertex is a bug, and ends the job. ----
 
-  auto LocalVertices() const { return std::views::iota(part_->first, part_->first + part_->own); }
+  auto LocalVertices() const { return std::views::iota(part().first, part().first + part().own); }
 
   // The vertices that arcs from `vertex` lead to, or that arcs to it come from: a sized,
   // random-access range of numbers, ascending.
-  auto Neighbors(int64_t vertex) const { return part_->Numbers(part_->out.Row(Offset(vertex))); }
-  auto InNeighbors(int64_t vertex) const { return part_->Numbers(part_->in().Row(Offset(vertex))); }
+  auto Neighbors(int64_t vertex) const { return part().Numbers(part().out.Row(OffsetOf(vertex))); }
+  auto InNeighbors(int64_t vertex) const {
+    return part().Numbers(part().in().Row(OffsetOf(vertex)));
+  }
 
   // The weight of the arc to each of Neighbors(vertex). They are 1 unless weighted().
   auto Weights(int64_t vertex) const {
-    const graph_internal::Slot offset = Offset(vertex);
-    const double* weights = weighted() ? part_->weights.data() : nullptr;
-    return std::views::iota(part_->out.starts[offset], part_->out.starts[offset + 1]) |
+    const graph_internal::Offset offset = OffsetOf(vertex);
+    const double* weights = weighted() ? part().weights.data() : nullptr;
+    return std::views::iota(part().out.starts[offset], part().out.starts[offset + 1]) |
            std::views::transform([weights](int64_t arc) { return weights ? weights[arc] : 1.0; });
   }
 
@@ -74,14 +75,18 @@ class Graph {
       : ids_(std::move(ids)),
         part_(std::make_unique<const graph_internal::Part>(std::move(part))) {}
 
-  graph_internal::Slot Offset(int64_t vertex) const;
+  const graph_internal::Part& part() const {
+    if (part_ == nullptr) Abort("a Graph was used after it was moved from");
+    return *part_;
+  }
+  graph_internal::Offset OffsetOf(int64_t vertex) const;
 
   Array<int64_t> ids_;
-  internal::Handle<std::unique_ptr<const graph_internal::Part>> part_;
+  std::unique_ptr<const graph_internal::Part> part_;
 };
 
 inline const graph_internal::Part& graph_internal::PartOf(const Graph& graph) {
-  return *graph.part_;
+  return graph.part();
 }
 
 }  // namespace garray

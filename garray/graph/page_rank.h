@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 
 #include "garray/garray.h"
 #include "garray/graph/graph.h"
@@ -36,15 +35,6 @@ absl::StatusOr<PageRanks> PageRank(const Graph& graph, const PageRankOptions& op
 absl::Status VerifyPageRank(const Graph& graph, const PageRankOptions& options,
                             const PageRanks& ranks);
 
-namespace graph_internal {
-
-// Collective. Begin, for the kernel and its verifier: the ranks agree on valid `options`, and on
-// `more` arguments.
-absl::Status BeginPageRank(const Graph& graph, const char* operation,
-                           const PageRankOptions& options, const std::string& more = {});
-int64_t MostIterations(const PageRankOptions& options);
-
-}  // namespace graph_internal
 }  // namespace garray
 
 #endif  // GARRAY_GRAPH_PAGE_RANK_H_

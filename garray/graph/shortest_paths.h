@@ -11,7 +11,7 @@ namespace garray {
 
 // The same on every rank.
 struct ShortestPathsOptions {
-  // The width of a bucket of distances. It changes the speed and never the result. By default it is
+  // The width of a bin of distances. It changes the speed and never the result. By default it is
   // chosen from the weights and the degrees. At any width, the work is about linear in the graph.
   std::optional<double> delta = {};
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -117,6 +118,19 @@ TEST_P(ReadGraphTest, RankZeroAloneWarnsOfTheFirstOddRow) {
                                "odd.txt:40001: rows differ in length, and this is the first of 2"));
     }
   }
+}
+
+TEST_P(ReadGraphTest, WarningsGoToStandardErrorAtTheLogsLevel) {
+  const std::string path = Write("odd.txt", "1 2\n2 3 4\n");
+  const auto logged = [&](const char* level) {
+    setenv("GARRAY_LOG_LEVEL", level, /*replace=*/1);
+    testing::internal::CaptureStderr();
+    EXPECT_TRUE(ReadGraph(team(), path).ok());
+    unsetenv("GARRAY_LOG_LEVEL");
+    return testing::internal::GetCapturedStderr();
+  };
+  EXPECT_EQ(logged("").starts_with("[garray] [rank 0] [warning] " + path + ":2: "), rank() == 0);
+  EXPECT_EQ(logged("ERROR"), "");
 }
 
 TEST_P(ReadGraphTest, RefusesAHeaderBeyondMemory) {

@@ -11,39 +11,18 @@ garray_library(
         "//garray/graph",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/strings",
+        "@spdlog",
     ],
 )
 
 # Everything that needs no MPI.
 garray_library(
     name = "parsers",
-    srcs = [
-        "internal/adjacency_list.cc",
-        "internal/byte_source.cc",
-        "internal/columns.cc",
-        "internal/dimacs.cc",
-        "internal/edge_list.cc",
-        "internal/fields.cc",
-        "internal/foreign_formats.cc",
-        "internal/graph_file.cc",
-        "internal/line_reader.cc",
-        "internal/matrix_market.cc",
-        "internal/metis.cc",
-        "internal/names.cc",
-        "internal/preamble.cc",
-    ],
-    hdrs = [
-        "internal/byte_source.h",
-        "internal/columns.h",
-        "internal/fields.h",
-        "internal/foreign_formats.h",
-        "internal/graph_file.h",
-        "internal/line_reader.h",
-        "internal/names.h",
-        "options.h",
-        "internal/parser.h",
-        "internal/preamble.h",
-    ],
+    srcs = glob(
+        ["internal/*.cc"],
+        exclude = ["internal/read_graph.cc"],
+    ),
+    hdrs = ["options.h"] + glob(["internal/*.h"]),
     visibility = ["//tests/graph_files:__pkg__"],
     deps = [
         "@com_google_absl//absl/functional:function_ref",

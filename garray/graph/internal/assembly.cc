@@ -7,15 +7,12 @@
 #include <functional>
 #include <span>
 #include <utility>
-#include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "garray/garray.h"
+#include "garray/graph/internal/collective.h"
 #include "garray/graph/internal/edge_store.h"
-#include "garray/graph/internal/ghosts.h"
+#include "garray/graph/internal/key_indexer.h"
 #include "garray/graph/internal/large_vector.h"
-#include "garray/graph/internal/numbering.h"
-#include "garray/graph/internal/out_of_memory.h"
 #include "garray/graph/internal/part.h"
 #include "garray/graph/internal/placement.h"
 #include "garray/graph/internal/tidy_rows.h"
@@ -23,11 +20,12 @@
 namespace garray::graph_internal {
 namespace {
 
+// An arc on its way to the owner of its near end.
 struct Arc {
-  Slot row;
-  uint32_t reversed : 1;
+  Offset row;
+  uint32_t reversed : 1;  // It belongs in Part::reversed.
   uint32_t far_rank : 31;
-  Slot far_offset;
+  Offset far_offset;
 };
 
 #pragma pack(push, 4)
@@ -36,8 +34,8 @@ struct WeightedArc : Arc {
 };
 #pragma pack(pop)
 
-// Fills rows whose lengths are known. Until all have come, a far end is its offset if it is an own
-// vertex, and otherwise follows those in the order in which the ghosts first appear.
+// Fills rows whose lengths are known. Local vertices depend on all the ghosts, so for now a far end
+// has a provisional name: an own vertex's offset, or part.own + k for the k-th ghost to appear.
 class RowFiller {
  public:
   RowFiller(const Team& team, std::span<const int64_t> firsts, Part& part)
@@ -60,19 +58,19 @@ class RowFiller {
     for (size_t i = 0; i < arcs.size(); ++i) {
       Rows& rows = RowsOf(arcs[i]);
       places[i] = --rows.starts[arcs[i].row];
-      __builtin_prefetch(&rows.slots[places[i]]);
+      __builtin_prefetch(&rows.ends[places[i]]);
       if (Weighs(arcs[i])) __builtin_prefetch(&part_.weights[places[i]]);
     }
     for (size_t i = 0; i < arcs.size(); ++i) {
       const WeightedArc& arc = arcs[i];
-      RowsOf(arc).slots[places[i]] = static_cast<int>(arc.far_rank) == rank_
-                                         ? arc.far_offset
-                                         : part_.own + ghosts_.NumberOf(FarNumber(arc));
+      RowsOf(arc).ends[places[i]] = static_cast<int>(arc.far_rank) == rank_
+                                        ? arc.far_offset
+                                        : part_.own + ghosts_.IndexOf(FarNumber(arc));
       if (Weighs(arc)) part_.weights[places[i]] = arc.weight;
     }
   }
 
-  Numbering& ghosts() { return ghosts_; }
+  KeyIndexer& ghosts() { return ghosts_; }
 
  private:
   static constexpr size_t kQueue = 64;
@@ -84,29 +82,29 @@ class RowFiller {
   int rank_;
   std::span<const int64_t> firsts_;
   Part& part_;
-  Numbering ghosts_;
+  KeyIndexer ghosts_;
   std::array<WeightedArc, kQueue> queue_;
   size_t queued_ = 0;
 };
 
 // Sets each row's start to its end, from which it is filled backwards.
-absl::Status AllocateRows(const Team& team, std::span<const Tally> tallies, Part& part) {
-  Tally total = {0, 0};
-  part.out.starts.reserve(tallies.size() + 1);
-  if (part.directed) part.reversed.starts.reserve(tallies.size() + 1);
-  for (const Tally& tally : tallies) {
-    part.out.starts.push_back(total.out += tally.out + (part.directed ? 0 : tally.in));
-    if (part.directed) part.reversed.starts.push_back(total.in += tally.in);
+absl::Status AllocateRows(const Team& team, std::span<const Degrees> degrees, Part& part) {
+  Degrees total = {0, 0};
+  part.out.starts.reserve(degrees.size() + 1);
+  if (part.directed) part.reversed.starts.reserve(degrees.size() + 1);
+  for (const Degrees& degree : degrees) {
+    part.out.starts.push_back(total.out += degree.out + (part.directed ? 0 : degree.in));
+    if (part.directed) part.reversed.starts.push_back(total.in += degree.in);
   }
   part.out.starts.push_back(total.out);
   if (part.directed) part.reversed.starts.push_back(total.in);
   const int64_t weights = part.weighted ? total.out : 0;
   GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
   GARRAY_RETURN_IF_ERROR(team.CheckMemory(
-      "the arcs of a graph",
-      static_cast<int64_t>(((total.out + total.in) * sizeof(Slot)) + (weights * sizeof(double)))));
-  part.out.slots.resize(total.out);
-  part.reversed.slots.resize(total.in);
+      "the arcs of a graph", static_cast<int64_t>(((total.out + total.in) * sizeof(LocalVertex)) +
+                                                  (weights * sizeof(double)))));
+  part.out.ends.resize(total.out);
+  part.reversed.ends.resize(total.in);
   part.weights.resize(weights);
   return AgreeOnMemory(team);
 }
@@ -140,76 +138,72 @@ absl::Status SendArcs(const Team& team, EdgeStore& store, std::span<const Addres
   return AgreeOnMemory(team);
 }
 
-// Gives out the slots, and finds the peers. Returns the slot for each of RowFiller's far ends.
-LargeVector<Slot> AssignSlots(std::span<const Numbering::Entry> ghosts,
-                              std::span<const int64_t> firsts, Part& part) {
-  LargeVector<Slot> slots(part.own + ghosts.size());
-  part.numbers.reserve(slots.size());
-  const auto add_ghosts = [&](std::span<const Numbering::Entry> some) {
+// Gives out the local vertices, and finds the peers. Returns the one for each provisional name.
+LargeVector<LocalVertex> AssignLocalVertices(std::span<const KeyIndexer::Entry> ghosts,
+                                             std::span<const int64_t> firsts, Part& part) {
+  LargeVector<LocalVertex> renamed(part.own + ghosts.size());
+  part.numbers.reserve(renamed.size());
+  const auto add_ghosts = [&](std::span<const KeyIndexer::Entry> some) {
     for (const auto [vertex, appearance] : some) {
       if (part.peers.empty() || vertex >= firsts[part.peers.back().rank + 1]) {
         const auto first = std::ranges::upper_bound(firsts, vertex) - 1;
-        part.peers.push_back({static_cast<int>(first - firsts.begin()), *first, part.slot_count()});
+        part.peers.push_back(
+            {static_cast<int>(first - firsts.begin()), *first, part.local_count()});
       }
       ++part.peers.back().ghosts;
-      slots[part.own + appearance] = part.slot_count();
+      renamed[part.own + appearance] = part.local_count();
       part.numbers.push_back(vertex);
     }
   };
-  part.first_slot = static_cast<Slot>(
-      std::ranges::lower_bound(ghosts, part.first, {}, &Numbering::Entry::key) - ghosts.begin());
-  add_ghosts(ghosts.first(part.first_slot));
-  for (Slot offset = 0; offset < part.own; ++offset) {
-    slots[offset] = part.slot_count();
+  part.first_own = static_cast<LocalVertex>(
+      std::ranges::lower_bound(ghosts, part.first, {}, &KeyIndexer::Entry::key) - ghosts.begin());
+  add_ghosts(ghosts.first(part.first_own));
+  for (Offset offset = 0; offset < part.own; ++offset) {
+    renamed[offset] = part.local_count();
     part.numbers.push_back(part.first + offset);
   }
-  add_ghosts(ghosts.subspan(part.first_slot));
-  return slots;
+  add_ghosts(ghosts.subspan(part.first_own));
+  return renamed;
 }
 
 // Tells each peer which of its vertices are ghosts here, and learns their degrees.
 absl::Status MeetPeers(const Team& team, Part& part) {
-  GARRAY_ASSIGN_OR_RETURN(auto exchange, NeighborExchange<Slot>::Create(team, part.PeerRanks()));
-  // These rounds carry no value.
-  const auto round_after = [&](auto pack) {
-    const auto step = [&] {
-      pack();
-      return false;
-    };
-    return RoundAfter(team, exchange, step, std::logical_or<>()).status();
-  };
+  GARRAY_ASSIGN_OR_RETURN(auto exchange,
+                          NeighborExchange<uint32_t>::Create(team, part.PeerRanks()));
   const auto pack_ghosts = [&] {
     for (size_t i = 0; i < part.peers.size(); ++i) {
       const Peer& peer = part.peers[i];
       for (const int64_t vertex : std::span(part.numbers).subspan(peer.first_ghost, peer.ghosts)) {
-        exchange.outbox(i).push_back(static_cast<Slot>(vertex - peer.first));
+        exchange.outbox(i).push_back(static_cast<Offset>(vertex - peer.first));
       }
     }
+    return 0;  // These rounds have nothing to reduce.
   };
-  GARRAY_RETURN_IF_ERROR(round_after(pack_ghosts));
+  GARRAY_RETURN_IF_ERROR(RoundAfter(team, exchange, pack_ghosts, std::plus<>()).status());
   const auto pack_degrees = [&] {
     for (size_t i = 0; i < part.peers.size(); ++i) {
-      part.peers[i].shown.assign(exchange.inbox(i).begin(), exchange.inbox(i).end());
+      part.peers[i].boundary.assign(exchange.inbox(i).begin(), exchange.inbox(i).end());
     }
-    part.degrees.resize(part.slot_count());
-    for (Slot offset = 0; offset < part.own; ++offset) {
-      part.degrees[part.first_slot + offset] = static_cast<Slot>(part.out.Row(offset).size());
+    part.degrees.resize(part.local_count());
+    for (Offset offset = 0; offset < part.own; ++offset) {
+      part.degrees[part.first_own + offset] = static_cast<uint32_t>(part.out.Row(offset).size());
     }
-    PackShown<Slot>(part, part.degrees, exchange);
+    part.PackBoundary<uint32_t>(part.degrees, exchange);
+    return 0;
   };
-  GARRAY_RETURN_IF_ERROR(round_after(pack_degrees));
-  UnpackGhosts<Slot>(part, exchange, part.degrees);
+  GARRAY_RETURN_IF_ERROR(RoundAfter(team, exchange, pack_degrees, std::plus<>()).status());
+  part.UnpackGhosts<uint32_t>(exchange, part.degrees);
   return absl::OkStatus();
 }
 
-void FindHubs(Part& part) {
-  part.hubs.resize(part.own);
-  for (Slot offset = 0; offset < part.own; ++offset) {
-    uint64_t best = part.first_slot + offset;  // The degree, and below it the slot.
-    for (const Slot slot : part.in().Row(offset)) {
-      best = std::max(best, (uint64_t{part.degrees[slot]} << 32) | slot);
+void FindLikelyParents(Part& part) {
+  part.likely_parents.resize(part.own);
+  for (Offset offset = 0; offset < part.own; ++offset) {
+    uint64_t best = part.first_own + offset;  // A degree in the high half, its vertex in the low.
+    for (const LocalVertex far : part.in().Row(offset)) {
+      best = std::max(best, (uint64_t{part.degrees[far]} << 32) | far);
     }
-    part.hubs[offset] = static_cast<Slot>(best);
+    part.likely_parents[offset] = static_cast<LocalVertex>(best);
   }
 }
 
@@ -217,8 +211,8 @@ void FindHubs(Part& part) {
 
 absl::Status Assemble(const Team& team, EdgeStore& store, Placement placement, Part& part) {
   part.first = placement.firsts[team.rank()];
-  part.own = static_cast<Slot>(placement.tallies.size());
-  GARRAY_RETURN_IF_ERROR(AllocateRows(team, std::exchange(placement.tallies, {}), part));
+  part.own = static_cast<uint32_t>(placement.degrees.size());
+  GARRAY_RETURN_IF_ERROR(AllocateRows(team, std::exchange(placement.degrees, {}), part));
 
   RowFiller filler(team, placement.firsts, part);
   const auto send = part.weighted ? SendArcs<WeightedArc> : SendArcs<Arc>;
@@ -226,28 +220,25 @@ absl::Status Assemble(const Team& team, EdgeStore& store, Placement placement, P
       send(team, store, std::exchange(placement.addresses, {}), part.directed, filler));
   GARRAY_ASSIGN_OR_RETURN(const int64_t most,
                           team.AllReduce(part.own + filler.ghosts().size(), Op::kMax));
-  if (most > kMostSlots) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("one rank's arcs touch over ", kMostSlots, " vertices: use more ranks"));
-  }
+  if (most > kMostLocalVertices) return TooManyVertices("one rank's arcs touch");
   {
-    const LargeVector<Slot> slots =
-        AssignSlots(filler.ghosts().TakeSorted(), placement.firsts, part);
-    TidyRows(slots, part.out, part.weighted ? &part.weights : nullptr);
-    if (part.directed) TidyRows(slots, part.reversed, nullptr);
+    const LargeVector<LocalVertex> renamed =
+        AssignLocalVertices(filler.ghosts().TakeSorted(), placement.firsts, part);
+    TidyRows(renamed, part.out, part.weighted ? &part.weights : nullptr);
+    if (part.directed) TidyRows(renamed, part.reversed, nullptr);
   }
   GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
 
-  GARRAY_ASSIGN_OR_RETURN(part.arc_count, team.AllReduce(std::ssize(part.out.slots), Op::kSum));
-  std::array<double, 2> most_either_way = {-1, 1};
+  GARRAY_ASSIGN_OR_RETURN(part.arc_count, team.AllReduce(std::ssize(part.out.ends), Op::kSum));
+  std::array<double, 2> extremes = {-1, 1};  // The least is negated, so that one kMax finds both.
   for (const double weight : part.weights) {
-    most_either_way = {std::max(most_either_way[0], -weight), std::max(most_either_way[1], weight)};
+    extremes = {std::max(extremes[0], -weight), std::max(extremes[1], weight)};
   }
-  GARRAY_RETURN_IF_ERROR(team.AllReduce(most_either_way, most_either_way, Op::kMax));
-  part.least_weight = -most_either_way[0];
-  part.greatest_weight = most_either_way[1];
+  GARRAY_RETURN_IF_ERROR(team.AllReduce(extremes, extremes, Op::kMax));
+  part.least_weight = -extremes[0];
+  part.greatest_weight = extremes[1];
   GARRAY_RETURN_IF_ERROR(MeetPeers(team, part));
-  FindHubs(part);
+  FindLikelyParents(part);
   return AgreeOnMemory(team);
 }
 

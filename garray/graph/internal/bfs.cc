@@ -1,10 +1,10 @@
 // Direction-optimising breadth-first search (Beamer, Asanović and Patterson, SC 2012). A small
 // frontier follows its arcs, top-down. When it has a large part of the arcs that are left, each
 // unreached vertex looks for a reached neighbour instead, bottom-up, and stops at the first. It
-// tries its hub before its row, which spares most vertices the cache miss of reading that.
+// tries its likely parent first, which spares most vertices the cache miss of reading their row.
 //
-// A level is one round. Top-down, ranks send claims on their ghosts; bottom-up, they send one bit
-// for each vertex that a peer has as a ghost.
+// A level is one round. Top-down, a rank sends each ghost that it reaches, with the parent, to the
+// owner. Bottom-up, it sends one bit for each own vertex that a peer has as a ghost.
 #include "garray/graph/bfs.h"
 
 #include <algorithm>
@@ -17,9 +17,10 @@
 #include "garray/garray.h"
 #include "garray/graph/graph.h"
 #include "garray/graph/internal/bits.h"
+#include "garray/graph/internal/collective.h"
 #include "garray/graph/internal/large_vector.h"
-#include "garray/graph/internal/out_of_memory.h"
 #include "garray/graph/internal/part.h"
+#include "garray/graph/internal/verify.h"
 
 namespace garray {
 namespace graph_internal {
@@ -29,7 +30,7 @@ namespace {
 constexpr int64_t kAlpha = 15;
 constexpr int64_t kBeta = 18;
 
-// The size of a frontier. Top-down it is an upper bound, since several ranks may claim one vertex.
+// The size of a frontier. Top-down it is an upper bound, since several ranks may reach one vertex.
 struct Level {
   int64_t vertices = 0;
   int64_t arcs = 0;
@@ -45,19 +46,19 @@ class Search {
         exchange_(std::move(exchange)),
         depths_(tree.depths.Local().data()),
         parents_(tree.parents.Local().data()),
-        reached_(part_.slot_count()) {
-    // Then only the outboxes grow during the search.
+        reached_(part_.local_count()) {
+    // With this room, only the outboxes grow during the search.
     frontier_.reserve(part_.own + 1);
     next_.reserve(part_.own + 1);
   }
 
   absl::Status Run(int64_t source, int64_t vertex_count) {
     Level own;
-    if (source >= part_.first && source < part_.first + part_.own) {
-      const auto offset = static_cast<Slot>(source - part_.first);
-      reached_.Add(part_.first_slot + offset);
+    if (part_.OwnsNumber(source)) {
+      const auto offset = static_cast<Offset>(source - part_.first);
+      reached_.Add(part_.first_own + offset);
       Settle(offset, source);
-      own = {1, part_.degrees[part_.first_slot + offset]};
+      own = {1, part_.degrees[part_.first_own + offset]};
     }
     GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team_));
     GARRAY_ASSIGN_OR_RETURN(Level level, RoundAfter(team_, exchange_, [&] { return own; }, Join));
@@ -81,11 +82,11 @@ class Search {
   }
 
  private:
-  void Record(Slot offset, int64_t parent) {
+  void Record(Offset offset, int64_t parent) {
     depths_[offset] = depth_;
     parents_[offset] = parent;
   }
-  void Settle(Slot offset, int64_t parent) {
+  void Settle(Offset offset, int64_t parent) {
     Record(offset, parent);
     next_.push_back(offset);
   }
@@ -99,17 +100,17 @@ class Search {
   Level FollowArcs() {
     Level level;
     for (size_t i = 0; i < frontier_.size(); ++i) {
-      const Slot from = frontier_[i];
+      const Offset from = frontier_[i];
       Prefetch(i);
-      for (const Slot slot : part_.out.Row(from)) {
-        if (reached_.Has(slot)) continue;
-        reached_.Add(slot);
-        level = Join(level, {1, part_.degrees[slot]});
-        if (part_.IsOwn(slot)) {
-          Settle(slot - part_.first_slot, part_.first + from);
+      for (const LocalVertex far : part_.out.Row(from)) {
+        if (reached_.Has(far)) continue;
+        reached_.Add(far);
+        level = Join(level, {1, part_.degrees[far]});
+        if (part_.IsOwn(far)) {
+          Settle(far - part_.first_own, part_.first + from);
         } else {
-          const size_t peer = part_.PeerOf(slot);
-          const uint64_t ghost = slot - part_.peers[peer].first_ghost;
+          const size_t peer = part_.PeerOf(far);
+          const uint64_t ghost = far - part_.peers[peer].first_ghost;
           exchange_.outbox(peer).push_back((ghost << 32) | from);
         }
       }
@@ -124,35 +125,35 @@ class Search {
     for (size_t i = 0; i < part_.peers.size(); ++i) {
       const Peer& peer = part_.peers[i];
       for (const uint64_t claim : exchange_.inbox(i)) {
-        const Slot offset = peer.shown[claim >> 32];
-        if (reached_.Has(part_.first_slot + offset)) continue;
-        reached_.Add(part_.first_slot + offset);
-        Settle(offset, peer.first + static_cast<Slot>(claim));
+        const Offset offset = peer.boundary[claim >> 32];
+        if (reached_.Has(part_.first_own + offset)) continue;
+        reached_.Add(part_.first_own + offset);
+        Settle(offset, peer.first + static_cast<Offset>(claim));
       }
     }
     return level;
   }
 
-  // GCC drops a call that only prefetches.
+  // It must be inlined: GCC drops a call that only prefetches.
   [[gnu::always_inline]] void Prefetch(size_t i) const {
     const size_t last = frontier_.size() - 1;
     __builtin_prefetch(&part_.out.starts[frontier_[std::min(i + 16, last)]]);
     __builtin_prefetch(part_.out.Row(frontier_[std::min(i + 8, last)]).data());
   }
 
-  // Any reached neighbour of an unreached vertex is in the frontier, so one set serves for both.
+  // Any reached neighbour of an unreached vertex is in the frontier, so testing `reached_` will do.
   Level BottomUp() {
     Descend();
-    const Slot* const hubs = part_.hubs.data();
+    const LocalVertex* const likely_parents = part_.likely_parents.data();
     next_.resize(part_.own + 1);
-    frontier_.resize(part_.own + 1);  // Now the unreached vertices whose hubs are unreached too.
-    Slot* found = next_.data();
-    Slot* left = frontier_.data();
-    for (Slot first = 0; first < part_.own; first += 64) {
-      uint64_t unreached = ~reached_.WordAt(part_.first_slot + first);
+    frontier_.resize(part_.own + 1);  // Reused for the vertices whose likely parent is unreached.
+    Offset* found = next_.data();
+    Offset* left = frontier_.data();
+    for (Offset first = 0; first < part_.own; first += 64) {
+      uint64_t unreached = ~reached_.WordAt(part_.first_own + first);
       if (part_.own - first < 64) unreached &= (uint64_t{1} << (part_.own - first)) - 1;
-      ForEachBit(unreached, first, [&](Slot offset) {
-        const int hit = reached_.Has(hubs[offset]) ? 1 : 0;  // Too random for a branch.
+      ForEachBit(unreached, first, [&](Offset offset) {
+        const int hit = reached_.Has(likely_parents[offset]) ? 1 : 0;  // Too random for a branch.
         *found = *left = offset;
         found += hit;
         left += 1 - hit;
@@ -160,12 +161,12 @@ class Search {
     }
     next_.resize(found - next_.data());
     frontier_.resize(left - frontier_.data());
-    for (const Slot offset : next_) Record(offset, part_.numbers[hubs[offset]]);
+    for (const Offset offset : next_) Record(offset, part_.numbers[likely_parents[offset]]);
     SearchRows();
     Level level;
-    for (const Slot offset : next_) {
-      reached_.Add(part_.first_slot + offset);
-      level = Join(level, {1, part_.degrees[part_.first_slot + offset]});
+    for (const Offset offset : next_) {
+      reached_.Add(part_.first_own + offset);
+      level = Join(level, {1, part_.degrees[part_.first_own + offset]});
     }
     return level;
   }
@@ -174,9 +175,9 @@ class Search {
     const Rows& rows = part_.in();
     for (size_t i = 0; i < frontier_.size(); ++i) {
       __builtin_prefetch(rows.Row(frontier_[std::min(i + 16, frontier_.size() - 1)]).data());
-      for (const Slot slot : rows.Row(frontier_[i])) {
-        if (!reached_.Has(slot)) continue;
-        Settle(frontier_[i], part_.numbers[slot]);
+      for (const LocalVertex far : rows.Row(frontier_[i])) {
+        if (!reached_.Has(far)) continue;
+        Settle(frontier_[i], part_.numbers[far]);
         break;
       }
     }
@@ -184,11 +185,11 @@ class Search {
 
   void PackReached() {
     for (size_t i = 0; i < part_.peers.size(); ++i) {
-      const std::span<const Slot> shown = part_.peers[i].shown;
-      for (size_t first = 0; first < shown.size(); first += 64) {
+      const std::span<const Offset> boundary = part_.peers[i].boundary;
+      for (size_t first = 0; first < boundary.size(); first += 64) {
         uint64_t word = 0;
-        for (size_t at = std::min(first + 64, shown.size()); at-- > first;) {
-          word = (2 * word) + (reached_.Has(part_.first_slot + shown[at]) ? 1 : 0);
+        for (size_t at = std::min(first + 64, boundary.size()); at-- > first;) {
+          word = (2 * word) + (reached_.Has(part_.first_own + boundary[at]) ? 1 : 0);
         }
         exchange_.outbox(i).push_back(word);
       }
@@ -213,13 +214,14 @@ class Search {
   int64_t* depths_;
   int64_t* parents_;
   int64_t depth_ = 0;  // Of `next_`.
-  Bits reached_;       // Of a ghost: known to be reached.
-  LargeVector<Slot> frontier_;
-  LargeVector<Slot> next_;
+  Bits reached_;       // A ghost is in it once this rank knows that it is reached.
+  LargeVector<Offset> frontier_;
+  LargeVector<Offset> next_;
 };
 
-absl::StatusOr<SearchTree> GrowTree(const Graph& graph, int64_t source) {
+absl::StatusOr<SearchTree> GrowTree(const Graph& graph, int64_t source_id) {
   const Team& team = graph.team();
+  GARRAY_ASSIGN_OR_RETURN(const int64_t source, graph.CollectiveFindVertex(source_id));
   GARRAY_ASSIGN_OR_RETURN(
       auto depths, Array<int64_t>::Create(team, graph.distribution(),
                                           {.name = "depths", .fill = SearchTree::kUnreachable}));
@@ -235,14 +237,58 @@ absl::StatusOr<SearchTree> GrowTree(const Graph& graph, int64_t source) {
   return tree;
 }
 
+// Verifies that no arc skips a depth, and that an arc leads to each vertex from its parent above.
+absl::Status CheckTree(const Graph& graph, int64_t source_id, const SearchTree& tree) {
+  struct Origin {
+    int64_t vertex;
+    int64_t depth;
+  };
+  GARRAY_ASSIGN_OR_RETURN(const int64_t source, graph.CollectiveFindVertex(source_id));
+  GARRAY_ASSIGN_OR_RETURN(const auto depths, OwnValues<int64_t>::Of(graph, tree.depths));
+  GARRAY_ASSIGN_OR_RETURN(const auto parents, OwnValues<int64_t>::Of(graph, tree.parents));
+  Verdict verdict(graph, "BreadthFirstSearch");
+  const int64_t first = PartOf(graph).first;
+  std::vector<bool> parented(graph.LocalVertices().size());
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(graph.team()));
+  GARRAY_RETURN_IF_ERROR(SendAlongArcs(
+      graph, graph.LocalVertices(),
+      [&](int64_t vertex, double /*weight*/) { return Origin{vertex, depths[vertex]}; },
+      [&](int64_t vertex, Origin from) {
+        if (from.depth == SearchTree::kUnreachable) return;
+        verdict.Require(depths[vertex] <= from.depth + 1, vertex, " has depth ", depths[vertex],
+                        ", but an arc from depth ", from.depth);
+        if (from.vertex == parents[vertex] && from.depth + 1 == depths[vertex]) {
+          parented[vertex - first] = true;
+        }
+      }));
+  for (const int64_t vertex : graph.LocalVertices()) {
+    if (vertex == source) {
+      verdict.Require(depths[vertex] == 0 && parents[vertex] == vertex, vertex,
+                      " is the source, but is not its own parent at depth 0");
+    } else if (depths[vertex] == SearchTree::kUnreachable) {
+      verdict.Require(parents[vertex] == SearchTree::kNoParent, vertex,
+                      " is unreached, but has a parent");
+    } else {
+      verdict.Require(parented[vertex - first], vertex, " has depth ", depths[vertex],
+                      ", but no arc from its parent one depth up");
+    }
+  }
+  return verdict.Agree();
+}
+
 }  // namespace
 }  // namespace graph_internal
 
 absl::StatusOr<SearchTree> BreadthFirstSearch(const Graph& graph, int64_t source_id) {
-  GARRAY_RETURN_IF_ERROR(graph_internal::Begin(graph, "BreadthFirstSearch"));
-  GARRAY_ASSIGN_OR_RETURN(const int64_t source, graph.CollectiveFindVertex(source_id));
-  return graph_internal::CatchOutOfMemory(graph.team(), "BreadthFirstSearch",
-                                          [&] { return graph_internal::GrowTree(graph, source); });
+  return graph_internal::RunKernel(graph, "BreadthFirstSearch",
+                                   [&] { return graph_internal::GrowTree(graph, source_id); });
+}
+
+absl::Status VerifyBreadthFirstSearch(const Graph& graph, int64_t source_id,
+                                      const SearchTree& tree) {
+  return graph_internal::RunKernel(graph, "VerifyBreadthFirstSearch", [&] {
+    return graph_internal::CheckTree(graph, source_id, tree);
+  });
 }
 
 }  // namespace garray

@@ -9,8 +9,8 @@
 #include "garray/garray.h"
 #include "garray/graph/graph.h"
 #include "garray/graph/internal/assembly.h"
+#include "garray/graph/internal/collective.h"
 #include "garray/graph/internal/edge_store.h"
-#include "garray/graph/internal/out_of_memory.h"
 #include "garray/graph/internal/part.h"
 #include "garray/graph/internal/placement.h"
 
@@ -18,7 +18,7 @@ namespace garray {
 
 absl::StatusOr<Graph> GraphBuilder::Build(const Team& team, const GraphOptions& options) {
   static std::atomic<int64_t> builds = 0;
-  return graph_internal::CatchOutOfMemory(
+  return graph_internal::UnlessOutOfMemory(
       team, "GraphBuilder::Build", [&]() -> absl::StatusOr<Graph> {
         graph_internal::EdgeStore store = std::exchange(edges_, {});
         GARRAY_RETURN_IF_ERROR(team.Agree("GraphBuilder::Build",

@@ -9,8 +9,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "garray/garray.h"
-#include "garray/graph/internal/numbering.h"
-#include "garray/graph/internal/out_of_memory.h"
+#include "garray/graph/internal/collective.h"
+#include "garray/graph/internal/part.h"
 
 namespace garray::graph_internal {
 namespace {
@@ -20,37 +20,33 @@ constexpr size_t kChunkEdges = size_t{1} << 18;
 }  // namespace
 
 bool EdgeStore::Admit(int64_t id) {
-  if (id >= 0 && ids_.size() < kMostSlots) [[likely]]
+  if (id >= 0 && ids_.size() < kMostLocalVertices) [[likely]]
     return true;
   if (!error_.ok()) return false;
   error_ = id < 0 ? absl::InvalidArgumentError(absl::StrCat("vertex id ", id, " is negative"))
-                  : absl::ResourceExhaustedError(absl::StrCat("one rank named over ", kMostSlots,
-                                                              " vertices: use more ranks"));
+                  : TooManyVertices("one rank named");
   return false;
+}
+
+void EdgeStore::Attempt(auto grow) {
+  try {
+    if (!out_of_memory_) grow();
+  } catch (const std::bad_alloc&) {
+    out_of_memory_ = true;
+    chunks_.clear();  // So that the program has room to reach Build.
+  }
 }
 
 void EdgeStore::AddVertex(int64_t id) {
   RequireNotMovedFrom();
-  try {
-    if (!out_of_memory_ && Admit(id)) ids_.NumberOf(id);
-  } catch (const std::bad_alloc&) {
-    GiveUp();
-  }
-}
-
-// Frees the edges, so that the program has room to reach Build.
-void EdgeStore::GiveUp() {
-  out_of_memory_ = true;
-  chunks_.clear();
+  Attempt([&] {
+    if (Admit(id)) ids_.IndexOf(id);
+  });
 }
 
 void EdgeStore::StoreQueued() {
   const std::span<const Edge> edges(queue_.data(), std::exchange(queued_, 0));
-  try {
-    if (!out_of_memory_) Store(edges);
-  } catch (const std::bad_alloc&) {
-    GiveUp();
-  }
+  Attempt([&] { Store(edges); });
 }
 
 void EdgeStore::Store(std::span<const Edge> edges) {
@@ -75,7 +71,7 @@ void EdgeStore::Store(std::span<const Edge> edges) {
       chunk.weights.resize(chunk.edges.size(), 1);
       chunk.weights.push_back(weight + 0.0);  // Turns -0 into 0.
     }
-    chunk.edges.push_back({ids_.NumberOf(source), ids_.NumberOf(target)});
+    chunk.edges.push_back({ids_.IndexOf(source), ids_.IndexOf(target)});
   }
 }
 

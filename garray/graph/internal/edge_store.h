@@ -8,9 +8,8 @@
 #include <vector>
 
 #include "garray/garray.h"
+#include "garray/graph/internal/key_indexer.h"
 #include "garray/graph/internal/large_vector.h"
-#include "garray/graph/internal/numbering.h"
-#include "garray/graph/internal/part.h"
 
 namespace garray::graph_internal {
 
@@ -18,8 +17,8 @@ namespace garray::graph_internal {
 class EdgeStore {
  public:
   struct Ends {
-    Slot source;  // Numbers from ids().
-    Slot target;
+    uint32_t source;  // Indices from ids().
+    uint32_t target;
   };
   // In chunks, so that growing copies nothing and sending frees as it goes.
   struct Chunk {
@@ -39,7 +38,7 @@ class EdgeStore {
   absl::Status Finish(int rank);
 
   bool weighted() const { return weighted_; }
-  Numbering& ids() { return ids_; }
+  KeyIndexer& ids() { return ids_; }
   std::vector<Chunk>& chunks() { return chunks_; }
 
  private:
@@ -49,7 +48,7 @@ class EdgeStore {
     double weight;
   };
 
-  // Edges wait here, so that the cache misses of numbering their ids overlap.
+  // Edges wait here, so that the cache misses of indexing their ids overlap.
   void Queue(const Edge& edge) {
     RequireNotMovedFrom();
     queue_[queued_++] = edge;
@@ -57,8 +56,10 @@ class EdgeStore {
   }
   void StoreQueued();
   void Store(std::span<const Edge> edges);
+  // Returns whether `id` may be added, and otherwise notes why not.
   bool Admit(int64_t id);
-  void GiveUp();
+  // Calls `grow` unless memory has run out, and notes if it does.
+  void Attempt(auto grow);
   void RequireNotMovedFrom() const {
     if (ids_.moved_from()) Abort("a GraphBuilder was used after it was moved from");
   }
@@ -68,7 +69,7 @@ class EdgeStore {
   bool weighted_ = false;
   bool out_of_memory_ = false;
   absl::Status error_;
-  Numbering ids_;
+  KeyIndexer ids_;
   std::vector<Chunk> chunks_;
 };
 

@@ -9,6 +9,7 @@
 #include "garray/garray.h"
 #include "garray/graph/builder.h"
 #include "garray/graph/graph.h"
+#include "garray/graph/internal/collective.h"
 
 namespace garray {
 namespace {
@@ -41,7 +42,7 @@ std::array<uint64_t, 2> DrawEdge(std::mt19937_64& random, int scale) {
 }
 
 // A permutation of the numbers of `scale` bits, so that an id says nothing of a vertex's degree.
-int64_t Scramble(uint64_t id, int scale, const std::array<uint64_t, 3>& keys) {
+int64_t Permute(uint64_t id, int scale, const std::array<uint64_t, 3>& keys) {
   for (const uint64_t key : keys) {
     id = ((id * (key | 1)) + (key >> 24)) & ((uint64_t{1} << scale) - 1);
     id ^= id >> ((scale + 1) / 2);
@@ -50,16 +51,16 @@ int64_t Scramble(uint64_t id, int scale, const std::array<uint64_t, 3>& keys) {
 }
 
 absl::Status CheckRange(const char* name, int value, int most) {
-  if (value >= 1 && value <= most) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("KroneckerGraph: the ", name, " is ", value, ", and must be from 1 to ", most));
+  return graph_internal::CheckArgument(value >= 1 && value <= most, name, value, "from 1 to ",
+                                       most);
 }
 
 }  // namespace
 
 absl::StatusOr<Graph> KroneckerGraph(const Team& team, int scale, const KroneckerOptions& options) {
-  absl::Status own = CheckRange("scale", scale, kLargestScale);
-  own.Update(CheckRange("edge factor", options.edge_factor, kLargestEdgeFactor));
+  absl::Status own = CheckRange("KroneckerGraph: the scale", scale, kLargestScale);
+  own.Update(
+      CheckRange("KroneckerGraph: the edge factor", options.edge_factor, kLargestEdgeFactor));
   GARRAY_RETURN_IF_ERROR(
       team.Agree("KroneckerGraph",
                  absl::StrCat("scale ", scale, ", edge factor ", options.edge_factor, ", seed ",
@@ -85,9 +86,9 @@ absl::StatusOr<Graph> KroneckerGraph(const Team& team, int scale, const Kronecke
       const auto [source, target] = DrawEdge(random, scale);
       const auto weight = static_cast<double>(1 + (random() % 255));
       if (options.weighted) {
-        builder.AddEdge(Scramble(source, scale, keys), Scramble(target, scale, keys), weight);
+        builder.AddEdge(Permute(source, scale, keys), Permute(target, scale, keys), weight);
       } else {
-        builder.AddEdge(Scramble(source, scale, keys), Scramble(target, scale, keys));
+        builder.AddEdge(Permute(source, scale, keys), Permute(target, scale, keys));
       }
     }
   }

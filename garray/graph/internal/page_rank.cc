@@ -5,20 +5,21 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "garray/garray.h"
 #include "garray/graph/graph.h"
-#include "garray/graph/internal/ghosts.h"
+#include "garray/graph/internal/collective.h"
 #include "garray/graph/internal/large_vector.h"
-#include "garray/graph/internal/out_of_memory.h"
 #include "garray/graph/internal/part.h"
 #include "garray/graph/internal/tiles.h"
+#include "garray/graph/internal/verify.h"
 
 namespace garray {
 namespace graph_internal {
@@ -33,28 +34,15 @@ Sums AddSums(const Sums& a, const Sums& b) {
   return {a.dangling + b.dangling, a.change + b.change};
 }
 
-absl::Status Check(const PageRankOptions& options) {
-  const auto refuse = [](const char* name, auto value, const char* range) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("PageRank: ", name, " is ", value, ", and must be ", range));
-  };
-  if (!(options.damping >= 0 && options.damping <= 1)) {
-    return refuse("damping", options.damping, "from 0 to 1");
-  }
-  if (options.iterations && *options.iterations < 0) {
-    return refuse("iterations", *options.iterations, "0 or more");
-  }
-  if (options.tolerance && !(*options.tolerance >= 0)) {
-    return refuse("tolerance", *options.tolerance, "0 or more");
-  }
-  return absl::OkStatus();
+int64_t MostIterations(const PageRankOptions& options) {
+  return options.iterations.value_or(options.tolerance ? 10'000 : 20);
 }
 
 // Returns the change in the own scores.
 double Pull(const Tiles& in, std::span<const double> shares, double base, double damping,
             std::span<double> scores) {
   double change = 0;
-  in.Sum(shares, [&](Slot offset, std::span<const double> sums) {
+  in.Sum(shares, [&](Offset offset, std::span<const double> sums) {
     double band_change = 0;
     for (const double sum : sums) {
       const double score = base + (damping * sum);
@@ -68,9 +56,9 @@ double Pull(const Tiles& in, std::span<const double> shares, double base, double
 // Divides each own score among its arcs. Returns the sum of those that have none.
 double Divide(const Part& part, std::span<const double> scores, std::span<double> shares) {
   double dangling = 0;
-  for (Slot offset = 0; offset < part.own; ++offset) {
-    const Slot degree = part.degrees[part.first_slot + offset];
-    shares[part.first_slot + offset] = scores[offset] / std::max<Slot>(degree, 1);
+  for (Offset offset = 0; offset < part.own; ++offset) {
+    const uint32_t degree = part.degrees[part.first_own + offset];
+    shares[part.first_own + offset] = scores[offset] / std::max<uint32_t>(degree, 1);
     dangling += degree == 0 ? scores[offset] : 0;
   }
   return dangling;
@@ -85,20 +73,20 @@ absl::Status Iterate(const Graph& graph, const PageRankOptions& options, PageRan
   const std::span<double> scores = ranks.scores.Local().span();
   std::ranges::fill(scores, 1 / vertices);
   GARRAY_RETURN_IF_ERROR(graph.team().CheckMemory(
-      "PageRank", Tiles::MostBytes(part.in()) + (int64_t{8} * part.slot_count())));
-  LargeVector<double> shares(part.slot_count());
-  const Tiles in(part.in(), part.slot_count());
+      "PageRank", Tiles::MostBytes(part.in()) + (int64_t{8} * part.local_count())));
+  LargeVector<double> shares(part.local_count());
+  const Tiles in(part.in(), part.local_count());
   GARRAY_RETURN_IF_ERROR(AgreeOnMemory(graph.team()));
   Sums sums;  // Of all ranks, after the last iteration.
   const auto step = [&] {
     double change = 0;
     if (ranks.iterations > 0) {
-      UnpackGhosts<double>(part, exchange, shares);
+      part.UnpackGhosts<double>(exchange, shares);
       const double base = (1 - options.damping + (options.damping * sums.dangling)) / vertices;
       change = Pull(in, shares, base, options.damping, scores);
     }
     const double dangling = Divide(part, scores, shares);
-    if (ranks.iterations < most) PackShown<double>(part, shares, exchange);
+    if (ranks.iterations < most) part.PackBoundary<double>(shares, exchange);
     return Sums{dangling, change};
   };
   for (;; ++ranks.iterations) {
@@ -109,31 +97,109 @@ absl::Status Iterate(const Graph& graph, const PageRankOptions& options, PageRan
   }
 }
 
-}  // namespace
-
-absl::Status BeginPageRank(const Graph& graph, const char* operation,
-                           const PageRankOptions& options, const std::string& more) {
-  const std::string arguments =
-      absl::StrFormat("damping %.17g, iterations %d, tolerance %.17g%s", options.damping,
-                      options.iterations.value_or(-1), options.tolerance.value_or(-1), more);
-  return Begin(graph, operation, arguments, Check(options));
-}
-
-int64_t MostIterations(const PageRankOptions& options) {
-  return options.iterations.value_or(options.tolerance ? 10'000 : 20);
-}
-
-}  // namespace graph_internal
-
-absl::StatusOr<PageRanks> PageRank(const Graph& graph, const PageRankOptions& options) {
-  GARRAY_RETURN_IF_ERROR(graph_internal::BeginPageRank(graph, "PageRank", options));
+absl::StatusOr<PageRanks> FindRanks(const Graph& graph, const PageRankOptions& options) {
   GARRAY_ASSIGN_OR_RETURN(
       auto scores, Array<double>::Create(graph.team(), graph.distribution(), {.name = "scores"}));
   PageRanks ranks = {std::move(scores), 0, 0};
-  GARRAY_RETURN_IF_ERROR(graph_internal::CatchOutOfMemory(
-      graph.team(), "PageRank", [&] { return graph_internal::Iterate(graph, options, ranks); }));
+  GARRAY_RETURN_IF_ERROR(Iterate(graph, options, ranks));
   GARRAY_RETURN_IF_ERROR(graph.team().Sync());
   return ranks;
+}
+
+// Collective. One iteration for the verifier, which pushes the scores along the arcs where the
+// kernel pulls them. Returns the change.
+absl::StatusOr<double> PushScores(const Graph& graph, double damping, std::vector<double>& scores) {
+  const int64_t first = PartOf(graph).first;
+  const auto degree = [&](int64_t vertex) {
+    return static_cast<double>(graph.Neighbors(vertex).size());
+  };
+  std::vector<double> next(scores.size());
+  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(graph.team()));
+  double dangling = 0;
+  for (const int64_t vertex : graph.LocalVertices()) {
+    if (degree(vertex) == 0) dangling += scores[vertex - first];
+  }
+  GARRAY_ASSIGN_OR_RETURN(dangling, graph.team().AllReduce(dangling, Op::kSum));
+  std::ranges::fill(
+      next, (1 - damping + (damping * dangling)) / static_cast<double>(graph.vertex_count()));
+  GARRAY_RETURN_IF_ERROR(SendAlongArcs(
+      graph, graph.LocalVertices(),
+      [&](int64_t vertex, double /*weight*/) { return scores[vertex - first] / degree(vertex); },
+      [&](int64_t vertex, double share) { next[vertex - first] += damping * share; }));
+  double change = 0;
+  for (size_t i = 0; i < scores.size(); ++i) change += std::abs(next[i] - scores[i]);
+  scores.swap(next);
+  return graph.team().AllReduce(change, Op::kSum);
+}
+
+// Verifies that it stopped when the options say, and that as many iterations give the same result.
+absl::Status CheckRanks(const Graph& graph, const PageRankOptions& options,
+                        const PageRanks& ranks) {
+  constexpr double kRounding = 1e-7;  // Relative to a score, and so to their sum, which is 1.
+  GARRAY_ASSIGN_OR_RETURN(const auto claimed, OwnValues<double>::Of(graph, ranks.scores));
+  Verdict verdict(graph, "PageRank");
+  const int64_t most = MostIterations(options);
+  const double tolerance = options.tolerance.value_or(-1);
+  const bool settled = options.tolerance && ranks.iterations > 0 && ranks.change <= tolerance;
+  if (ranks.iterations > most || (ranks.iterations < most && !settled)) {
+    verdict.Reject("it has ", ranks.iterations, " iterations, but the options ask for ", most,
+                   options.tolerance ? ", or fewer if the change is within the tolerance" : "");
+    return verdict.Agree();
+  }
+
+  std::vector<double> scores(graph.LocalVertices().size(),
+                             1 / static_cast<double>(graph.vertex_count()));
+  double change = 0;
+  for (int64_t iteration = 1; iteration <= ranks.iterations; ++iteration) {
+    GARRAY_ASSIGN_OR_RETURN(change, PushScores(graph, options.damping, scores));
+    if (iteration < ranks.iterations && change < tolerance - kRounding) {
+      verdict.Reject("it has ", ranks.iterations,
+                     " iterations, but the change is within the tolerance after ", iteration);
+    }
+  }
+  for (auto next = scores.begin(); const int64_t vertex : graph.LocalVertices()) {
+    const double score = *next++;
+    verdict.Require(std::abs(claimed[vertex] - score) <= (kRounding * score) + 1e-300, vertex,
+                    " has score ", claimed[vertex], ", which is off by ", claimed[vertex] - score);
+  }
+  GARRAY_RETURN_IF_ERROR(verdict.Agree());
+  if (!(std::abs(ranks.change - change) <= kRounding)) {
+    verdict.Reject("its last change is given as ", ranks.change, ", but is ", change);
+  }
+  return verdict.Agree();
+}
+
+// Collective. RunKernel, in which the ranks agree on valid `options`, and on `more` arguments.
+auto RunWithOptions(const Graph& graph, const char* operation, const PageRankOptions& options,
+                    const std::string& more, auto body) {
+  const std::string arguments =
+      absl::StrFormat("damping %.17g, iterations %d, tolerance %.17g%s", options.damping,
+                      options.iterations.value_or(-1), options.tolerance.value_or(-1), more);
+  const double damping = options.damping;
+  const int64_t iterations = options.iterations.value_or(0);
+  const double tolerance = options.tolerance.value_or(0);
+  absl::Status own =
+      CheckArgument(damping >= 0 && damping <= 1, "PageRank: damping", damping, "from 0 to 1");
+  own.Update(CheckArgument(iterations >= 0, "PageRank: iterations", iterations, "0 or more"));
+  own.Update(CheckArgument(tolerance >= 0, "PageRank: tolerance", tolerance, "0 or more"));
+  return RunKernel(graph, operation, body, arguments, own);
+}
+
+}  // namespace
+}  // namespace graph_internal
+
+absl::StatusOr<PageRanks> PageRank(const Graph& graph, const PageRankOptions& options) {
+  return graph_internal::RunWithOptions(graph, "PageRank", options, "",
+                                        [&] { return graph_internal::FindRanks(graph, options); });
+}
+
+absl::Status VerifyPageRank(const Graph& graph, const PageRankOptions& options,
+                            const PageRanks& ranks) {
+  return graph_internal::RunWithOptions(
+      graph, "VerifyPageRank", options,
+      absl::StrFormat(", a result of %d iterations and change %.17g", ranks.iterations,
+                      ranks.change),
+      [&] { return graph_internal::CheckRanks(graph, options, ranks); });
 }
 
 }  // namespace garray

@@ -8,36 +8,36 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "garray/garray.h"
+#include "garray/graph/internal/collective.h"
 #include "garray/graph/internal/edge_store.h"
+#include "garray/graph/internal/key_indexer.h"
 #include "garray/graph/internal/large_vector.h"
-#include "garray/graph/internal/numbering.h"
-#include "garray/graph/internal/out_of_memory.h"
 #include "garray/graph/internal/part.h"
 
 namespace garray::graph_internal {
 namespace {
 
-using Entries = std::span<const Numbering::Entry>;
+using Entries = std::span<const KeyIndexer::Entry>;
 
+// What one rank tells a vertex's owner: that its edges name the id, and how often.
 struct Mention {
   int64_t id;
-  Tally tally;
+  Degrees degrees;
 };
 
 size_t CountUpTo(Entries entries, int64_t id) {
-  return std::ranges::upper_bound(entries, id, {}, &Numbering::Entry::key) - entries.begin();
+  return std::ranges::upper_bound(entries, id, {}, &KeyIndexer::Entry::key) - entries.begin();
 }
 
-// Returns where each rank's range begins in `entries`, and then their number. All the cuts are
+// Returns where each rank's range begins in `entries`, followed by entries.size(). All the cuts are
 // found at once, by bisecting the ids.
 absl::StatusOr<std::vector<size_t>> Cut(const Team& team, Entries entries,
-                                        std::span<const Tally> tallies) {
-  LargeVector<int64_t> before(entries.size() + 1, 0);
+                                        std::span<const Degrees> degrees) {
+  LargeVector<int64_t> before(entries.size() + 1, 0);  // The edges' ends at the earlier ids.
   for (size_t i = 0; i < entries.size(); ++i) {
-    const Tally& tally = tallies[entries[i].number];
-    before[i + 1] = before[i] + std::max<int64_t>(tally.out + tally.in, 1);
+    const Degrees& degree = degrees[entries[i].index];
+    before[i + 1] = before[i] + std::max<int64_t>(degree.out + degree.in, 1);
   }
   GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
   GARRAY_ASSIGN_OR_RETURN(const int64_t total, team.AllReduce(before.back(), Op::kSum));
@@ -86,61 +86,60 @@ LargeVector<int64_t> MergeIds(std::span<const LargeVector<Mention>> lists) {
 }  // namespace
 
 absl::StatusOr<Placement> PlaceVertices(const Team& team, EdgeStore& store) {
-  const LargeVector<Numbering::Entry> entries = store.ids().TakeSorted();
-  LargeVector<Tally> tallies(entries.size(), Tally{0, 0});
+  const LargeVector<KeyIndexer::Entry> entries = store.ids().TakeSorted();
+  LargeVector<Degrees> degrees(entries.size(), Degrees{0, 0});
   for (const EdgeStore::Chunk& chunk : store.chunks()) {
     for (const auto [source, target] : chunk.edges) {
-      ++tallies[source].out;
-      ++tallies[target].in;
+      ++degrees[source].out;
+      ++degrees[target].in;
     }
   }
-  GARRAY_ASSIGN_OR_RETURN(std::vector<size_t> cuts, Cut(team, entries, tallies));
+  GARRAY_ASSIGN_OR_RETURN(std::vector<size_t> cuts, Cut(team, entries, degrees));
 
-  std::vector<LargeVector<Mention>> heard(team.size());
+  std::vector<LargeVector<Mention>> received(team.size());
   GARRAY_RETURN_IF_ERROR(Exchange<Mention>(
       team,
       [&](Outbox<Mention>& outbox) {
         for (int step = 0; step < team.size(); ++step) {
           const int rank = (team.rank() + step) % team.size();
           for (size_t i = cuts[rank]; i < cuts[rank + 1]; ++i) {
-            outbox.Send(rank, {entries[i].key, tallies[entries[i].number]});
+            outbox.Send(rank, {entries[i].key, degrees[entries[i].index]});
           }
         }
-        tallies = LargeVector<Tally>();
+        degrees = LargeVector<Degrees>();
       },
-      [&](int source, const Mention& mention) { heard[source].push_back(mention); }));
+      [&](int source, const Mention& mention) { received[source].push_back(mention); }));
 
-  Placement placement = {.ids = MergeIds(heard)};
+  Placement placement = {.ids = MergeIds(received)};
   GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
   GARRAY_ASSIGN_OR_RETURN(placement.firsts, team.AllGather(std::ssize(placement.ids)));
-  if (std::ranges::max(placement.firsts) > kMostSlots) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("one rank would own over ", kMostSlots, " vertices: use more ranks"));
+  if (std::ranges::max(placement.firsts) > kMostLocalVertices) {
+    return TooManyVertices("one rank would own");
   }
   placement.firsts.push_back(0);
   std::exclusive_scan(placement.firsts.begin(), placement.firsts.end(), placement.firsts.begin(),
                       int64_t{0});
 
   // The owners answer each mention, in order, with the vertex's offset.
-  placement.tallies.resize(placement.ids.size(), Tally{0, 0});
+  placement.degrees.resize(placement.ids.size(), Degrees{0, 0});
   placement.addresses.resize(entries.size());
   GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
-  GARRAY_RETURN_IF_ERROR(Exchange<Slot>(
+  GARRAY_RETURN_IF_ERROR(Exchange<Offset>(
       team,
-      [&](Outbox<Slot>& outbox) {
+      [&](Outbox<Offset>& outbox) {
         for (int step = 0; step < team.size(); ++step) {
           const int rank = (team.rank() + step) % team.size();
-          Slot offset = 0;
-          for (const Mention& mention : std::exchange(heard[rank], {})) {
+          Offset offset = 0;
+          for (const Mention& mention : std::exchange(received[rank], {})) {
             while (placement.ids[offset] < mention.id) ++offset;
-            placement.tallies[offset].out += mention.tally.out;
-            placement.tallies[offset].in += mention.tally.in;
+            placement.degrees[offset].out += mention.degrees.out;
+            placement.degrees[offset].in += mention.degrees.in;
             outbox.Send(rank, offset);
           }
         }
       },
-      [&](int owner, Slot offset) {
-        placement.addresses[entries[cuts[owner]++].number] = {owner, offset};
+      [&](int owner, Offset offset) {
+        placement.addresses[entries[cuts[owner]++].index] = {owner, offset};
       }));
   return placement;
 }

@@ -14,20 +14,20 @@ namespace garray::graph_internal {
 
 struct Address {
   int rank;
-  Slot offset;  // Among that rank's own vertices.
+  Offset offset;
 };
 
 // How many edges begin and end at a vertex, repeats included.
-struct Tally {
+struct Degrees {
   int64_t out;
   int64_t in;
 };
 
 struct Placement {
   std::vector<int64_t> firsts;     // Each rank's first vertex, and then the number of vertices.
-  LargeVector<Address> addresses;  // Of the ids in the store, by their number there.
+  LargeVector<Address> addresses;  // Of the ids in the store, by their index there.
   LargeVector<int64_t> ids;        // Of the own vertices.
-  LargeVector<Tally> tallies;      // Of the own vertices, over all ranks' edges.
+  LargeVector<Degrees> degrees;    // Of the own vertices, over all ranks' edges.
 };
 
 // Collective. Cuts the ids into ranges with equal shares of the edges' ends. Takes `store`'s ids.

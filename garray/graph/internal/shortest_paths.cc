@@ -11,24 +11,25 @@
 #include "absl/strings/str_format.h"
 #include "garray/garray.h"
 #include "garray/graph/graph.h"
+#include "garray/graph/internal/collective.h"
 #include "garray/graph/internal/delta_stepping.h"
-#include "garray/graph/internal/out_of_memory.h"
 #include "garray/graph/internal/part.h"
+#include "garray/graph/internal/verify.h"
 
 namespace garray {
 namespace graph_internal {
 namespace {
 
-// A sum that overflowed improved nothing, and would pass for "no path".
+// A sum that overflows is infinite, so the search takes it for "no path". This tells the two apart.
 absl::Status CheckNoOverflow(const Graph& graph, const Array<double>& distances) {
   const Part& part = PartOf(graph);
   const std::span<const double> own = distances.Local().span();
   std::vector<int64_t> suspects;
-  for (Slot offset = 0; offset < part.own; ++offset) {
+  for (Offset offset = 0; offset < part.own; ++offset) {
     if (std::isinf(own[offset]) || std::isfinite(own[offset] + part.greatest_weight)) continue;
     for (int64_t arc = part.out.starts[offset]; arc < part.out.starts[offset + 1]; ++arc) {
       if (std::isinf(own[offset] + part.weights[arc])) {
-        suspects.push_back(part.numbers[part.out.slots[arc]]);
+        suspects.push_back(part.numbers[part.out.ends[arc]]);
       }
     }
   }
@@ -42,8 +43,9 @@ absl::Status CheckNoOverflow(const Graph& graph, const Array<double>& distances)
                 "ShortestPaths: a distance is too large for a double: scale the weights down"));
 }
 
-absl::StatusOr<Array<double>> FindDistances(const Graph& graph, int64_t source,
+absl::StatusOr<Array<double>> FindDistances(const Graph& graph, int64_t source_id,
                                             const ShortestPathsOptions& options) {
+  GARRAY_ASSIGN_OR_RETURN(const int64_t source, graph.CollectiveFindVertex(source_id));
   GARRAY_ASSIGN_OR_RETURN(
       auto distances, Array<double>::Create(
                           graph.team(), graph.distribution(),
@@ -56,27 +58,59 @@ absl::StatusOr<Array<double>> FindDistances(const Graph& graph, int64_t source,
   return distances;
 }
 
+// Verifies that no arc is a shortcut, and that arcs that add up exactly lead from the source to
+// each finite distance.
+absl::Status CheckDistances(const Graph& graph, int64_t source_id, const Array<double>& distances) {
+  GARRAY_ASSIGN_OR_RETURN(const int64_t source, graph.CollectiveFindVertex(source_id));
+  GARRAY_ASSIGN_OR_RETURN(const auto own, OwnValues<double>::Of(graph, distances));
+  Verdict verdict(graph, "ShortestPaths");
+  std::vector<int64_t> seeds;
+  if (PartOf(graph).OwnsNumber(source)) {
+    verdict.Require(own[source] == 0, source, " is the source, but has distance ", own[source]);
+    seeds.push_back(source);
+  }
+  GARRAY_ASSIGN_OR_RETURN(
+      const std::vector<char> flooded,
+      Flood(
+          graph, seeds, [&](int64_t vertex, double weight) { return own[vertex] + weight; },
+          [&](int64_t vertex, double length) {
+            verdict.Require(own[vertex] <= length, vertex, " has distance ", own[vertex],
+                            ", but a path of length ", length);
+            verdict.Require(std::isfinite(own[vertex]), vertex, " has distance ", own[vertex],
+                            ", but a path leads to it");
+            return own[vertex] == length;
+          }));
+  for (auto found = flooded.begin(); const int64_t vertex : graph.LocalVertices()) {
+    verdict.Require(*found++ != 0 || own[vertex] == std::numeric_limits<double>::infinity(), vertex,
+                    " has distance ", own[vertex], ", but no path of that length");
+  }
+  return verdict.Agree();
+}
+
 }  // namespace
 }  // namespace graph_internal
 
 absl::StatusOr<Array<double>> ShortestPaths(const Graph& graph, int64_t source_id,
                                             const ShortestPathsOptions& options) {
-  const Team& team = graph.team();
   const graph_internal::Part& part = graph_internal::PartOf(graph);
   const double delta = options.delta.value_or(0);
-  absl::Status own;
+  absl::Status own = graph_internal::CheckArgument(!options.delta || delta > 0,
+                                                   "ShortestPaths: delta", delta, "positive");
   if (part.least_weight < 0) {
     own = absl::InvalidArgumentError(
         absl::StrCat("ShortestPaths: the graph has the negative weight ", part.least_weight));
-  } else if (options.delta && !(delta > 0)) {
-    own = absl::InvalidArgumentError(
-        absl::StrCat("ShortestPaths: delta is ", delta, ", and must be positive"));
   }
-  GARRAY_RETURN_IF_ERROR(
-      graph_internal::Begin(graph, "ShortestPaths", absl::StrFormat("delta %.17g", delta), own));
-  GARRAY_ASSIGN_OR_RETURN(const int64_t source, graph.CollectiveFindVertex(source_id));
-  return graph_internal::CatchOutOfMemory(
-      team, "ShortestPaths", [&] { return graph_internal::FindDistances(graph, source, options); });
+  return graph_internal::RunKernel(
+      graph, "ShortestPaths",
+      [&] { return graph_internal::FindDistances(graph, source_id, options); },
+      absl::StrFormat("delta %.17g", delta), own);
+}
+
+absl::Status VerifyShortestPaths(const Graph& graph, int64_t source_id,
+                                 const Array<double>& distances) {
+  return graph_internal::RunKernel(graph, "VerifyShortestPaths", [&] {
+    return graph_internal::CheckDistances(graph, source_id, distances);
+  });
 }
 
 }  // namespace garray

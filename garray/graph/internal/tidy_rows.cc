@@ -15,32 +15,32 @@
 namespace garray::graph_internal {
 namespace {
 
-struct Plain {
-  Slot slot;
+struct PlainEnd {
+  LocalVertex far;
 };
-struct Weighted {
-  Slot slot;
+struct WeightedEnd {
+  LocalVertex far;
   double weight;
 };
 
-// Sorts by slots of so many `bits`. Most arcs are in long rows, where comparing is the slow way.
+// Sorts by far ends, which have so many `bits`. Long rows, which hold most arcs, get a radix sort.
 template <class Entry>
 void SortRow(LargeVector<Entry>& row, LargeVector<Entry>& spare, int bits) {
   if (row.size() < 48) {
-    std::ranges::sort(row, {}, &Entry::slot);
+    std::ranges::sort(row, {}, &Entry::far);
     return;
   }
   const int passes = (bits + 7) / 8;
   const int width = (bits + passes - 1) / passes;
-  const Slot mask = (Slot{1} << width) - 1;
+  const uint32_t mask = (uint32_t{1} << width) - 1;
   spare.resize(row.size());
   for (int shift = 0; shift < bits; shift += width) {
     std::array<size_t, 256> table;
     const std::span starts(table.data(), mask + 1);
     std::ranges::fill(starts, 0);
-    for (const Entry& entry : row) ++starts[(entry.slot >> shift) & mask];
+    for (const Entry& entry : row) ++starts[(entry.far >> shift) & mask];
     std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), size_t{0});
-    for (const Entry& entry : row) spare[starts[(entry.slot >> shift) & mask]++] = entry;
+    for (const Entry& entry : row) spare[starts[(entry.far >> shift) & mask]++] = entry;
     row.swap(spare);
   }
 }
@@ -53,10 +53,10 @@ void Shorten(LargeVector<T>& values, size_t size) {
 }
 
 template <class Entry>
-void Tidy(std::span<const Slot> slots, Rows& rows, LargeVector<double>* weights) {
-  constexpr bool kWeighted = std::is_same_v<Entry, Weighted>;
-  for (Slot& entry : rows.slots) entry = slots[entry];
-  const auto bits = static_cast<int>(std::bit_width(slots.size()));
+void Tidy(std::span<const LocalVertex> renamed, Rows& rows, LargeVector<double>* weights) {
+  constexpr bool kWeighted = std::is_same_v<Entry, WeightedEnd>;
+  for (LocalVertex& entry : rows.ends) entry = renamed[entry];
+  const auto bits = static_cast<int>(std::bit_width(renamed.size()));
   LargeVector<Entry> row;
   LargeVector<Entry> spare;
   int64_t kept = 0;
@@ -64,14 +64,14 @@ void Tidy(std::span<const Slot> slots, Rows& rows, LargeVector<double>* weights)
     const int64_t start = rows.starts[offset];
     row.resize(rows.starts[offset + 1] - start);
     for (size_t i = 0; i < row.size(); ++i) {
-      row[i].slot = rows.slots[start + i];
+      row[i].far = rows.ends[start + i];
       if constexpr (kWeighted) row[i].weight = (*weights)[start + i];
     }
     SortRow(row, spare, bits);
     rows.starts[offset] = kept;
     for (size_t i = 0; i < row.size(); ++i) {
-      const bool repeat = i > 0 && row[i].slot == row[i - 1].slot;
-      if (!repeat) rows.slots[kept++] = row[i].slot;
+      const bool repeat = i > 0 && row[i].far == row[i - 1].far;
+      if (!repeat) rows.ends[kept++] = row[i].far;
       if constexpr (kWeighted) {
         double& weight = (*weights)[kept - 1];
         weight = repeat ? std::min(weight, row[i].weight) : row[i].weight;
@@ -79,14 +79,14 @@ void Tidy(std::span<const Slot> slots, Rows& rows, LargeVector<double>* weights)
     }
   }
   rows.starts.back() = kept;
-  Shorten(rows.slots, kept);
+  Shorten(rows.ends, kept);
   if constexpr (kWeighted) Shorten(*weights, kept);
 }
 
 }  // namespace
 
-void TidyRows(std::span<const Slot> slots, Rows& rows, LargeVector<double>* weights) {
-  (weights != nullptr ? Tidy<Weighted> : Tidy<Plain>)(slots, rows, weights);
+void TidyRows(std::span<const LocalVertex> renamed, Rows& rows, LargeVector<double>* weights) {
+  (weights != nullptr ? Tidy<WeightedEnd> : Tidy<PlainEnd>)(renamed, rows, weights);
 }
 
 }  // namespace garray::graph_internal

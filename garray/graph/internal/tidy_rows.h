@@ -8,9 +8,9 @@
 
 namespace garray::graph_internal {
 
-// Replaces each entry `e` of `rows` by `slots[e]`, sorts each row, and keeps one of equal entries,
-// with the least of their `weights`, if there are any.
-void TidyRows(std::span<const Slot> slots, Rows& rows, LargeVector<double>* weights);
+// Replaces each far end `e` of `rows` by `renamed[e]`, sorts each row, and keeps one of equal
+// ends, with the least of their `weights`, if there are any.
+void TidyRows(std::span<const LocalVertex> renamed, Rows& rows, LargeVector<double>* weights);
 
 }  // namespace garray::graph_internal
 

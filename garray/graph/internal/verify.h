@@ -1,5 +1,5 @@
-// What the verifiers share. They use the graph's public calls and plain exchanges, and nothing of
-// the kernels that they check.
+// What the verifiers share. Each checks conditions that together only the right answer meets, with
+// the graph's public calls and plain exchanges, and with no code of the kernel that it checks.
 #ifndef GARRAY_GRAPH_INTERNAL_VERIFY_H_
 #define GARRAY_GRAPH_INTERNAL_VERIFY_H_
 
@@ -11,7 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "garray/garray.h"
 #include "garray/graph/graph.h"
-#include "garray/graph/internal/out_of_memory.h"
+#include "garray/graph/internal/collective.h"
 
 namespace garray::graph_internal {
 
@@ -52,7 +52,7 @@ class Verdict {
 
   int64_t IdOf(int64_t vertex) const { return ids_[vertex]; }
 
-  // `words` go on from "the vertex with id 7".
+  // Unless `holds`, the fault is "the vertex with id 7" and then `words`.
   template <class... Words>
   void Require(bool holds, int64_t vertex, const Words&... words) {
     if (!holds) Reject("the vertex with id ", IdOf(vertex), words...);

@@ -12,7 +12,7 @@ class AdjacencyList final : public Parser {
   // A line holds all of a vertex's arcs.
   AdjacencyList() { header_.max_line = int64_t{1} << 30; }
 
-  Place ParseHeader(Fields& line, int64_t /*offset*/) override {
+  Place ParseHeader(Fields& line) override {
     return line.kind() == Fields::Kind::kData ? Place::kInBody : Place::kInHeader;
   }
   const char* NoBody() const override { return "has no vertices: every line is a comment"; }
@@ -29,7 +29,7 @@ class AdjacencyList final : public Parser {
 // What follows the id is not read.
 class VertexList final : public Parser {
  public:
-  Place ParseHeader(Fields& line, int64_t /*offset*/) override {
+  Place ParseHeader(Fields& line) override {
     return line.AtNumber() ? Place::kInBody : Place::kInHeader;
   }
   const char* NoBody() const override { return "has no vertices: no line begins with an id"; }

@@ -35,7 +35,7 @@ int64_t FindName(const Row& names, const std::string& name) {
 }
 
 // Of several columns with `role`, such as "source" and "source_id", the first that holds a number.
-int64_t FindRole(const Table& table, Role role) {
+int64_t FindRole(const TableTop& table, Role role) {
   int64_t found = kNone;
   for (int64_t column = 0; column < std::ssize(table.names.cells); ++column) {
     if (RoleOf(table.names.cells[column]) != role) continue;
@@ -46,7 +46,8 @@ int64_t FindRole(const Table& table, Role role) {
 }
 
 // Sets `column` if `pick` is not empty.
-absl::Status Pick(const Table& table, const char* flag, const std::string& pick, int64_t& column) {
+absl::Status Pick(const TableTop& table, const char* flag, const std::string& pick,
+                  int64_t& column) {
   if (pick.empty()) return absl::OkStatus();
   const std::optional<int> number = PickedNumber(pick);
   column = number ? int64_t{*number} - 1 : FindName(table.names, pick);
@@ -60,7 +61,7 @@ absl::Status Pick(const Table& table, const char* flag, const std::string& pick,
 }
 
 // Completes the ids that the options left open.
-absl::Status ChooseIds(const Table& table, Columns& columns) {
+absl::Status ChooseIds(const TableTop& table, Columns& columns) {
   const bool picked = columns.source != kNone || columns.target != kNone;
   const int64_t source = columns.source != kNone ? columns.source : FindRole(table, Role::kSource);
   const int64_t target = columns.target != kNone ? columns.target : FindRole(table, Role::kTarget);
@@ -83,7 +84,7 @@ absl::Status ChooseIds(const Table& table, Columns& columns) {
   columns.target = second;
   if (!names.empty() &&
       (second != 1 || (source != kNone && source != 0) || (target != kNone && target != 1))) {
-    columns.doubt = absl::StrCat(
+    columns.warning = absl::StrCat(
         "this row does not name both a source and a target, so they are taken from columns ",
         first + 1, " and ", second + 1, "; pick them with --source-column and --target-column");
   }
@@ -92,7 +93,7 @@ absl::Status ChooseIds(const Table& table, Columns& columns) {
 
 // The letters and digits of a column's name. A type or a unit may follow them, as in "weight:float"
 // and "weight (kg)". A phrase such as "from: the census" is no name, and stays whole.
-std::string Plain(const std::string& name) {
+std::string BareName(const std::string& name) {
   if (absl::StrContains(name, ": ")) return name;
   std::string word = name.substr(0, name.find_first_of(":([", 1));
   std::erase_if(word, [](char c) { return !absl::ascii_isalnum(c); });
@@ -101,8 +102,8 @@ std::string Plain(const std::string& name) {
 
 // Whether a column of this name usually holds the weights, if none is named "weight".
 bool IsMeasure(const std::string& name) {
-  return IsOneOf(Plain(name), {"w", "wt", "value", "length", "distance", "dist", "km", "miles",
-                               "cost", "capacity", "count", "score", "rating", "strength"});
+  return IsOneOf(BareName(name), {"w", "wt", "value", "length", "distance", "dist", "km", "miles",
+                                  "cost", "capacity", "count", "score", "rating", "strength"});
 }
 
 // Whether `cell` is text, and not a number or a way to write that one is missing.
@@ -112,26 +113,26 @@ bool IsWord(std::string_view cell) {
                   {"na", "n/a", "nan", "null", "none", "inf", "infinity"});
 }
 
-// Takes the first column after the ids that may be a weight. Returns a doubt if its name does not
+// Takes the first column after the ids that may be a weight. Returns a warning if its name does not
 // sound like one, or if another column may be.
-std::string GuessWeight(const Table& table, Columns& columns) {
+std::string GuessWeight(const TableTop& table, Columns& columns) {
   const std::vector<std::string>& names = table.names.cells;
-  const bool believed = table.plainly_named || table.names.separator != ' ';
+  const bool trust_names = table.clearly_named || table.names.separator != ' ';
   const int64_t usual = std::max(columns.source, columns.target) + 1;
   const auto may_be_weight = [&](int64_t column) {
-    if (!believed || column >= std::ssize(names) || names[column].empty()) return true;
+    if (!trust_names || column >= std::ssize(names) || names[column].empty()) return true;
     if (RoleOf(names[column]) != Role::kUnknown) return false;
     if (IsMeasure(names[column])) return true;
     const std::string_view cell = table.first.Cell(column);
-    if (column == usual) return !table.plainly_named || !IsWord(cell);
+    if (column == usual) return !table.clearly_named || !IsWord(cell);
     return !cell.empty() && !IsWord(cell);
   };
   columns.weight = usual;
   while (!may_be_weight(columns.weight)) ++columns.weight;
-  if (!believed) return "";
+  if (!trust_names) return "";
 
   const std::string name(table.names.Cell(columns.weight));
-  const auto doubt = [](const std::string& choice) {
+  const auto warning = [](const std::string& choice) {
     return absl::StrCat("no column is named weight, so the weights are ", choice,
                         "; pick their column with --weight-column, or use --unweighted");
   };
@@ -139,11 +140,11 @@ std::string GuessWeight(const Table& table, Columns& columns) {
   for (int64_t column = 0; column < std::ssize(names); ++column) {
     if (column != columns.source && column != columns.target && column != columns.weight &&
         RoleOf(names[column]) == Role::kUnknown && IsNumber(table.first.Cell(column))) {
-      return doubt(absl::StrCat(name.empty() ? "not taken" : taken + " and not", " from \"",
-                                names[column], "\""));
+      return warning(absl::StrCat(name.empty() ? "not taken" : taken + " and not", " from \"",
+                                  names[column], "\""));
     }
   }
-  return table.plainly_named && !name.empty() && !IsMeasure(name) ? doubt(taken) : "";
+  return table.clearly_named && !name.empty() && !IsMeasure(name) ? warning(taken) : "";
 }
 
 }  // namespace
@@ -174,7 +175,7 @@ bool IsNumber(std::string_view text) {
 }
 
 Role RoleOf(const std::string& name) {
-  const std::string word = Plain(name);
+  const std::string word = BareName(name);
   absl::string_view stem = word;
   for (const char* suffix : {"id", "index", "node", "vertex"}) absl::ConsumeSuffix(&stem, suffix);
   for (const char* prefix : {"id", "node", "vertex"}) absl::ConsumePrefix(&stem, prefix);
@@ -210,12 +211,12 @@ bool HasPickedNames(const Row& names, const ReadGraphOptions& options) {
   return any;
 }
 
-absl::StatusOr<Columns> ChooseColumns(const Table& table, const ReadGraphOptions& options) {
+absl::StatusOr<Columns> ChooseColumns(const TableTop& table, const ReadGraphOptions& options) {
   Columns columns = {.source = kNone,
                      .target = kNone,
                      .weight = kNone,
                      .separator = table.first.separator,
-                     .has_names = table.plainly_named,
+                     .has_names = table.clearly_named,
                      .name_count = std::ssize(table.names.cells)};
   const std::string& weight = options.weight_column;
   absl::Status status = Pick(table, "--source-column", options.source_column, columns.source);
@@ -233,9 +234,9 @@ absl::StatusOr<Columns> ChooseColumns(const Table& table, const ReadGraphOptions
   status.Update(ChooseIds(table, columns));
   if (!status.ok()) return status;
   if (columns.weight == kNone) {
-    const std::string doubt = GuessWeight(table, columns);
-    if (columns.doubt.empty() && options.weighted && !options.discard_weights) {
-      columns.doubt = doubt;
+    const std::string warning = GuessWeight(table, columns);
+    if (columns.warning.empty() && options.weighted && !options.discard_weights) {
+      columns.warning = warning;
     }
   }
   std::array all = {columns.source, columns.target, columns.weight};

@@ -28,15 +28,15 @@ struct Row {
 
 bool IsNumber(std::string_view text);
 
-// What a column's name says of it. kDetail is a name such as "label" or "timestamp": no weight.
+// What a column's name says of it. kDetail, as "label" or "timestamp", is surely not the weight.
 enum class Role : uint8_t { kSource, kTarget, kWeight, kDetail, kUnknown };
 Role RoleOf(const std::string& name);
 
 // The top of an edge list.
-struct Table {
+struct TableTop {
   Row names;                   // Of the columns. There may be none.
   Row first;                   // The first edge.
-  bool plainly_named = false;  // The names cannot be the words of a title.
+  bool clearly_named = false;  // The names are surely names, and not the words of a title.
 };
 
 // Columns count from 0 here.
@@ -50,17 +50,17 @@ struct Columns {
   int64_t direction = kNone;          // Gephi's "Type", which is "Directed" or "Undirected".
   bool undirected = false;            // What that says of the first edge.
   char separator = ' ';               // As in Row.
-  bool has_names = false;             // A header row plainly names the columns.
+  bool has_names = false;             // A header row clearly names the columns.
   int64_t name_count = 0;
-  std::string doubt;  // What was guessed, for a warning.
+  std::string warning;  // What was guessed, if anything.
 };
 
 bool PicksColumns(const ReadGraphOptions& options);
-// Whether the options pick a column by name, and `names` has all that they so pick.
+// Whether the options pick some columns by name, and `names` has all of those.
 bool HasPickedNames(const Row& names, const ReadGraphOptions& options);
 
 // Follows the options, then the names, and then the usual order.
-absl::StatusOr<Columns> ChooseColumns(const Table& table, const ReadGraphOptions& options);
+absl::StatusOr<Columns> ChooseColumns(const TableTop& table, const ReadGraphOptions& options);
 
 }  // namespace garray::graph_internal
 

@@ -13,9 +13,9 @@ namespace {
 
 class Dimacs final : public Parser {
  public:
-  explicit Dimacs(bool weighted) : weighted_(weighted) {}
+  using Parser::Parser;
 
-  Place ParseHeader(Fields& line, int64_t offset) override {
+  Place ParseHeader(Fields& line) override {
     const bool number = line.AtNumber();
     const std::string_view type = line.Word();
     if (number || (type == "a" && line.AtNumber())) {
@@ -23,8 +23,7 @@ class Dimacs final : public Parser {
     }
     if (type != "p") return Place::kInHeader;
     if (line.Word() != "sp") line.Fail("the DIMACS problem is not \"sp\", shortest paths");
-    header_.weighted = weighted_;
-    header_.offset = offset;
+    header_.offset = line.line_offset();
     header_.last_id = line.Integer("the number of vertices");
     header_.edges = line.Integer("the number of arcs");
     return Place::kEndOfHeader;
@@ -38,11 +37,8 @@ class Dimacs final : public Parser {
       const std::string_view type = lines.Word();
       if (type.starts_with('c')) continue;
       if (type != "a") lines.Fail("the line is neither an arc (a) nor a comment (c)");
-      FileEdge& edge = parsed.edges.emplace_back();
-      edge.source = lines.Id(header_.last_id);
-      edge.target = lines.Id(header_.last_id);
-      if (weighted_) edge.weight = lines.Weight();
-      if (!weighted_) lines.SkipWeight();
+      parsed.edges.push_back(
+          {lines.Id(header_.last_id), lines.Id(header_.last_id), RequiredWeight(lines)});
     }
     parsed.tally.entries += std::ssize(parsed.edges);
   }
@@ -51,9 +47,6 @@ class Dimacs final : public Parser {
     if (total.entries == header_.edges) return {};
     return {header_.offset, Contradiction(header_.edges, "arcs", total.entries)};
   }
-
- private:
-  const bool weighted_;
 };
 
 }  // namespace

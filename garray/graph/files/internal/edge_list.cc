@@ -39,7 +39,8 @@ double AttributeWeight(Fields& line, const std::string& name) {
     value.erase(0, value.find('(') + 1);
   }
   value += '\n';
-  Fields field = line.Over(value);
+  Fields field(value, {.refuse_negative_weights = line.rules().refuse_negative_weights});
+  field.NextLine();
   const double weight = field.Weight();
   if (field.failed()) line.Fail(field.cause());
   return weight;
@@ -49,15 +50,15 @@ class EdgeList final : public Parser {
  public:
   explicit EdgeList(const ReadGraphOptions& options) : options_(options), preamble_(options) {}
 
-  Place ParseHeader(Fields& line, int64_t offset) override {
-    if (line.kind() == Fields::Kind::kComment) ParseComment(line, offset);
+  Place ParseHeader(Fields& line) override {
+    if (line.kind() == Fields::Kind::kComment) ParseComment(line);
     if (line.kind() == Fields::Kind::kData) {
       if (options_.header_lines ? header_lines_ >= *options_.header_lines
                                 : line.AtNumber() || preamble_.HasSource(line)) {
-        ParseFirstEdge(line, offset);
+        ParseFirstEdge(line);
         return Place::kInBody;
       }
-      preamble_.AddText(line, offset);
+      preamble_.AddText(line);
     }
     ++header_lines_;
     return Place::kInHeader;
@@ -77,11 +78,11 @@ class EdgeList final : public Parser {
       FileEdge& edge = parsed.edges.emplace_back();
       const Fields::Length length = ParseRow(lines, edge);
       if (length.all < first_length_.filled || length.filled > first_length_.all) [[unlikely]] {
-        tally.odd = tally.odd + OddRows{1, parsed.OffsetOf(lines), length.all, length.all};
+        tally.odd = tally.odd + OddRows{1, lines.line_offset(), length.all, length.all};
       }
     }
     tally.entries += std::ssize(parsed.edges);
-    // No check needs more than two of either kind, so most chunks end this loop at once.
+    // These counts are needed only up to 1 and 2, so most chunks leave this loop at once.
     for (const FileEdge& edge : parsed.edges) {
       if (tally.beyond_first >= 2 && (tally.weights > 0 || options_.weight_column.empty())) break;
       tally.weights += std::isnan(edge.weight) ? 0 : 1;
@@ -105,7 +106,7 @@ class EdgeList final : public Parser {
     const OddRows& odd = total.odd;
     const bool first_is_odd = odd.count >= 2 && odd.count == total.entries - 1 &&
                               odd.shortest == odd.longest && !columns_.has_names;
-    if (!options_.header_lines && (first_is_odd || FirstRowCounts(total))) {
+    if (!options_.header_lines && (first_is_odd || FirstRowMayBeCounts(total))) {
       warnings.push_back(
           {first_offset_,
            absl::StrCat("this line is read as an edge, but ",
@@ -179,7 +180,7 @@ class EdgeList final : public Parser {
     }
   }
 
-  void ParseFirstEdge(Fields& line, int64_t offset) {
+  void ParseFirstEdge(Fields& line) {
     columns_ = preamble_.Finish(line, header_lines_, warnings_);
     if (line.failed()) return;
     const std::string row = std::string(line.Line()) + '\n';
@@ -199,7 +200,7 @@ class EdgeList final : public Parser {
     Fields fields(row, {.tabs = header_.tabs, .separator = header_.separator});
     fields.NextLine();
     first_length_ = ParseRow(fields, first_);
-    first_offset_ = offset;
+    first_offset_ = line.line_offset();
     const Row cells = Row::Split(line.Rest(), columns_.separator);
     if (cells.Filled() == 3 && !absl::SimpleAtoi(cells.cells[2], &first_third_)) first_third_ = 0;
     if (cells.Filled() == 1 && !options_.header_lines && IsNumber(cells.cells[0])) {
@@ -208,47 +209,47 @@ class EdgeList final : public Parser {
     }
   }
 
-  // Whether the first row fits the others as VERTICES EDGES, or as ROWS COLUMNS ENTRIES.
-  bool FirstRowCounts(const Tally& total) const {
+  // Whether the first row may be a count of the others: VERTICES EDGES, or ROWS COLUMNS ENTRIES.
+  bool FirstRowMayBeCounts(const Tally& total) const {
     const int64_t edges = total.entries - 1;
     if (edges < 3 || !usual_order_ || columns_.has_names || header_.edges > 0) return false;
     if (total.beyond_first > (first_.target > first_.source ? 1 : 0)) return false;
     return first_.target == edges || (first_.source == first_.target && first_third_ == edges);
   }
 
-  void ParseComment(Fields comment, int64_t offset) {
+  void ParseComment(Fields comment) {
     const bool percent = comment.Next() == '%';
     const bool after_konect = std::exchange(after_konect_, false);
     comment.EnterComment();
-    preamble_.AddComment(comment, offset);
+    preamble_.AddComment(comment);
     if (after_konect && comment.AtNumber()) {  // % EDGES SOURCES TARGETS
       const int64_t edges = comment.Integer("");
       comment.Integer("");
-      Promise(comment, edges, offset, true);
+      ExpectEdges(comment, edges, /*exact=*/true);
       return;
     }
-    const auto next_word = [&] { return absl::AsciiStrToLower(std::string(comment.Word())); };
-    const std::string word = next_word();
+    const std::string word = comment.LowerWord();
     if (percent && (word == "sym" || word == "asym" || word == "bip")) {
       header_.undirected = word == "sym";
       header_.bipartite = word == "bip";
-      removes_edges_ = next_word() == "dynamic" && !options_.format;
+      removes_edges_ = comment.LowerWord() == "dynamic" && !options_.format;
       after_konect_ = true;
     } else if (word == "undirected") {  // # Undirected graph: NAME
-      const std::string noun = next_word();
+      const std::string noun = comment.LowerWord();
       if (noun.empty() || noun.starts_with("graph") || noun.starts_with("network")) {
         header_.undirected = true;
       }
     } else if (word == "nodes:") {  // # Nodes: VERTICES Edges: EDGES
       comment.Word();
-      if (next_word() == "edges:") Promise(comment, comment.Integer(""), offset, false);
+      if (comment.LowerWord() == "edges:")
+        ExpectEdges(comment, comment.Integer(""), /*exact=*/false);
     }
   }
 
-  void Promise(const Fields& comment, int64_t edges, int64_t offset, bool exact) {
+  void ExpectEdges(const Fields& comment, int64_t edges, bool exact) {
     if (comment.failed()) return;
     header_.edges = edges;
-    header_.offset = offset;
+    header_.offset = comment.line_offset();
     exact_ = exact;
   }
 

@@ -12,7 +12,6 @@
 namespace garray::graph_internal {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kDigits = "0123456789";
 
 bool IsBlank(char c) { return c == ' ' || c == '\t'; }
@@ -38,7 +37,7 @@ const char* ClosingQuote(const char* open) {
   return nullptr;
 }
 
-// Such a cell begins with the same mark as a comment.
+// These begin with #, but are data and no comment.
 bool IsSpreadsheetError(std::string_view text) {
   return std::ranges::any_of(
       std::array{"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"},
@@ -96,7 +95,7 @@ std::string_view Fields::ToEnding(const char* from) {
 }
 
 Fields::Kind Fields::StartLine() {
-  // Files that were joined have a mark each.
+  // Files that were concatenated each bring a byte-order mark.
   while (std::string_view(next_, end_).starts_with(kByteOrderMark)) next_ += kByteOrderMark.size();
   if (*next_ != '\t' || !InTable()) {
     while (IsBlank(*next_)) ++next_;
@@ -142,7 +141,7 @@ bool Fields::EndsWithSeparator() const {
   return separator_ == ' ' ? after[-1] == '\t' && InTable() : after[-1] == separator_;
 }
 
-// A weight keeps a percent sign, and a comma unless commas are the separators.
+// In a `weight`, a percent sign is part of the text, as is a comma unless commas separate fields.
 std::string_view Fields::TakeText(bool weight) {
   const char* const begin = next_;
   if (IsQuote(*begin)) {
@@ -235,6 +234,8 @@ std::string_view Fields::Word() {
   TakeSeparator();
   return word;
 }
+
+std::string Fields::LowerWord() { return absl::AsciiStrToLower(std::string(Word())); }
 
 std::string_view Fields::Cell() {
   const bool by_blanks = separator_ == ' ' && !InTable();

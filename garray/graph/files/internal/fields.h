@@ -10,18 +10,20 @@
 
 namespace garray::graph_internal {
 
-// The first failure sticks: it skips the rest of its line, whose fields are then meaningless, and
-// ends NextLine. So a parser takes fields without checking each.
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// After a failure the rest of the line is skipped, what is taken is meaningless, and NextLine
+// returns false. So a parser need not check each field.
 class Fields {
  public:
   enum class Kind : uint8_t { kData, kBlank, kComment };
 
   struct Rules {
     bool refuse_negative_weights = false;
-    // If not 0, a line with so many tabs is a table's row: each tab ends a field, empty or not.
+    // If not 0, in a line with exactly so many tabs each one ends a field, even an empty one.
     int64_t tabs = 0;
-    // If not 0, this separates the fields of every line: a delimiter, a tab that ends a field in
-    // the same way, or a space for any blanks. Otherwise each line shows its own.
+    // What separates the fields: one of ",;|", a tab for each single tab, or a space for any run of
+    // blanks. If 0, it is whatever follows a line's first number.
     char separator = 0;
   };
 
@@ -31,10 +33,11 @@ class Fields {
     int64_t all;
   };
 
-  // The last of `lines` has an ending too.
-  Fields(std::string_view lines, Rules rules)
+  // `lines` begin at `offset` of the file's text, and even the last has a line ending.
+  Fields(std::string_view lines, Rules rules, int64_t offset = 0)
       : next_(lines.data()),
         end_(lines.data() + lines.size()),
+        end_offset_(offset + std::ssize(lines)),
         rules_(rules),
         given_separator_(rules.separator == '\t' ? ' ' : rules.separator) {}
 
@@ -54,7 +57,7 @@ class Fields {
   }
 
   Kind kind() const { return kind_; }
-  const char* line_start() const { return line_; }
+  int64_t line_offset() const { return end_offset_ - (end_ - line_); }
   // The line, or what remains of it, without its ending.
   std::string_view Line() const { return ToEnding(line_); }
   std::string_view Rest() const { return ToEnding(next_); }
@@ -93,14 +96,15 @@ class Fields {
   }
   // Takes a finite number.
   double Weight();
-  // Takes a weight that is ignored but must be there, lest a truncated line go unnoticed.
+  // Takes a weight that is ignored. It must be there, so that a truncated line is noticed.
   void SkipWeight();
   // Takes text up to any separator, and returns it without quotes.
   std::string_view Word();
-  // The same up to the line's own separator, so that the text may hold others. Attributes in braces
+  std::string LowerWord();
+  // Takes text up to the line's own separator, so it may hold the others. Attributes in braces
   // are one field.
   std::string_view Cell();
-  // Takes the fields that remain after `taken` of them, to count them.
+  // Skips the rest of the line, and counts its fields, of which `taken` have been taken before.
   Length Measure(int64_t taken) {
     if (IsEnding(*next_) && IsDigit(next_[-1])) [[likely]]
       return {taken, taken};
@@ -115,12 +119,6 @@ class Fields {
   }
   // Skips the marks that begin a comment, so that its words can be taken.
   void EnterComment();
-  // Starts on the first of other `lines`, under the same rule for weights.
-  Fields Over(std::string_view lines) const {
-    Fields fields(lines, {.refuse_negative_weights = rules_.refuse_negative_weights});
-    fields.NextLine();
-    return fields;
-  }
 
   void Fail(std::string cause);
   void AddToCause(const std::string& more) { cause_ += more; }
@@ -133,7 +131,7 @@ class Fields {
   static bool IsComment(char c) { return c == '#' || c == '%'; }
   static std::string_view ToEnding(const char* from);
 
-  // Moves on if a field ends at `after` with the line, or with one usual separator and a digit.
+  // The fast path: moves on if the line ends at `after`, or one separator and a digit follow.
   bool TakePlainSeparator(const char* after) {
     if (!IsEnding(*after)) {
       const char separator = *after == '\t' ? ' ' : *after;
@@ -160,12 +158,13 @@ class Fields {
 
   const char* next_;
   const char* const end_;
+  const int64_t end_offset_;
   const Rules rules_;
   const char given_separator_;
   const char* line_ = nullptr;
   Kind kind_ = Kind::kBlank;
   char separator_ = 0;  // What follows the line's first number; a space stands for any blanks.
-  // The last line whose tabs were counted, and whether it is a table's row.
+  // The last line whose tabs were counted, and whether it has Rules::tabs of them.
   mutable const char* counted_line_ = nullptr;
   mutable bool in_table_ = false;
   std::string cause_;

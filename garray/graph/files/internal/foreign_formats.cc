@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <initializer_list>
-#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
+#include "garray/graph/files/internal/fields.h"
 #include "garray/graph/files/internal/names.h"
 
 namespace garray::graph_internal {
@@ -21,7 +20,8 @@ bool BeginsWithOneOf(std::string_view text, std::initializer_list<std::string_vi
 // The lines of `start` in lower case, without blanks, empty lines or comments.
 std::string Squeeze(std::string_view start) {
   constexpr size_t kMostBytes = 2048;
-  const absl::string_view lines = absl::StripPrefix({start.data(), start.size()}, "\xEF\xBB\xBF");
+  if (start.starts_with(kByteOrderMark)) start.remove_prefix(kByteOrderMark.size());
+  const absl::string_view lines(start.data(), start.size());
   std::string text;
   for (const absl::string_view spelled : absl::StrSplit(lines, absl::ByAnyChar("\r\n"))) {
     std::string line = absl::AsciiStrToLower(spelled);
@@ -63,7 +63,7 @@ const char* FormatOfText(std::string_view start) {
   return nullptr;
 }
 
-// For the formats whose text bears no mark.
+// For the formats that cannot be recognised by their text.
 const char* FormatOfExtension(const std::string& extension) {
   if (extension == ".tgf") return "in Trivial Graph Format";
   if (extension == ".lgl") return "in LGL format";

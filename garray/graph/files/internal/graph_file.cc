@@ -13,15 +13,6 @@
 namespace garray::graph_internal {
 namespace {
 
-// `lines` walks through `chunk`, which is at `offset` of the text.
-int64_t LineOffset(const Fields& lines, std::string_view chunk, int64_t offset) {
-  return offset + (lines.line_start() - chunk.data());
-}
-
-Fault FaultOf(const Fields& lines, std::string_view chunk, int64_t offset) {
-  return lines.failed() ? Fault{LineOffset(lines, chunk, offset), lines.cause()} : Fault{};
-}
-
 std::optional<GraphFormat> DeclaredFormat(const Fields& line) {
   if (IsMatrixMarketBanner(line)) return GraphFormat::kMatrixMarket;
   if (IsDimacsProblem(line)) return GraphFormat::kDimacs;
@@ -57,16 +48,16 @@ const char* RefuseOptions(GraphFormat format, const ReadGraphOptions& options) {
 }
 
 std::string Quote(std::string_view line) {
-  constexpr size_t kMaxShown = 60;
-  if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
-  return absl::StrCat(": \"", absl::CHexEscape(std::string(line.substr(0, kMaxShown))),
-                      line.size() > kMaxShown ? "...\"" : "\"");
+  constexpr size_t kMaxQuoted = 60;
+  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+  return absl::StrCat(": \"", absl::CHexEscape(std::string(line.substr(0, kMaxQuoted))),
+                      line.size() > kMaxQuoted ? "...\"" : "\"");
 }
 
 }  // namespace
 
 absl::StatusOr<GraphFile> GraphFile::Open(const std::string& path, const ReadGraphOptions& options,
-                                          Role role) {
+                                          Contents contents) {
   const auto source = ByteSource::Open(path);
   if (!source.ok()) return source.status();
   GraphFile file(path, options);
@@ -78,9 +69,10 @@ absl::StatusOr<GraphFile> GraphFile::Open(const std::string& path, const ReadGra
   }
   file.seekable_ = (*source)->seekable();
   file.file_size_ = (*source)->file_size();
-  file.ChooseFormat(options.format.value_or(FormatOfName(path)));
-  if (role == Role::kVertices) file.parser_ = VertexListParser();
-  absl::Status status = file.ReadHeader(**source, role);
+  file.format_ = options.format.value_or(FormatOfName(path));
+  file.parser_ =
+      contents == Contents::kVertices ? VertexListParser() : ParserOf(file.format_, options);
+  absl::Status status = file.ReadHeader(**source, contents);
   // Only now is the format known.
   if (const char* cause = RefuseOptions(file.format_, options)) {
     return absl::InvalidArgumentError(absl::StrCat(path, ": ", cause));
@@ -89,62 +81,59 @@ absl::StatusOr<GraphFile> GraphFile::Open(const std::string& path, const ReadGra
   return file;
 }
 
-void GraphFile::ChooseFormat(GraphFormat format) {
-  format_ = format;
-  parser_ = ParserOf(format, options_);
-}
-
-absl::Status GraphFile::ReadHeader(ByteSource& source, Role role) {
+absl::Status GraphFile::ReadHeader(ByteSource& source, Contents contents) {
   LineReader reader(source, header().max_line);
   bool blank = true;
   for (std::string_view chunk; !(chunk = reader.Next()).empty();) {
-    for (Fields line(chunk, {}); line.NextLine();) {
-      const int64_t offset = LineOffset(line, chunk, reader.offset());
+    for (Fields line(chunk, {}, reader.offset()); line.NextLine();) {
+      const int64_t offset = line.line_offset();
       blank = blank && line.kind() == Fields::Kind::kBlank;
       if (line.Line().find('\0') != std::string_view::npos) {
         return Explain({offset, "the file is not text, or is UTF-16 without a byte-order mark"});
       }
       if (const auto declared = DeclaredFormat(line); declared && declared != format_) {
-        if (options_.format || role != Role::kGraph) {
+        if (options_.format || contents != Contents::kGraph) {
           return Explain(
               {offset, absl::StrCat("this is a ",
                                     declared == GraphFormat::kDimacs ? "DIMACS" : "Matrix Market",
                                     " file, which is not the format asked for")});
         }
-        ChooseFormat(*declared);
+        format_ = *declared;
+        parser_ = ParserOf(format_, options_);
       }
-      const Parser::Place place = parser_->ParseHeader(line, offset);
+      const Parser::Place place = parser_->ParseHeader(line);
       if (line.failed()) return Explain({offset, line.cause()});
       body_ = place == Parser::Place::kInBody ? offset : offset + 1;
       if (place != Parser::Place::kInHeader) return absl::OkStatus();
     }
   }
   if (reader.fault()) return Explain(reader.fault());
-  if (role == Role::kEdges && blank) return absl::OkStatus();
+  if (contents == Contents::kEdges && blank) return absl::OkStatus();
   return absl::InvalidArgumentError(
       absl::StrCat(path_, " ", blank ? "is empty, so it has no edges" : parser_->NoBody()));
 }
 
-Fault GraphFile::ForEachChunk(FilePart part, bool report_progress, ChunkVisitor visit) const {
+Fault GraphFile::ForEachChunk(FileShare share, bool report_progress, ChunkVisitor visit) const {
   constexpr int64_t kChunksPerReport = 64;
   const auto opened = ByteSource::Open(path_);
   if (!opened.ok()) return {0, std::string(opened.status().message()), opened.status().code()};
   ByteSource& source = **opened;
-  const int64_t share = (file_size_ - body_ + part.count - 1) / part.count;
-  const int64_t begin = seekable_ ? body_ + share * part.index : body_;
-  LineReader reader(source, header().max_line, begin, seekable_ ? begin + share : kNowhere);
+  const int64_t bytes = (file_size_ - body_ + share.count - 1) / share.count;
+  const int64_t begin = seekable_ ? body_ + bytes * share.index : body_;
+  LineReader reader(source, header().max_line, begin, seekable_ ? begin + bytes : kNowhere);
   report_progress = report_progress && options_.progress;
 
   Fault fault;
   std::string_view chunk;
   for (int64_t turn = 0; !(chunk = reader.Next()).empty(); ++turn) {
-    if (!fault) fault = visit(chunk, reader.offset(), seekable_ || turn % part.count == part.index);
-    // Damage to packed data shows first as bad lines, and only later as a wrong checksum.
+    const bool own = seekable_ || turn % share.count == share.index;
+    if (!fault) fault = visit(FieldsOf(chunk, reader.offset()), own);
+    // A damaged gzip file gives bad lines before its checksum shows the true cause, so read on.
     if (fault && seekable_) return fault;
     if (report_progress && turn % kChunksPerReport == 0) {
       const int64_t done = seekable_ ? reader.offset() - begin : source.file_offset();
       options_.progress(static_cast<double>(done) /
-                        static_cast<double>(seekable_ ? share : file_size_));
+                        static_cast<double>(seekable_ ? bytes : file_size_));
     }
   }
   if (report_progress) options_.progress(1);
@@ -152,31 +141,29 @@ Fault GraphFile::ForEachChunk(FilePart part, bool report_progress, ChunkVisitor 
                                                                                : fault;
 }
 
-int64_t GraphFile::CountLines(FilePart part) const {
-  if (format_ != GraphFormat::kMetis || !seekable_ || part.index == part.count - 1) return 0;
+int64_t GraphFile::CountLines(FileShare share) const {
+  if (format_ != GraphFormat::kMetis || !seekable_ || share.index == share.count - 1) return 0;
   int64_t count = 0;
-  // Read meets any fault again.
-  ForEachChunk(part, false, [&](std::string_view chunk, int64_t /*offset*/, bool /*own*/) {
-    count += CountVertexLines(FieldsOf(chunk));
+  // A fault is left for Read to report.
+  ForEachChunk(share, false, [&](const Fields& lines, bool /*own*/) {
+    count += CountVertexLines(lines);
     return Fault{};
   });
   return count;
 }
 
-Fault GraphFile::Read(FilePart part, int64_t lines_before, EdgeVisitor visit, Tally& tally) const {
+Fault GraphFile::Read(FileShare share, int64_t lines_before, EdgeVisitor visit,
+                      Tally& tally) const {
   Parsed parsed = {.vertex = lines_before};
-  Fault fault = ForEachChunk(part, true, [&](std::string_view chunk, int64_t offset, bool own) {
-    Fields lines = FieldsOf(chunk);
+  Fault fault = ForEachChunk(share, true, [&](Fields lines, bool own) {
     if (own) {
-      parsed.chunk = chunk.data();
-      parsed.chunk_offset = offset;
       parsed.edges.clear();
       parser_->Parse(lines, parsed);
       if (!lines.failed()) visit(parsed.edges);
     } else if (format_ == GraphFormat::kMetis) {
       parsed.vertex += CountVertexLines(lines);
     }
-    return FaultOf(lines, chunk, offset);
+    return lines.failed() ? Fault{lines.line_offset(), lines.cause()} : Fault{};
   });
   tally = parsed.tally;
   return fault;
@@ -190,20 +177,18 @@ std::vector<std::string> GraphFile::Warnings(const Tally& total) const {
   return messages;
 }
 
-Fault GraphFile::FindMention(std::span<const int64_t> ids, std::string_view why_wrong) const {
+Fault GraphFile::FindEdgeAt(std::span<const int64_t> ids, const std::string& cause) const {
   if (ids.empty()) return {};
   const auto is_wrong = [&](const FileEdge& edge) {
     return std::ranges::binary_search(ids, edge.source) ||
            std::ranges::binary_search(ids, edge.target);
   };
-  return ForEachChunk({}, false, [&](std::string_view chunk, int64_t offset, bool /*own*/) {
-    for (Fields lines = FieldsOf(chunk); lines.NextLine();) {
-      Parsed parsed = {.chunk = chunk.data(), .chunk_offset = offset};
-      Fields line = FieldsOf({lines.line_start(), lines.Line().size() + 1});
+  return ForEachChunk({}, false, [&](Fields lines, bool /*own*/) {
+    while (lines.NextLine()) {
+      Parsed parsed;
+      Fields line = FieldsOf({lines.Line().data(), lines.Line().size() + 1}, lines.line_offset());
       parser_->Parse(line, parsed);
-      if (std::ranges::any_of(parsed.edges, is_wrong)) {
-        return Fault{parsed.OffsetOf(lines), std::string(why_wrong)};
-      }
+      if (std::ranges::any_of(parsed.edges, is_wrong)) return Fault{lines.line_offset(), cause};
     }
     return Fault{};
   });
@@ -216,8 +201,8 @@ absl::Status GraphFile::Explain(const Fault& fault) const {
   int64_t number = 0;
   std::string quote;
   for (std::string_view chunk; !(chunk = reader.Next()).empty();) {
-    for (Fields lines(chunk, {}); lines.NextLine(); ++number) {
-      if (LineOffset(lines, chunk, reader.offset()) == fault.offset) quote = Quote(lines.Line());
+    for (Fields lines(chunk, {}, reader.offset()); lines.NextLine(); ++number) {
+      if (lines.line_offset() == fault.offset) quote = Quote(lines.Line());
     }
   }
   if (quote.empty()) ++number;  // The line could not be read.

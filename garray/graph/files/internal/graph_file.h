@@ -1,7 +1,7 @@
-// Reads one graph file in parts, without MPI.
+// Reads one graph file in shares, without MPI.
 //
-// A part of a plain file is the lines that begin in a range of bytes. A file that must be decoded
-// has no such ranges: every part decodes all of it, and parses the chunks dealt to it in turn.
+// A share of a plain file is the lines that begin in a range of bytes. A file that must be decoded
+// has no such ranges: every share decodes all of it, and parses the chunks dealt to it in turn.
 #ifndef GARRAY_GRAPH_FILES_INTERNAL_GRAPH_FILE_H_
 #define GARRAY_GRAPH_FILES_INTERNAL_GRAPH_FILE_H_
 
@@ -22,7 +22,7 @@
 
 namespace garray::graph_internal {
 
-struct FilePart {
+struct FileShare {
   int index = 0;
   int count = 1;
 };
@@ -31,45 +31,47 @@ using EdgeVisitor = absl::FunctionRef<void(std::span<const FileEdge>)>;
 
 class GraphFile {
  public:
-  // The two files of a Graphalytics pair differ from a whole graph: the edges may be none.
-  enum class Role : uint8_t { kGraph, kEdges, kVertices };
+  // A whole graph, or one file of a Graphalytics pair. The edges of a pair may be an empty file.
+  enum class Contents : uint8_t { kGraph, kEdges, kVertices };
 
   // Reads the header.
   static absl::StatusOr<GraphFile> Open(const std::string& path, const ReadGraphOptions& options,
-                                        Role role = Role::kGraph);
+                                        Contents contents = Contents::kGraph);
 
   const Header& header() const { return parser_->header(); }
+  const std::string& path() const { return path_; }
   int64_t file_size() const { return file_size_; }
 
-  // What `part` adds to the `lines_before` of later parts. Only METIS needs this pass.
-  int64_t CountLines(FilePart part) const;
+  // How many lines of `share` stand for a vertex in a METIS file, where a line's position is its
+  // id; otherwise 0. The sum over the earlier shares is Read's `lines_before`.
+  int64_t CountLines(FileShare share) const;
 
-  // Visits the edges of `part`, and sets its `tally`. Of the faults that the parts return, the one
-  // at the least offset is the same for any number of parts.
-  Fault Read(FilePart part, int64_t lines_before, EdgeVisitor visit, Tally& tally) const;
+  // Visits the edges of `share`, and sets its `tally`. Of the faults that the shares return, the
+  // one at the least offset is the same for any number of shares.
+  Fault Read(FileShare share, int64_t lines_before, EdgeVisitor visit, Tally& tally) const;
 
-  // Compares the sum of all parts' tallies with the header.
+  // Compares the sum of all shares' tallies with the header.
   Fault Check(const Tally& total) const { return parser_->Check(total); }
   // What reading the whole file had to guess, worded as by Explain.
   std::vector<std::string> Warnings(const Tally& total) const;
 
-  // The first line of an edge list that names one of `ids`, which are ascending.
-  Fault FindMention(std::span<const int64_t> ids, std::string_view why_wrong) const;
+  // The first line of an edge list that names one of `ids`, which ascend, as a fault with `cause`.
+  Fault FindEdgeAt(std::span<const int64_t> ids, const std::string& cause) const;
 
   // Returns `FILE:LINE: cause: "line"`. It reads the file again, so only failures count lines.
   absl::Status Explain(const Fault& fault) const;
 
  private:
-  using ChunkVisitor = absl::FunctionRef<Fault(std::string_view chunk, int64_t offset, bool own)>;
+  using ChunkVisitor = absl::FunctionRef<Fault(Fields lines, bool own)>;
 
   GraphFile(std::string path, ReadGraphOptions options)
       : path_(std::move(path)), options_(std::move(options)) {}
 
-  absl::Status ReadHeader(ByteSource& source, Role role);
-  void ChooseFormat(GraphFormat format);
-  Fault ForEachChunk(FilePart part, bool report_progress, ChunkVisitor visit) const;
-  Fields FieldsOf(std::string_view lines) const {
-    return Fields(lines, {options_.refuse_negative_weights, header().tabs, header().separator});
+  absl::Status ReadHeader(ByteSource& source, Contents contents);
+  Fault ForEachChunk(FileShare share, bool report_progress, ChunkVisitor visit) const;
+  Fields FieldsOf(std::string_view lines, int64_t offset) const {
+    return Fields(lines, {options_.refuse_negative_weights, header().tabs, header().separator},
+                  offset);
   }
 
   std::string path_;

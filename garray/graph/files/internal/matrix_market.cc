@@ -8,13 +8,10 @@
 
 #include <optional>
 
-#include "absl/strings/ascii.h"
 #include "garray/graph/files/internal/parser.h"
 
 namespace garray::graph_internal {
 namespace {
-
-std::string LowerWord(Fields& line) { return absl::AsciiStrToLower(std::string(line.Word())); }
 
 struct Size {
   int64_t rows;
@@ -22,26 +19,26 @@ struct Size {
   int64_t offset;  // Of its line.
 };
 
-Size TakeSize(Fields& line, int64_t offset) {
+Size TakeSize(Fields& line) {
   const int64_t rows = line.Integer("the number of rows");
   const int64_t columns = line.Integer("the number of columns");
   const int64_t entries = line.Integer("the number of entries");
   if (columns != rows) line.Fail("the matrix is not square, as a graph's is");
-  return {rows, entries, offset};
+  return {rows, entries, line.line_offset()};
 }
 
 // Whether the first `line` after a commented-out size of so many `rows` is an entry, and not the
 // true size. "1 1 4" could be either, and matrices often begin so.
 bool IsEntry(Fields line, int64_t rows) {
-  const Size size = TakeSize(line, 0);
+  const Size size = TakeSize(line);
   return line.failed() || (size.rows == 1 && rows > 1);
 }
 
 class MatrixMarket final : public Parser {
  public:
-  explicit MatrixMarket(bool weighted) : weighted_(weighted) {}
+  using Parser::Parser;
 
-  Place ParseHeader(Fields& line, int64_t offset) override {
+  Place ParseHeader(Fields& line) override {
     if (!has_banner_ && IsMatrixMarketBanner(line)) {
       ParseBanner(line);
       return Place::kInHeader;
@@ -49,14 +46,13 @@ class MatrixMarket final : public Parser {
     if (line.kind() == Fields::Kind::kComment) {
       Fields comment = line;
       comment.EnterComment();
-      const Size size = TakeSize(comment, offset);
+      const Size size = TakeSize(comment);
       if (!comment.failed() && comment.AtEnd()) commented_size_ = size;
     }
     if (!line.AtNumber()) return Place::kInHeader;
     if (!has_banner_) line.Fail("no %%MatrixMarket banner precedes this line");
     const bool entry = commented_size_ && IsEntry(line, commented_size_->rows);
-    const Size size = entry ? *commented_size_ : TakeSize(line, offset);
-    header_.weighted = weighted_;
+    const Size size = entry ? *commented_size_ : TakeSize(line);
     header_.offset = size.offset;
     header_.last_id = size.rows;
     header_.edges = size.entries;
@@ -70,8 +66,7 @@ class MatrixMarket final : public Parser {
       if (lines.kind() != Fields::Kind::kData) continue;
       const int64_t row = lines.Id(header_.last_id);
       const int64_t column = lines.Id(header_.last_id);
-      const double weight = weighted_ ? lines.Weight() : kNoWeight;
-      if (has_values_ && !weighted_) lines.SkipWeight();
+      const double weight = has_values_ ? RequiredWeight(lines) : kNoWeight;
       parsed.edges.push_back({row, column, weight});
       ++parsed.tally.entries;
       if (!skew_ || row == column) continue;
@@ -93,22 +88,23 @@ class MatrixMarket final : public Parser {
     has_banner_ = true;
     line.EnterComment();
     line.Word();
-    const std::string object = LowerWord(line);
-    const std::string layout = LowerWord(line);
-    const std::string field = LowerWord(line);
-    const std::string symmetry = LowerWord(line);
+    const std::string object = line.LowerWord();
+    const std::string layout = line.LowerWord();
+    const std::string field = line.LowerWord();
+    const std::string symmetry = line.LowerWord();
     if (object != "matrix" || layout != "coordinate") {
       line.Fail("only a coordinate matrix is a graph, and not a dense array or a vector");
     }
     if (field == "pattern") {
-      has_values_ = weighted_ = false;
+      has_values_ = header_.weighted = false;
     } else if (field == "complex") {
-      if (weighted_) line.Fail("complex values cannot be weights (--unweighted ignores them)");
+      if (header_.weighted)
+        line.Fail("complex values cannot be weights (--unweighted ignores them)");
     } else if (field != "real" && field != "double" && !field.ends_with("integer")) {
       line.Fail("the field is not pattern, integer, real or complex");
     }
     if (symmetry == "skew-symmetric") {
-      (weighted_ ? skew_ : header_.undirected) = true;
+      (header_.weighted ? skew_ : header_.undirected) = true;
     } else if (symmetry == "symmetric" || symmetry == "hermitian") {
       header_.undirected = true;
     } else if (symmetry != "general") {
@@ -116,7 +112,6 @@ class MatrixMarket final : public Parser {
     }
   }
 
-  bool weighted_;
   std::optional<Size> commented_size_;
   bool has_banner_ = false;
   bool has_values_ = true;
@@ -134,7 +129,7 @@ bool IsMatrixMarketBanner(Fields line) {
   if (line.kind() != Fields::Kind::kComment) return false;
   const bool doubled = line.Rest().starts_with("%%");
   line.EnterComment();
-  return LowerWord(line) == "matrixmarket" && (doubled || LowerWord(line) == "matrix");
+  return line.LowerWord() == "matrixmarket" && (doubled || line.LowerWord() == "matrix");
 }
 
 }  // namespace garray::graph_internal

@@ -16,12 +16,12 @@ namespace {
 
 class Metis final : public Parser {
  public:
-  explicit Metis(bool weighted) : weighted_(weighted) {}
+  using Parser::Parser;
 
-  Place ParseHeader(Fields& line, int64_t offset) override {
+  Place ParseHeader(Fields& line) override {
     if (!line.AtNumber()) return Place::kInHeader;
     header_.undirected = true;
-    header_.offset = offset;
+    header_.offset = line.line_offset();
     header_.last_id = line.Integer("the number of vertices");
     header_.edges = line.Integer("the number of edges");
     const int64_t format = line.AtEnd() ? 0 : line.Integer("the format code");
@@ -40,7 +40,7 @@ class Metis final : public Parser {
           "counted once";
     }
     has_edge_weights_ = format % 10 == 1;
-    header_.weighted = has_edge_weights_ && weighted_;
+    header_.weighted = header_.weighted && has_edge_weights_;
     vertex_fields_ =
         format / 100 + (has_vertex_weights ? std::clamp<int64_t>(weights, 1, kMaxLine) : 0);
     constexpr int64_t kBytesPerNeighbor = 64;
@@ -97,12 +97,7 @@ class Metis final : public Parser {
     }
     while (!line.AtEnd()) {
       const int64_t neighbor = line.Id(header_.last_id);
-      double weight = kNoWeight;
-      if (has_edge_weights_ && weighted_) {
-        weight = line.Weight();
-      } else if (has_edge_weights_) {
-        line.SkipWeight();
-      }
+      const double weight = has_edge_weights_ ? RequiredWeight(line) : kNoWeight;
       ++parsed.tally.entries;
       if (vertex <= neighbor) parsed.edges.push_back({vertex, neighbor, weight});
       if (vertex == neighbor) ++parsed.tally.self_loops;
@@ -116,7 +111,6 @@ class Metis final : public Parser {
                     (weight == 0 ? 0 : std::bit_cast<uint64_t>(weight)));
   }
 
-  const bool weighted_;
   bool has_edge_weights_ = false;
   int64_t vertex_fields_ = 0;
   std::string note_;  // Follows the cause of any failure in the body.

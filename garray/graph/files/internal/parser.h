@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "garray/graph/files/internal/fields.h"
 #include "garray/graph/files/internal/line_reader.h"
 #include "garray/graph/files/options.h"
@@ -27,7 +28,7 @@ struct FileEdge {
 
 struct Header {
   bool undirected = false;
-  bool weighted = false;   // The header promises weights, and the parser takes them.
+  bool weighted = false;   // The file promises weights, and the caller wants them.
   bool bipartite = false;  // Sources and targets are numbered apart.
   int64_t last_id = 0;     // The vertices from 1 to this exist even without edges.
   int64_t edges = 0;       // As promised; 0 if the file does not say.
@@ -54,7 +55,7 @@ struct OddRows {
 // What some lines held. The sum over a file is checked against its header.
 struct Tally {
   int64_t entries = 0;
-  // For edge lists. The next two stop counting once the checks have enough.
+  // For edge lists. The next two may stop counting at 1 and at 2, which is all that is asked.
   int64_t weights = 0;
   int64_t beyond_first = 0;  // Edges with an id above the first edge's source.
   OddRows odd;
@@ -71,7 +72,7 @@ struct Tally {
   }
 };
 
-// A term of a checksum, the same in every process.
+// A hash to add to a checksum, the same in every process.
 inline uint64_t Scramble(uint64_t value) {
   constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
   value = (value + 1) * kGoldenRatio;
@@ -81,10 +82,6 @@ inline uint64_t Scramble(uint64_t value) {
 
 // What a rank has parsed so far.
 struct Parsed {
-  int64_t OffsetOf(const Fields& line) const { return chunk_offset + (line.line_start() - chunk); }
-
-  const char* chunk = nullptr;  // The text being parsed, and where it lies in the file's.
-  int64_t chunk_offset = 0;
   std::vector<FileEdge> edges;  // Of the current chunk.
   Tally tally;
   int64_t vertex = 0;  // METIS: how many vertex lines precede the next line.
@@ -94,10 +91,12 @@ class Parser {
  public:
   enum class Place : uint8_t { kInHeader, kEndOfHeader, kInBody };
 
+  // Unless `weighted`, every edge gets kNoWeight.
+  explicit Parser(bool weighted = false) : header_{.weighted = weighted} {}
   virtual ~Parser() = default;
 
-  // Gets the lines from the first on, until one is not kInHeader, and returns where `line` is.
-  virtual Place ParseHeader(Fields& line, int64_t offset) = 0;
+  // Returns which part of the file `line` is in. It gets each line until that is not kInHeader.
+  virtual Place ParseHeader(Fields& line) = 0;
   // Why a file that ends in its header is wrong.
   virtual const char* NoBody() const = 0;
   // Parses lines of the body.
@@ -112,22 +111,26 @@ class Parser {
  protected:
   // "the header promises 5 arcs, but the file has 3 (is it truncated?)"
   static std::string Contradiction(int64_t promised, const char* things, int64_t found) {
-    return "the header promises " + std::to_string(promised) + " " + things +
-           ", but the file has " + std::to_string(found) +
-           (found < promised ? " (is it truncated?)" : "");
+    return absl::StrCat("the header promises ", promised, " ", things, ", but the file has ", found,
+                        found < promised ? " (is it truncated?)" : "");
+  }
+
+  // Takes a weight that the format requires, even if it is not wanted.
+  double RequiredWeight(Fields& line) const {
+    if (header_.weighted) return line.Weight();
+    line.SkipWeight();
+    return kNoWeight;
   }
 
   Header header_;
 };
 
-// A parser that is not `weighted` gives every edge kNoWeight.
 std::unique_ptr<Parser> EdgeListParser(const ReadGraphOptions& options);
 std::unique_ptr<Parser> MatrixMarketParser(bool weighted);
 std::unique_ptr<Parser> MetisParser(bool weighted);
 std::unique_ptr<Parser> DimacsParser(bool weighted);
 std::unique_ptr<Parser> AdjacencyListParser();
-// Graphalytics' .v file. Each vertex comes as an edge to kNoTarget.
-std::unique_ptr<Parser> VertexListParser();
+std::unique_ptr<Parser> VertexListParser();  // For Graphalytics' .v file.
 
 // Whether a line before the body shows the file's format, whatever its name.
 bool IsMatrixMarketBanner(Fields line);

@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kMostSkippedKept = 32;
 
-// What separates the fields of `line`. Names may hold blanks, so after a name any other mark wins.
+// What separates the fields of `line`. Names may hold blanks, so among names those come last.
 char SeparatorOf(Fields line) {
   const std::string_view text = line.Rest();
   if (IsNumber(line.Word())) {
@@ -55,11 +55,11 @@ Row SplitNames(std::string_view text) {
 // The text of `comment`, after any label such as "Columns:".
 std::string_view WithoutLabel(Fields comment) {
   const std::string_view text = comment.Rest();
-  const std::string word = absl::AsciiStrToLower(std::string(comment.Word()));
+  const std::string word = comment.LowerWord();
   return word == "columns:" || word == "fields:" || word == "format:" ? comment.Rest() : text;
 }
 
-// Words may be a title, such as "Links from A to B".
+// Whether the words may be a title and no names, as in "Links from A to B".
 bool MayBeProse(const Row& row) {
   return row.separator == ' ' && std::ranges::count(row.cells, "to") > 0;
 }
@@ -93,8 +93,8 @@ bool Preamble::NamesColumns(const Row& row) const {
   return !MayBeProse(row) || std::abs(target - source) == 1;
 }
 
-void Preamble::AddText(const Fields& line, int64_t offset) {
-  Line added = {std::string(TextOf(line)), offset};
+void Preamble::AddText(const Fields& line) {
+  Line added = {std::string(TextOf(line)), line.line_offset()};
   if (NamesColumns(SplitNames(added.text))) {
     naming_ = std::move(added);
     skipped_.clear();
@@ -104,20 +104,20 @@ void Preamble::AddText(const Fields& line, int64_t offset) {
   skipped_.push_back(std::move(added));
 }
 
-void Preamble::AddComment(const Fields& comment, int64_t offset) {
+void Preamble::AddComment(const Fields& comment) {
   if (naming_ && !naming_->comment) return;
   const std::string_view text = WithoutLabel(comment);
   const Row row = SplitNames(text);
   // Most comments are prose, so even the first word must be a usual name for a column.
   const bool usual = !row.cells.empty() && RoleOf(row.cells[0]) != Role::kUnknown;
   if (HasPickedNames(row, options_) || (usual && NamesColumns(row))) {
-    naming_ = {std::string(text), offset, true};
+    naming_ = {std::string(text), comment.line_offset(), true};
   }
 }
 
 bool Preamble::HasSource(const Fields& line) const {
   if (!naming_ && options_.source_column.empty()) return false;
-  const Table table = Align(line);
+  const TableTop table = Align(line);
   const absl::StatusOr<Columns> columns = ChooseColumns(table, options_);
   return columns.ok() && IsNumber(table.first.Cell(columns->source));
 }
@@ -128,12 +128,12 @@ const Preamble::Line* Preamble::HeaderLine() const {
 }
 
 // Splits the first edge and the header row alike, and drops names that do not fit the edge.
-Table Preamble::Align(const Fields& edge) const {
+TableTop Preamble::Align(const Fields& edge) const {
   const Line* const line = HeaderLine();
   const std::string_view text = TextOf(edge);
-  Table table = {.names = line != nullptr ? SplitNames(line->text) : Row{},
-                 .first = Row::Split(text, SeparatorOf(edge)),
-                 .plainly_named = naming_.has_value()};
+  TableTop table = {.names = line != nullptr ? SplitNames(line->text) : Row{},
+                    .first = Row::Split(text, SeparatorOf(edge)),
+                    .clearly_named = naming_.has_value()};
   std::vector<std::string>& names = table.names.cells;
   if (Row alike = Row::Split(text, table.names.separator);
       table.names.separator != ' ' && alike.cells.size() > 1 &&
@@ -167,7 +167,7 @@ Table Preamble::Align(const Fields& edge) const {
 
 // The first skipped line that may be an edge between vertices that have names, or null. One line of
 // words alone is taken for a header row.
-const Preamble::Line* Preamble::SkippedEdge(const Table& table) const {
+const Preamble::Line* Preamble::SkippedEdge(const TableTop& table) const {
   const Line* first = nullptr;
   for (const Line& line : skipped_) {
     const Row row = Row::Split(line.text, table.first.separator);
@@ -181,7 +181,7 @@ const Preamble::Line* Preamble::SkippedEdge(const Table& table) const {
 }
 
 Columns Preamble::Finish(Fields& edge, int64_t lines, std::vector<Fault>& warnings) const {
-  const Table table = Align(edge);
+  const TableTop table = Align(edge);
   const absl::StatusOr<Columns> columns = ChooseColumns(table, options_);
   if (!columns.ok()) {
     edge.Fail(std::string(columns.status().message()));
@@ -196,8 +196,8 @@ Columns Preamble::Finish(Fields& edge, int64_t lines, std::vector<Fault>& warnin
   }
   const Line* const header = HeaderLine();
   if (header == nullptr) return *columns;
-  if (!columns->doubt.empty()) {
-    warnings.push_back({header->offset, columns->doubt});
+  if (!columns->warning.empty()) {
+    warnings.push_back({header->offset, columns->warning});
   } else if (naming_ && !header->comment && !PicksColumns(options_) &&
              std::ssize(table.names.cells) < table.first.Filled() && !table.names.cells.empty()) {
     warnings.push_back({header->offset,

@@ -19,15 +19,15 @@ class Preamble {
  public:
   explicit Preamble(ReadGraphOptions options) : options_(std::move(options)) {}
 
-  // Take the lines in order. `comment` stands after the marks that begin it.
-  void AddText(const Fields& line, int64_t offset);
-  void AddComment(const Fields& comment, int64_t offset);
+  // Take the lines in order. A `comment` has had EnterComment called.
+  void AddText(const Fields& line);
+  void AddComment(const Fields& comment);
 
   // Whether `line` has a number where the header row or the options put the source.
   bool HasSource(const Fields& line) const;
 
-  // Returns the columns, or fails the first `edge`, which is after `lines` lines. Adds what it had
-  // to guess to `warnings`.
+  // Returns the columns, given the first `edge` and how many `lines` precede it, or calls
+  // edge.Fail. Adds what it had to guess to `warnings`.
   Columns Finish(Fields& edge, int64_t lines, std::vector<Fault>& warnings) const;
 
  private:
@@ -39,11 +39,11 @@ class Preamble {
 
   bool NamesColumns(const Row& row) const;
   const Line* HeaderLine() const;
-  Table Align(const Fields& edge) const;
-  const Line* SkippedEdge(const Table& table) const;
+  TableTop Align(const Fields& edge) const;
+  const Line* SkippedEdge(const TableTop& table) const;
 
   ReadGraphOptions options_;
-  std::optional<Line> naming_;  // The last line that plainly names the columns.
+  std::optional<Line> naming_;  // The last line that clearly names the columns.
   std::vector<Line> skipped_;   // Of the lines of text after it: the first few, and the last.
 };
 

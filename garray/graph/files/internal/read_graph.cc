@@ -2,19 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <functional>
+#include <memory>
 #include <new>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "garray/base/internal/log.h"
 #include "garray/graph/builder.h"
 #include "garray/graph/files/internal/graph_file.h"
 #include "garray/graph/files/internal/names.h"
-#include "garray/graph/internal/out_of_memory.h"
+#include "garray/graph/internal/collective.h"
+#include "spdlog/sinks/stdout_sinks.h"
 
 namespace garray {
 namespace graph_internal {
@@ -23,27 +26,38 @@ namespace {
 struct Input {
   GraphFile edges;
   std::optional<GraphFile> vertices;  // Of a Graphalytics pair.
-  std::string vertices_path;
 };
 
 absl::StatusOr<Input> OpenHere(const std::string& path, const ReadGraphOptions& options) {
-  using Role = GraphFile::Role;
+  using Contents = GraphFile::Contents;
   GraphPaths paths = {.edges = path};
   if (options.format.value_or(GraphFormat::kEdgeList) == GraphFormat::kEdgeList) {
     GARRAY_ASSIGN_OR_RETURN(paths, FindGraphPaths(path));
   }
   const bool pair = !paths.vertices.empty();
   GARRAY_ASSIGN_OR_RETURN(
-      GraphFile edges, GraphFile::Open(paths.edges, options, pair ? Role::kEdges : Role::kGraph));
-  Input input = {.edges = std::move(edges), .vertices_path = paths.vertices};
+      GraphFile edges,
+      GraphFile::Open(paths.edges, options, pair ? Contents::kEdges : Contents::kGraph));
+  Input input = {.edges = std::move(edges)};
   if (pair) {
-    GARRAY_ASSIGN_OR_RETURN(input.vertices, GraphFile::Open(paths.vertices, {}, Role::kVertices));
+    GARRAY_ASSIGN_OR_RETURN(input.vertices,
+                            GraphFile::Open(paths.vertices, {}, Contents::kVertices));
   }
   return input;
 }
 
-std::string Mention(const char* option, const std::string& value) {
+std::string IfGiven(const char* option, const std::string& value) {
   return value.empty() ? "" : absl::StrCat(", ", option, " ", value);
+}
+
+// Writes rank 0's warning as garray's log would.
+void LogWarning(const std::string& message) {
+  spdlog::logger log("garray", std::make_shared<spdlog::sinks::stderr_sink_mt>());
+  log.set_pattern("[%n] [rank 0] [%l] %v");
+  if (const char* level = std::getenv("GARRAY_LOG_LEVEL"); level != nullptr && *level != '\0') {
+    log.set_level(spdlog::level::from_str(absl::AsciiStrToLower(level)));
+  }
+  log.warn(message);
 }
 
 // Collective, as are the functions below.
@@ -60,9 +74,9 @@ absl::StatusOr<Input> Open(const Team& team, const char* operation, const std::s
       options.directed ? "" : ", undirected", options.weighted ? "" : ", unweighted",
       options.discard_weights ? ", discarding weights" : "",
       options.refuse_negative_weights ? ", refusing negative weights" : "",
-      Mention("source column", options.source_column),
-      Mention("target column", options.target_column),
-      Mention("weight column", options.weight_column),
+      IfGiven("source column", options.source_column),
+      IfGiven("target column", options.target_column),
+      IfGiven("weight column", options.weight_column),
       options.header_lines ? absl::StrCat(", header lines ", *options.header_lines) : "");
   GARRAY_RETURN_IF_ERROR(team.Agree(operation, arguments, input.status()));
   const std::optional<GraphFile>& vertices = input->vertices;
@@ -83,17 +97,17 @@ absl::Status FirstFault(const Team& team, const GraphFile& file, const Fault& fa
 
 absl::Status ReadShare(const Team& team, const GraphFile& file, const ReadGraphOptions& options,
                        EdgeVisitor visit) {
-  const FilePart part = {team.rank(), team.size()};
-  const int64_t lines = file.CountLines(part);
+  const FileShare share = {team.rank(), team.size()};
+  const int64_t lines = file.CountLines(share);
   GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
   GARRAY_ASSIGN_OR_RETURN(const int64_t before, team.ExclusiveScan(lines, Op::kSum));
   Tally tally;
-  GARRAY_RETURN_IF_ERROR(FirstFault(team, file, file.Read(part, before, visit, tally)));
+  GARRAY_RETURN_IF_ERROR(FirstFault(team, file, file.Read(share, before, visit, tally)));
   GARRAY_ASSIGN_OR_RETURN(const Tally total, team.AllReduce(tally, std::plus<Tally>()));
   GARRAY_RETURN_IF_ERROR(FirstFault(team, file, file.Check(total)));
   if (team.rank() == 0) {
     for (const std::string& warning : file.Warnings(total)) {
-      options.warn ? options.warn(warning) : internal::LogWarning(warning);
+      options.warn ? options.warn(warning) : LogWarning(warning);
     }
   }
   return AgreeOnMemory(team);
@@ -116,10 +130,9 @@ absl::Status CheckHeader(const Team& team, const GraphFile& file, const ReadGrap
 }
 
 // Fails if the graph has a vertex that the .v file, whose ids have `checksum`, does not list.
-absl::Status CheckVertices(const Graph& graph, const Input& input, const GraphFile& vertices,
+absl::Status CheckVertices(const Graph& graph, const GraphFile& edges, const GraphFile& vertices,
                            uint64_t checksum) {
-  const auto block = graph.ids().Local();
-  const std::span<const int64_t> own(block.data(), static_cast<size_t>(block.size()));
+  const std::span<const int64_t> own = graph.ids().Local().span();
   for (const int64_t id : own) checksum -= Scramble(static_cast<uint64_t>(id));
   GARRAY_ASSIGN_OR_RETURN(checksum, graph.team().AllReduce(checksum, std::plus<uint64_t>()));
   if (checksum == 0) return absl::OkStatus();
@@ -139,8 +152,8 @@ absl::Status CheckVertices(const Graph& graph, const Input& input, const GraphFi
     if (!listed[i]) unlisted.push_back(own[i]);
   }
   const std::string cause =
-      absl::StrCat("the edge names a vertex that is not in ", input.vertices_path);
-  return FirstFault(graph.team(), input.edges, input.edges.FindMention(unlisted, cause));
+      absl::StrCat("the edge names a vertex that is not in ", vertices.path());
+  return FirstFault(graph.team(), edges, edges.FindEdgeAt(unlisted, cause));
 }
 
 absl::StatusOr<Graph> Build(const Team& team, const Input& input, const ReadGraphOptions& options) {
@@ -177,7 +190,7 @@ absl::StatusOr<Graph> Build(const Team& team, const Input& input, const ReadGrap
   GARRAY_ASSIGN_OR_RETURN(
       Graph graph, builder.Build(team, {.directed = options.directed && !header.undirected}));
   if (input.vertices) {
-    GARRAY_RETURN_IF_ERROR(CheckVertices(graph, input, *input.vertices, checksum));
+    GARRAY_RETURN_IF_ERROR(CheckVertices(graph, input.edges, *input.vertices, checksum));
   }
   return graph;
 }
@@ -188,7 +201,7 @@ absl::StatusOr<Graph> Build(const Team& team, const Input& input, const ReadGrap
 absl::StatusOr<Graph> ReadGraph(const Team& team, const std::string& path,
                                 const ReadGraphOptions& options) {
   GARRAY_ASSIGN_OR_RETURN(const auto input, graph_internal::Open(team, "ReadGraph", path, options));
-  return graph_internal::CatchOutOfMemory(
+  return graph_internal::UnlessOutOfMemory(
       team, "ReadGraph", [&] { return graph_internal::Build(team, input, options); });
 }
 
@@ -205,7 +218,7 @@ absl::Status ReadArcs(
       if (undirected && source != target) visit(target, source, weight);
     }
   };
-  return graph_internal::CatchOutOfMemory(team, "ReadArcs", [&] {
+  return graph_internal::UnlessOutOfMemory(team, "ReadArcs", [&] {
     return graph_internal::ReadShare(team, input.edges, options, visit_arcs);
   });
 }

@@ -1,35 +1,32 @@
-#ifndef GARRAY_GRAPH_INTERNAL_NUMBERING_H_
-#define GARRAY_GRAPH_INTERNAL_NUMBERING_H_
+#ifndef GARRAY_GRAPH_INTERNAL_KEY_INDEXER_H_
+#define GARRAY_GRAPH_INTERNAL_KEY_INDEXER_H_
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
-#include <limits>
 #include <utility>
 
 #include "absl/hash/hash.h"
 #include "garray/graph/internal/large_vector.h"
-#include "garray/graph/internal/part.h"
 
 namespace garray::graph_internal {
 
-// The most vertices that one rank deals with, its own and others'.
-inline constexpr int64_t kMostSlots = std::numeric_limits<Slot>::max() - 64;
-
-// Gives non-negative keys the numbers 0, 1, 2 ... as they first appear. The caller stops at
-// kMostSlots. It probes linearly, so that a prefetch brings all that a search needs: in Abseil's
-// table, where the entry lies is known only once its control bytes have arrived.
-class Numbering {
+// Gives non-negative keys the indices 0, 1, 2 ... as they first appear. The caller stops at
+// kMostLocalVertices.
+//
+// It is a hash table with linear probing, so that one prefetch brings all that a search needs.
+// Abseil's table would take two cache misses in a row: the control bytes, and then the entry.
+class KeyIndexer {
  public:
   struct Entry {
     int64_t key;
-    Slot number;
+    uint32_t index;
   };
 
-  Slot NumberOf(int64_t key) {
+  uint32_t IndexOf(int64_t key) {
     Entry& entry = Find(key);
-    if (entry.key == key) return entry.number;
+    if (entry.key == key) return entry.index;
     // Growing comes first, so that the table cannot fill up if that throws.
     Entry& fresh = size_ < table_.size() / 4 * 3 ? entry : GrowFor(key);
     fresh = {key, size_};
@@ -73,9 +70,9 @@ class Numbering {
   }
 
   LargeVector<Entry> table_ = LargeVector<Entry>(16, kFree);  // A power of two long.
-  Slot size_ = 0;
+  uint32_t size_ = 0;
 };
 
 }  // namespace garray::graph_internal
 
-#endif  // GARRAY_GRAPH_INTERNAL_NUMBERING_H_
+#endif  // GARRAY_GRAPH_INTERNAL_KEY_INDEXER_H_
