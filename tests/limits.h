@@ -11,7 +11,10 @@
 #include <vector>
 
 #include "absl/base/config.h"  // IWYU pragma: keep
+#include "absl/status/status.h"
+#include "garray/team/team.h"
 #include "gtest/gtest.h"
+#include "tests/status_matchers.h"
 
 namespace garray::test {
 
@@ -55,6 +58,12 @@ class FilledDescriptors {
  private:
   std::vector<int> gaps_;
 };
+
+// Returns the status of `call`, during which the last rank's `resource` is limited to `most`.
+absl::Status Under(const Team& team, int resource, int64_t most, auto call) {
+  const ScopedLimit limit(team.rank() == team.size() - 1, resource, most);
+  return StatusOf(call());
+}
 
 inline int64_t AddressSpaceInUse() {
   int64_t pages = 0;

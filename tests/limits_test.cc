@@ -17,10 +17,6 @@ constexpr int64_t kMiB = 1 << 20;
 
 class Limits : public TeamTest {
  protected:
-  absl::Status Under(int resource, int64_t most, auto call) {
-    const ScopedLimit limit(rank() == last(), resource, most);
-    return StatusOf(call());
-  }
   bool last_shares_memory() const {
     return team().AllReduce(rank() == last() && team().node_ranks().size() > 1, Op::kOr).value();
   }
@@ -42,9 +38,9 @@ TEST_P(Limits, NoDescriptorIsAStatus) {
   if (!last_shares_memory()) GTEST_SKIP();
   ASSERT_OK(Array<char>::Create(team(), kMiB));  // MPI opens its connections.
   const FilledDescriptors filled;
-  EXPECT_ERROR(
-      Under(RLIMIT_NOFILE, filled.count(), [&] { return Array<char>::Create(team(), kMiB); }),
-      kResourceExhausted, "`ulimit -n`");
+  EXPECT_ERROR(Under(team(), RLIMIT_NOFILE, filled.count(),
+                     [&] { return Array<char>::Create(team(), kMiB); }),
+               kResourceExhausted, "`ulimit -n`");
   ASSERT_OK(Array<char>::Create(team(), kMiB));
 }
 
@@ -52,7 +48,8 @@ TEST_P(Limits, NoMemoryIsAStatus) {
   if (kSanitized) GTEST_SKIP() << "a sanitizer ends the process when it cannot allocate";
   const auto expect_short = [&](auto call) {
     ASSERT_OK(team().Sync());
-    EXPECT_ERROR(Under(RLIMIT_AS, AddressSpaceInUse() + (16 * kMiB), call), kResourceExhausted, "");
+    EXPECT_ERROR(Under(team(), RLIMIT_AS, AddressSpaceInUse() + (16 * kMiB), call),
+                 kResourceExhausted, "");
     ASSERT_OK(call());
   };
   const int64_t size = 100 * kMiB * ranks();
@@ -84,15 +81,15 @@ TEST_P(LongMessages, ThatTheReceiverCannotHoldAreAStatus) {
         team(), [&](Outbox<std::string_view>& outbox) { outbox.Send(last(), text); },
         [](int /*source*/, std::string_view /*message*/) {});
   };
-  EXPECT_ERROR(Under(RLIMIT_AS, AddressSpaceInUse() + (16 * kMiB), exchange), kResourceExhausted,
-               "out of memory for a message of 100.0 MiB");
+  EXPECT_ERROR(Under(team(), RLIMIT_AS, AddressSpaceInUse() + (16 * kMiB), exchange),
+               kResourceExhausted, "out of memory for a message of 100.0 MiB");
   ASSERT_OK(exchange());
 
   ASSERT_OK_AND_ASSIGN(
       auto pair, NeighborExchange<char>::Create(team(), std::vector(rank() == 0 ? 1 : 0, last())));
   if (rank() == 0) pair.outbox(0).resize(100 * kMiB);
   const absl::Status own =
-      Under(RLIMIT_AS, AddressSpaceInUse() + (16 * kMiB), [&] { return pair.Round(); });
+      Under(team(), RLIMIT_AS, AddressSpaceInUse() + (16 * kMiB), [&] { return pair.Round(); });
   if (rank() == last())
     EXPECT_ERROR(own, kResourceExhausted, "out of memory for 100.0 MiB from rank 0");
 }

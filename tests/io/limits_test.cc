@@ -19,19 +19,13 @@ constexpr int64_t kMiB = 1 << 20;
 
 class LimitsTest : public FolderTest {
  protected:
-  // Returns what `call` does while the last rank's `resource` is limited to `most`.
-  absl::Status Under(int resource, int64_t most, auto call) {
-    const ScopedLimit limit(rank() == last(), resource, most);
-    return StatusOf(call());
-  }
-
   // Raises the limit from `least` by `step` until `call` succeeds. Until then each try must fail
   // with `cause`, and leave the folder as it was.
   void Sweep(int resource, auto least, int64_t step, const std::string& cause, auto call) {
     const std::string earlier = FileBytes(path_);
     for (int64_t steps = 0; steps < 100; ++steps) {
       ASSERT_OK(team().Sync());
-      const absl::Status status = Under(resource, least() + (steps * step), call);
+      const absl::Status status = Under(team(), resource, least() + (steps * step), call);
       if (status.ok()) {
         EXPECT_GT(steps, 0) << "the lowest limit had no effect";
         return;
@@ -56,9 +50,9 @@ TEST_P(LimitsTest, FileSize) {
   const auto save = [&] { return SaveCheckpoint(team(), path_, {{"array", array}, {"map", map}}); };
   ASSERT_OK(save());
   const auto size = static_cast<int64_t>(std::filesystem::file_size(path_));
-  EXPECT_ERROR(Under(RLIMIT_FSIZE, size - 1, save), kResourceExhausted,
+  EXPECT_ERROR(Under(team(), RLIMIT_FSIZE, size - 1, save), kResourceExhausted,
                "file size limit of 1.4 MiB");
-  ASSERT_OK(Under(RLIMIT_FSIZE, size + (48 << 10), save));
+  ASSERT_OK(Under(team(), RLIMIT_FSIZE, size + (48 << 10), save));
   Sweep(RLIMIT_FSIZE, [] { return 0; }, kMiB / 4, "raise `ulimit -f`", save);
 }
 
