@@ -9,6 +9,8 @@
 
 namespace garray::internal {
 
+constinit thread_local int reads_until_look = 1;
+
 void ServeBetweenReads(const TeamState& team) {
   using Timer = std::chrono::steady_clock;
   constexpr Timer::duration kInterval = std::chrono::microseconds(100);

@@ -7,7 +7,7 @@ namespace garray::internal {
 
 class TeamState;
 
-inline constinit thread_local int reads_until_look = 1;
+extern constinit thread_local int reads_until_look;  // Not inline: all modules share the one.
 
 // Serves other nodes if this thread has not for 0.1 ms, and sets `reads_until_look`.
 [[gnu::cold]] void ServeBetweenReads(const TeamState& team);
