@@ -1,32 +1,46 @@
+load(":merged_library.bzl", "merged_library")
 load(":package.bzl", "garray_package")
 
-# The archives that tools/install unpacks.
+merged_library(
+    name = "garray-shared",
+    library = "garray",
+    packages = [
+        "//garray",
+        "//garray/c",
+        "//garray/graph",
+        "//garray/graph/files",
+    ],
+    visibility = ["//visibility:public"],
+)
 
-_CORE = [
-    "//garray",
-    "//garray/c",
-    "//garray/graph",
-    "//garray/graph/files",
-]
+# Whatever needs HDF5.
+merged_library(
+    name = "garray-io-shared",
+    base = ":garray-shared",
+    library = "garray-io",
+    packages = [
+        "//garray/io",
+    ],
+    visibility = ["//visibility:public"],
+)
+
+# The archives that tools/install unpacks.
 
 garray_package(
     name = "garray",
     files = {
-        "garray.pc": "lib/pkgconfig",
         "garrayConfig.cmake": "lib/cmake/garray",
         "garrayConfigVersion.cmake": "lib/cmake/garray",
         "//garray/doctor:garray-doctor": "bin",
     },
-    libraries = _CORE,
+    library = ":garray-shared",
     module = "@mpi//:module",
+    pkg_config = "garray.pc",
 )
 
 garray_package(
     name = "garray-io",
-    files = {
-        "garray-io.pc": "lib/pkgconfig",
-    },
-    libraries = ["//garray/io"],
+    library = ":garray-io-shared",
     module = "@hdf5//:module",
-    without = _CORE,
+    pkg_config = "garray-io.pc",
 )

@@ -1,4 +1,5 @@
 # find_package(garray) defines garray::garray. COMPONENTS io adds garray::io, for checkpoints.
+# Those are static, and garray::garray_shared and garray::io_shared are the shared libraries.
 # The flags come from the pkg-config modules beside this file.
 include(CMakeFindDependencyMacro)
 find_dependency(PkgConfig)
@@ -31,6 +32,7 @@ function(_garray_import target module)
 endfunction()
 
 _garray_import(garray garray)
+_garray_import(garray_shared garray-shared)
 if(NOT TARGET garray::garray)
   set(garray_FOUND FALSE)
   return()
@@ -40,6 +42,7 @@ foreach(_garray_component IN LISTS garray_FIND_COMPONENTS)
       "garray has no component ${_garray_component}. It has io if HDF5 was there to build with.")
   if(_garray_component STREQUAL "io" AND EXISTS "${_garray_modules}/garray-io.pc")
     _garray_import(io garray-io)
+    _garray_import(io_shared garray-io-shared)
   endif()
   if(TARGET garray::${_garray_component})
     set(garray_${_garray_component}_FOUND TRUE)
