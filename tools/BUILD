@@ -1,6 +1,8 @@
 package(default_visibility = ["//:__subpackages__"])
 
 exports_files([
+    "check-boundary",
+    "check-headers",
     "mpi-test",
     "mpirun",
     "mpirun-hosts",
