@@ -7,6 +7,8 @@ export MPICC=cc MPICXX=c++
 
 mkdir -p right/{garray/{c,team/internal,graph/{internal,files}},examples}
 echo '#include "garray/team/internal/state.h"' >right/garray/team/team.h
+echo '#include "garray/team/team.h"' >right/garray/garray.h
+echo '#include "garray/garray.h"' >right/garray/graph/bfs.h
 echo 'struct State;' >right/garray/team/internal/state.h
 echo '#include "garray/graph/internal/part.h"  // Not internal::State.' >right/garray/graph/graph.h
 echo 'namespace graph_internal {}' >right/garray/graph/internal/part.h
@@ -28,6 +30,7 @@ refuses() {
 refuses check-headers garray/graph/graph.h 'State* Declared();'
 refuses check-headers garray/team/team.h 'std::vector<int> Ranks();'
 refuses check-headers garray/team/team.h '#include "garray/team/internal/absent.h"'
+refuses check-headers garray/graph/bfs.h 'Undeclared Call();' # After a precompiled header.
 refuses check-headers garray/team/internal/unused.h 'struct Unused;'
 refuses check-headers garray/c/garray.h 'bool garray_ready(void);'
 refuses check-boundary garray/graph/graph.h '#include "garray/team/internal/state.h"'
