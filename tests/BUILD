@@ -55,6 +55,7 @@ garray_test(
 ) for name, parts in {
     "algorithms": [
         "algorithms",
+        "arguments",
         "halo",
         "sort",
     ],
@@ -209,13 +210,6 @@ mpi_test(
     deps = [":mpi_test"],
 )
 
-mpi_test(
-    name = "c_test",
-    srcs = ["c_test.c"],
-    tags = ["hosts"],
-    deps = ["//garray/c"],
-)
-
 garray_c_binary(
     name = "broken_mpi.so",
     srcs = ["broken_mpi.c"],
@@ -231,6 +225,40 @@ sh_test(
         "expect.sh",
         ":broken_mpi.so",
         "//garray/doctor:garray-doctor",
+        "//tools:launchers",
+    ],
+    tags = [
+        "exclusive",
+        "hosts",
+        "nosan",  # A sanitizer's runtime must be the first library.
+    ],
+)
+
+garray_c_binary(
+    name = "late_load",
+    srcs = ["late_load.c"],
+    linkopts = ["-ldl"],
+    deps = ["@mpi"],
+)
+
+garray_binary(
+    name = "late_module.so",
+    srcs = ["late_module.cc"],
+    copts = [
+        "-O0",
+        "-fPIC",
+    ],
+    linkshared = True,
+    deps = ["//garray"],
+)
+
+sh_test(
+    name = "late_load_test",
+    srcs = ["late_load_test.sh"],
+    data = [
+        "expect.sh",
+        ":late_load",
+        ":late_module.so",
         "//tools:launchers",
     ],
     tags = [

@@ -11,12 +11,12 @@ garray_library(
         "//tests:__subpackages__",
     ],
     deps = [
+        "//garray/array",
         "//garray/base",
         "//garray/check",
         "//garray/exchange",
         "//garray/layout",
         "//garray/rma",
-        "//garray/sync",
         "//garray/team",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:inlined_vector",

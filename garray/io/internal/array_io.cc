@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "garray/array/internal/array_core.h"
+#include "garray/array/internal/transfer.h"
 #include "garray/base/internal/catch.h"
 #include "garray/base/internal/hash.h"
 #include "garray/base/internal/memory.h"
@@ -31,41 +32,21 @@ constexpr Coords kUnitSteps = {1, 1, 1, 1, 1, 1, 1};
 
 void Move(const ArrayCore& array, Access::Kind kind, const BoxRef& box, std::byte* buffer) {
   const Coords strides = DenseStrides(box);
-  array.RunUnchecked(
-      {.access = Access::Copy(kind, buffer), .box = box, .buffer_strides = strides.data()});
+  RunUnchecked(
+      array, {.access = Access::Copy(kind, buffer), .box = box, .buffer_strides = strides.data()});
 }
 
 absl::Status Resize(std::vector<std::byte>& buffer, int64_t bytes) {
-  return Catch([&] {
-    buffer.resize(bytes);
-    return absl::OkStatus();
-  });
+  return CatchOutOfMemory([&] { buffer.resize(bytes); });
 }
 
 // The elements from `first` up to `end` in row-major order.
 struct Stretch {
-  // Calls `visit(box, bytes)` for the few boxes that make it up, with the bytes before each.
-  void ForEachBox(absl::FunctionRef<void(const BoxRef&, int64_t bytes)> visit) const {
-    const Layout& layout = array.layout();
-    for (int64_t at = first; at < end;) {
-      Coords lo = {};
-      Coords hi = {};
-      int64_t rest = at;
-      int64_t size = 1;
-      bool whole = true;  // Whether the box spans all the later dimensions.
-      for (int d = layout.dims() - 1; d >= 0; --d) {
-        const int64_t extent = layout.shape()[d];
-        lo[d] = rest % extent;
-        rest /= extent;
-        const int64_t count = whole ? std::min(extent - lo[d], (end - at) / size) : 1;
-        hi[d] = lo[d] + count;
-        whole &= count == extent;
-        size *= count;
-      }
-      visit({layout.dims(), lo.data(), hi.data(), kUnitSteps.data()},
-            (at - first) * array.window().type().size);
-      at += size;
-    }
+  void ForEachBox(absl::FunctionRef<void(const BoxRef& part, int64_t before)> visit) const {
+    const Coords zeros = {};
+    const BoxRef all = {array.layout().dims(), zeros.data(), array.layout().shape().data(),
+                        kUnitSteps.data()};
+    ForEachBoxOfStretch(all, first, end - first, visit);
   }
 
   // Its elements if they lie side by side in this rank's block, else null.
@@ -73,7 +54,7 @@ struct Stretch {
     int64_t start = -1;
     int64_t next = -1;
     bool adjacent = true;
-    ForEachBox([&](const BoxRef& box, int64_t /*bytes*/) {
+    ForEachBox([&](const BoxRef& box, int64_t /*before*/) {
       array.layout().Split(box, DenseStrides(box).data(), [&](const Patch& patch) {
         if (start < 0) start = next = patch.offset;
         adjacent &=
@@ -81,7 +62,7 @@ struct Stretch {
         next += box.size();
       });
     });
-    return adjacent ? array.OwnBlock() + (start * array.window().type().size) : nullptr;
+    return adjacent ? array.OwnBlock() + (start * array.type().size) : nullptr;
   }
 
   const ArrayCore& array;
@@ -92,30 +73,31 @@ struct Stretch {
 // Collective. Passes this rank's share of the array through memory, from the file if `load` and
 // else from the array, and to the file unless that is null. Returns the whole array's checksum.
 absl::StatusOr<uint64_t> Stream(const ArrayCore& array, const Dataset* file, bool load) {
-  const int64_t size = array.window().type().size;
-  const int64_t segment = std::max<int64_t>(kSegmentBytes / size, 1);
-  const int64_t tile = segment * std::max<int64_t>(kTileBytes / (segment * size), 1);
-  const auto [first, end] = ShareOf(array.team(), DivideUp(array.layout().size(), segment));
-  const int64_t last = std::min(end * segment, array.layout().size());
+  const int64_t size = array.type().size;
+  const int64_t section = std::max<int64_t>(kSectionBytes / size, 1);
+  const int64_t portion = section * std::max<int64_t>(kPortionBytes / (section * size), 1);
+  const auto [first, end] = ShareOf(array.team(), DivideUp(array.layout().size(), section));
+  const int64_t last = std::min(end * section, array.layout().size());
   std::vector<std::byte> buffer;
   uint64_t checksum = 0;
   absl::Status status;
-  for (int64_t at = first * segment; at < last && status.ok(); at += tile) {
-    const Stretch stretch = {array, at, std::min(at + tile, last)};
+  for (int64_t at = first * section; at < last && status.ok(); at += portion) {
+    const Stretch stretch = {array, at, std::min(at + portion, last)};
     std::byte* const in_place = stretch.InPlace();
     if (in_place == nullptr) status = Resize(buffer, (stretch.end - at) * size);
     if (!status.ok()) break;
     std::byte* const bytes = in_place != nullptr ? in_place : buffer.data();
-    stretch.ForEachBox([&](const BoxRef& box, int64_t skip) {
-      if (load) status.Update(file->Read(box, bytes + skip));
+    stretch.ForEachBox([&](const BoxRef& box, int64_t before) {
+      std::byte* const part = bytes + (before * size);
+      if (load) status.Update(file->Read(box, part));
       if (in_place == nullptr) {
-        Move(array, load ? Access::Kind::kPut : Access::Kind::kGet, box, bytes + skip);
+        Move(array, load ? Access::Kind::kPut : Access::Kind::kGet, box, part);
       }
-      if (!load && file != nullptr) status.Update(file->Write(box, bytes + skip));
+      if (!load && file != nullptr) status.Update(file->Write(box, part));
     });
-    for (int64_t i = at; i < stretch.end; i += segment) {
-      checksum += StableHash(bytes + ((i - at) * size), std::min(segment, stretch.end - i) * size,
-                             i / segment);
+    for (int64_t i = at; i < stretch.end; i += section) {
+      checksum += StableHash(bytes + ((i - at) * size), std::min(section, stretch.end - i) * size,
+                             i / section);
     }
     array.team().Progress();
   }
@@ -123,27 +105,27 @@ absl::StatusOr<uint64_t> Stream(const ArrayCore& array, const Dataset* file, boo
   return array.team().AllReduce(checksum, Op::kSum);
 }
 
-// Collective, but the status is this rank's alone. Reads tiles of whole chunks, so that each is
+// Collective, but the status is this rank's alone. Reads portions of whole chunks, so that each is
 // decompressed once.
 absl::Status ReadChunks(const Dataset& dataset, const std::vector<int64_t>& chunk,
                         const ArrayCore& array) {
   const CoordSpan shape = array.layout().shape();
   const int dims = array.layout().dims();
   if (array.layout().size() == 0) return absl::OkStatus();
-  Coords tile = {};
-  int64_t bytes = array.window().type().size;
-  for (int d = 0; d < dims; ++d) bytes *= tile[d] = std::clamp<int64_t>(chunk[d], 1, shape[d]);
-  int64_t tiles = 1;
+  Coords portion = {};
+  int64_t bytes = array.type().size;
+  for (int d = 0; d < dims; ++d) bytes *= portion[d] = std::clamp<int64_t>(chunk[d], 1, shape[d]);
+  int64_t portions = 1;
   // Small chunks cost HDF5 kilobytes of bookkeeping each.
   for (int64_t d = dims - 1, most_chunks = 1024; d >= 0; --d) {
-    const int64_t chunks = std::clamp<int64_t>(std::min(kTileBytes / bytes, most_chunks), 1,
-                                               DivideUp(shape[d], tile[d]));
-    tile[d] *= chunks;
+    const int64_t chunks = std::clamp<int64_t>(std::min(kPortionBytes / bytes, most_chunks), 1,
+                                               DivideUp(shape[d], portion[d]));
+    portion[d] *= chunks;
     bytes *= chunks;
     most_chunks /= chunks;
-    tiles *= DivideUp(shape[d], tile[d]);
+    portions *= DivideUp(shape[d], portion[d]);
   }
-  const auto [first, end] = ShareOf(array.team(), tiles);
+  const auto [first, end] = ShareOf(array.team(), portions);
   if (first == end) bytes = 0;
   // The file sets the size of a chunk, up to 4 GiB, and HDF5 may hold a copy of it.
   GARRAY_RETURN_IF_ERROR(array.team().CheckMemory("its chunks", 2 * bytes));
@@ -153,9 +135,9 @@ absl::Status ReadChunks(const Dataset& dataset, const std::vector<int64_t>& chun
     Coords lo = {};
     Coords hi = {};
     for (int64_t d = dims - 1, rest = number; d >= 0; --d) {
-      lo[d] = rest % DivideUp(shape[d], tile[d]) * tile[d];
-      hi[d] = std::min(lo[d] + tile[d], shape[d]);
-      rest /= DivideUp(shape[d], tile[d]);
+      lo[d] = rest % DivideUp(shape[d], portion[d]) * portion[d];
+      hi[d] = std::min(lo[d] + portion[d], shape[d]);
+      rest /= DivideUp(shape[d], portion[d]);
     }
     const BoxRef box = {dims, lo.data(), hi.data(), kUnitSteps.data()};
     // HDF5 may leave the buffer as it is where no chunk was ever written.

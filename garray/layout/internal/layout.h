@@ -44,6 +44,9 @@ inline int64_t Wrap(int64_t index, int64_t extent) {
   return rest < 0 ? rest + extent : rest;
 }
 
+// Returns InvalidArgument unless an array can have so many dimensions.
+absl::Status CheckDimensionCount(int64_t dims);
+
 // The untyped core of Distribution: one Axis a dimension, with ranks row-major on their grid.
 class Layout {
  public:
@@ -103,9 +106,9 @@ class Layout {
   int64_t StoredSize(int rank) const;
   Coords GlobalIndex(const Location& location) const;
 
-  // End the job if the rank, or the offset in its block, does not exist.
-  void RequireRank(int rank) const;
-  void RequireOffset(const Location& location) const;
+  // Return OutOfRange if the rank, or the offset in its block, does not exist.
+  absl::Status CheckRank(int rank) const;
+  absl::Status CheckOffset(const Location& location) const;
 
   // Returns InvalidArgument if `box` is reversed or a step is not positive, and OutOfRange if it is
   // not empty and reaches outside the shape.
@@ -141,6 +144,12 @@ class Layout {
   int64_t size_ = 0;
   std::array<Axis, kMaxDimensions> axes_;
 };
+
+// A *stretch* is a run of a box's elements in row-major order. This cuts the one with `count` from
+// number `first` on into a few boxes, and calls `visit` with each and the number of elements before
+// it.
+void ForEachBoxOfStretch(const BoxRef& box, int64_t first, int64_t count,
+                         absl::FunctionRef<void(const BoxRef& part, int64_t before)> visit);
 
 // The strides of a buffer that holds a checked `box` without gaps.
 inline Coords DenseStrides(const BoxRef& box) {

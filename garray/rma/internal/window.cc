@@ -26,7 +26,7 @@
 #include "garray/rma/internal/stripe_locks.h"
 #include "garray/rma/request.h"
 #include "garray/team/internal/collective.h"
-#include "garray/team/internal/mpi_util.h"
+#include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/node_segment.h"
 #include "garray/team/internal/segment.h"
 #include "garray/team/internal/team_state.h"
@@ -128,16 +128,16 @@ absl::Status Window::Allocate(const Spec& spec) {
   for (int i = 0; i < node_size; ++i)
     direct_[node[i] - first_direct_] = segment_.data() + starts[i] + header;
   locks_.Attach(segment_.data(), segment_.data() + starts[0]);
-  paces_reads_ = team_->MayServeOtherNodes();
+  paces_reads_ = team_->poller().MayServeOtherNodes();
   if (flat) {
     flat_ = direct_[0];
     flat_size_ = static_cast<uint64_t>(node_bytes / type_.size);
     flat_read_size_ = paces_reads_ ? 0 : flat_size_;
   }
 
-  const auto slot = std::ranges::find(node, team_->rank()) - node.begin();
+  const auto position = std::ranges::find(node, team_->rank()) - node.begin();
   const int64_t own_bytes = spec.block_size(team_->rank()) * type_.size;
-  own = segment_.Populate(slot == 0 ? 0 : starts[slot], starts[slot + 1]);
+  own = segment_.Populate(position == 0 ? 0 : starts[position], starts[position + 1]);
   segment_.CloseFile();
   if (own.ok() && spec.fill != nullptr) {
     FillElements(Direct(team_->rank()), own_bytes, spec.fill, type_.size);
@@ -162,8 +162,7 @@ void Window::Start(const Access& access, const Patch& patch, Request* request, b
   if (access.results != nullptr) NoteRead();
   if (NeedsNetwork(access, patch.rank)) {
     network_->Start(access, patch,
-                    request != nullptr ? RequestAccess::TicketFor(*request, network_) : 0,
-                    copy_values);
+                    request != nullptr ? RequestAccess::IdFor(*request, network_) : 0, copy_values);
   } else if (access.atomic()) {
     CombineDirect(access, type_, patch, Direct(patch.rank), locks_);
   } else {

@@ -1,4 +1,3 @@
-
 #ifndef GARRAY_TEAM_INTERNAL_CLOCK_H_
 #define GARRAY_TEAM_INTERNAL_CLOCK_H_
 
@@ -19,6 +18,7 @@ class Clock {
   static Clock& OfProcess();
 
   int process() const { return process_; }
+  int64_t processes() const { return std::ssize(*others_); }
   int64_t now() const { return now_; }
   // With 0 for this process. A merge that changes them makes a new list.
   const std::shared_ptr<const Times>& others() const { return others_; }
@@ -31,7 +31,7 @@ class Clock {
  private:
   Clock();
 
-  int process_ = 0;
+  int process_;
   int64_t now_ = 1;
   std::shared_ptr<const Times> others_;
 };
