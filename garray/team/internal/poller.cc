@@ -48,6 +48,8 @@ void Poller::StartThread() {
   });
 }
 
+constinit thread_local int reads_until_look = 1;
+
 void ServeBetweenReads(const TeamState& team) {
   using Timer = std::chrono::steady_clock;
   constexpr Timer::duration kInterval = std::chrono::microseconds(100);
