@@ -19,6 +19,7 @@ merged_library(
     base = ":garray-shared",
     library = "garray-io",
     packages = [
+        "//garray/c:checkpoint",
         "//garray/io",
     ],
     visibility = ["//visibility:public"],

@@ -82,7 +82,39 @@ TEST_P(Arguments, AListIsWhateverASpanTakes) {
   EXPECT_TRUE(gathered(array.Gather(Array<int>::Indices(indices), seen)));
   EXPECT_TRUE(gathered(array.Gather(Convertible(), seen)));
   ASSERT_OK(array.CollectiveGather({}, {}));
+
+  struct View {
+    int* begin() const { return items.data(); }
+    int* end() const { return items.data() + items.size(); }
+    operator std::span<int>() const { return items; }  // NOLINT(google-explicit-constructor)
+    std::span<int> items;
+  };
+  EXPECT_TRUE(gathered(array.Gather(indices, View{seen})));
 }
+
+// NOLINTBEGIN(*-avoid-c-arrays)
+TEST_P(Arguments, ABuiltInArrayOfBoolsIsAListAndNotOneTrue) {
+  const int64_t keys[] = {0, 1};
+  const bool values[] = {false, true};
+  ASSERT_OK_AND_ASSIGN(auto flags, Array<bool>::Create(team(), 2));
+  ASSERT_OK(flags.ScatterAccumulate(keys, values, Op::kReplace));
+  EXPECT_FALSE(flags.Load(0));
+  ASSERT_OK(flags.CollectiveScatterAccumulate(keys, values, Op::kReplace));
+  EXPECT_FALSE(flags.Get(0));
+  EXPECT_TRUE(flags.Get(1));
+  ASSERT_OK_AND_ASSIGN(auto map, HashMap<int64_t, bool>::Create(team()));
+  ASSERT_OK(map.CollectiveAccumulate(keys, values, std::logical_or()));
+  EXPECT_EQ(map.Find(0), false);
+  EXPECT_EQ(map.Find(1), true);
+}
+
+TEST_P(Arguments, APointerAndACountMeanTheSameToBothFaces) {
+  ASSERT_OK_AND_ASSIGN(auto typed, Array<int>::Create(team(), 2, {.fill = 5}));
+  int seen[4] = {};
+  ASSERT_OK(AnyArray(typed).Get({0, 2}, {seen, 2}));
+  EXPECT_EQ(seen[1], 5);
+}
+// NOLINTEND(*-avoid-c-arrays)
 
 }  // namespace
 }  // namespace garray::test

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <utility>
 
+#include <type_traits>
 #include "absl/status/status.h"
 #include "garray/base/element_type.h"
 #include "garray/base/internal/element.h"
@@ -17,6 +18,7 @@ namespace garray {
 // an AnyArray's call. Void is `const void` for values, and `void` for results. Write one in place:
 //
 //   any.Get(box, vector);                             // Row-major with no gaps.
+//   any.Get(box, {pointer, count});                   // The same.
 //   any.Get(box, {vector, {width, 1}});               // With strides, as in Buffer.
 //   any.Get(box, {any.type(), bytes, count});         // `count` elements of that type.
 //   any.Get(box, {any.type(), bytes, count, strides});
@@ -31,6 +33,11 @@ class AnyBuffer {
   AnyBuffer(Range&& range, AnyIndex strides = {})
       : AnyBuffer(kElementType<std::ranges::range_value_t<Range>>, std::ranges::data(range),
                   std::ranges::ssize(range), std::move(strides)) {}
+
+  template <class T, std::integral Count>
+    requires std::convertible_to<T*, Void*>
+  AnyBuffer(T* data, Count count)
+      : AnyBuffer(kElementType<std::remove_const_t<T>>, data, static_cast<int64_t>(count)) {}
 
   AnyBuffer(ElementType type, Void* data, int64_t count, AnyIndex strides = {})
       : type_(type), data_(data), size_(count), strides_(std::move(strides)) {}
@@ -58,6 +65,9 @@ class AnyAsyncBuffer : public AnyBuffer<Void> {
   // NOLINTNEXTLINE(google-explicit-constructor,bugprone-forwarding-reference-overload)
   AnyAsyncBuffer(Range&& range, AnyIndex strides = {})
       : AnyBuffer<Void>(range, std::move(strides)) {}
+
+  template <class T, std::integral Count>
+  AnyAsyncBuffer(T* data, Count count) : AnyBuffer<Void>(data, count) {}
 
   AnyAsyncBuffer(ElementType type, Void* data, int64_t count, AnyIndex strides = {})
       : AnyBuffer<Void>(type, data, count, std::move(strides)) {}

@@ -216,6 +216,11 @@ class Array {
   absl::Status ScatterAccumulate(IndexList indices, T value, Op op = Op::kSum, Caller caller = {}) {
     return RunBatch(*core_, Batch::Of(Kind::kAccumulate, indices, op).FromOne(value), caller);
   }
+  template <internal::MistakenFor<T> Values>
+  absl::Status ScatterAccumulate(IndexList indices, const Values& values, Op op = Op::kSum,
+                                 Caller caller = {}) {
+    return ScatterAccumulate(indices, std::span(values), op, caller);
+  }
   // The same, which also sets `results` to the element from before each update.
   absl::Status FetchOp(IndexList indices, List<const T> values, List<T> results, Op op,
                        Caller caller = {}) {
@@ -240,6 +245,11 @@ class Array {
   }
   absl::Status CollectiveScatterAccumulate(IndexList indices, T value, Op op = Op::kSum) {
     return ScatterWithOp(*core_, Batch::Of(Kind::kAccumulate, indices, op).FromOne(value));
+  }
+  template <internal::MistakenFor<T> Values>
+  absl::Status CollectiveScatterAccumulate(IndexList indices, const Values& values,
+                                           Op op = Op::kSum) {
+    return CollectiveScatterAccumulate(indices, std::span(values), op);
   }
   // The owner sets `element = combine(element, value)` for each value, which may be of any
   // trivially copyable type. One rank's values keep their order. `combine` does not communicate.

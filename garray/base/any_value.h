@@ -46,8 +46,9 @@ class AnyValue {
   void* data() { return bytes_.data(); }
 
   // The same value in another type. An integer or a bool converts to any number or bool that can
-  // hold it, or returns OutOfRange. A real number is rounded to any real or complex type, and a
-  // complex one to any complex type. Everything else returns InvalidArgument, and names both types.
+  // hold it, or returns OutOfRange. So does a real number to any real or complex type, and a
+  // complex one to any complex type, with rounding. Everything else returns InvalidArgument, and
+  // names both types.
   absl::StatusOr<AnyValue> ConvertTo(ElementType type) const;
 
   // The same, as a T, which for text is std::string.
@@ -65,8 +66,8 @@ class AnyValue {
   // hexadecimal.
   std::string ToString() const;
 
-  // Compares the types and the bytes.
-  friend bool operator==(const AnyValue&, const AnyValue&) = default;
+  // Whether both have the same type and bytes, or are numbers of the same value.
+  bool operator==(const AnyValue& other) const;
 
  private:
   void Assign(std::string_view bytes);

@@ -75,10 +75,10 @@ class AnyHashMap {
   // NOLINTEND(google-explicit-constructor)
 
   // Returns InvalidArgument, naming both, unless the map is from K to V. Every face hashes and
-  // compares keys as the one that created the map.
+  // compares keys as the one that created the map, so a Hash is refused if that had none.
   template <class K, class V, class Hash = void, class Equal = void>
   absl::StatusOr<HashMap<K, V, Hash, Equal>> As() const {
-    GARRAY_RETURN_IF_ERROR(CheckIs(kElementType<K>, kElementType<V>));
+    GARRAY_RETURN_IF_ERROR(CheckIs(kElementType<K>, kElementType<V>, !std::is_void_v<Hash>));
     return internal::MapAccess::Share<HashMap<K, V, Hash, Equal>>(core_.pointer());
   }
 
@@ -148,7 +148,7 @@ class AnyHashMap {
 
   explicit AnyHashMap(std::shared_ptr<internal::MapCore> core) : core_(std::move(core)) {}
 
-  absl::Status CheckIs(ElementType key, ElementType value) const;
+  absl::Status CheckIs(ElementType key, ElementType value, bool has_hash) const;
 
   internal::Handle<std::shared_ptr<internal::MapCore>> core_;
 };

@@ -209,6 +209,7 @@ class HashMap {
     return AccumulateCollectively(*core_, keys, {&each, static_cast<size_t>(keys.size()), 0}, op);
   }
   template <std::convertible_to<Value> Given, internal::NotOp Function>
+    requires(!internal::MistakenFor<Given, V>)
   absl::Status CollectiveAccumulate(Keys keys, const Given& value, Function combine) {
     const auto each = static_cast<Value>(value);
     return AccumulateWith(keys, {&each, static_cast<size_t>(keys.size()), 0}, combine);

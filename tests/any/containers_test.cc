@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <functional>
 #include "garray/base/element_type.h"
 #include "garray/base/op.h"
 #include "garray/c/interop.h"
@@ -39,6 +40,8 @@ TEST_P(AnyContainers, MapsShareTheirEntriesWithTheTypedFaceAndWithC) {
   EXPECT_EQ(*(any.As<std::string, int64_t>()->CollectiveSize()), 3000);
   EXPECT_ERROR((any.As<std::string, int>()), kInvalidArgument,
                "it maps string to int64, not string to int32");
+  EXPECT_ERROR((any.As<std::string, int64_t, std::hash<std::string_view>>()), kInvalidArgument,
+               "made without a Hash");
 
   int64_t total = 0;
   ASSERT_OK(any.ForEachLocal([&](const AnyValue& key, const AnyValue& value) {

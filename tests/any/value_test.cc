@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <cmath>
 #include "garray/garray.h"
 #include "gtest/gtest.h"
 #include "tests/mpi_test.h"
@@ -31,12 +32,24 @@ TEST(AnyValues, ConvertOnlyWhereNoValueIsLost) {
   EXPECT_ERROR(AnyValue(-1).As<uint64_t>(), kOutOfRange, "-1 does not fit uint64");
   EXPECT_ERROR(AnyValue(UINT64_MAX).As<int64_t>(), kOutOfRange, "does not fit int64");
   EXPECT_ERROR(AnyValue(2).As<bool>(), kOutOfRange, "2 does not fit bool");
+  EXPECT_ERROR(AnyValue(1e300).As<float>(), kOutOfRange, "1e+300 does not fit float");
+  EXPECT_ERROR(AnyValue(std::complex(0.0, 1e300)).As<std::complex<float>>(), kOutOfRange, "fit");
+  EXPECT_EQ(*AnyValue(HUGE_VAL).As<float>(), HUGE_VALF);
   EXPECT_ERROR(AnyValue(1.0).As<int>(), kInvalidArgument, "double does not convert to int32");
   EXPECT_ERROR(AnyValue(std::complex(1.0, 0.0)).As<double>(), kInvalidArgument, "is complex");
   EXPECT_ERROR(AnyValue("1").As<int>(), kInvalidArgument, "is text");
   EXPECT_ERROR(AnyValue(1).As<std::string>(), kInvalidArgument, "not text");
   EXPECT_ERROR(AnyValue::Of(std::array<char, 4>()).As<int>(), kInvalidArgument, "opaque 4-byte");
   EXPECT_ERROR(AnyValue().As<int>(), kInvalidArgument, "missing");
+}
+
+TEST(AnyValues, NumbersOfAnyTypesCompareByValue) {
+  EXPECT_EQ(AnyValue(int64_t{136}), 136);
+  EXPECT_EQ(AnyValue(std::complex(2.0F, 0.0F)), 2);
+  EXPECT_NE(AnyValue(UINT64_MAX), -1);
+  EXPECT_NE(AnyValue(INT64_MAX), 0x1p63);
+  EXPECT_NE(AnyValue(0.1F), 0.1);
+  EXPECT_NE(AnyValue("1"), 1);
 }
 
 TEST(AnyValues, PrintAsTheyWereWritten) {

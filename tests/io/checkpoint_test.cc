@@ -97,6 +97,7 @@ TEST_P(CheckpointTest, NamesWhatIsWrongWithARequest) {
       reader.LoadArray<int64_t>("Heat"), kNotFound,
       "run.h5\": array \"Heat\": there is none of that name; the file holds counts, heat,");
   EXPECT_ERROR(reader.LoadArray<int64_t>(""), kNotFound, "none of that name");
+  EXPECT_ERROR(reader.LoadArray<int64_t>("heat/x"), kNotFound, "none of that name");
   EXPECT_ERROR(reader.LoadArray<int64_t>("counts"), kInvalidArgument,
                "holds uint16 elements, not int64");
   EXPECT_ERROR(reader.LoadArray<double>("heat"), kInvalidArgument, "2 dimensions and not 1");

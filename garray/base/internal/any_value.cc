@@ -11,6 +11,7 @@
 #include <utility>
 #include <variant>
 
+#include <cmath>
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "garray/base/element_type.h"
@@ -39,20 +40,31 @@ std::optional<WideNumber> Widen(const AnyValue& value) {
   return wide;
 }
 
+template <class T>
+bool IsFinite(const T& number) {
+  return std::isfinite(std::real(number)) && std::isfinite(std::imag(number));
+}
+
 // Returns nothing if no From converts to a To.
 template <class To, class From>
 std::optional<absl::StatusOr<AnyValue>> Narrow(const From& number) {
-  if constexpr (Complex<To> && Complex<From>) {
-    return AnyValue(To(number));
-  } else if constexpr (Complex<To>) {
-    return AnyValue(To(static_cast<typename To::value_type>(number)));
-  } else if constexpr (Real<To> && !Complex<From>) {
-    return AnyValue(static_cast<To>(number));
+  const auto too_large = [&] {
+    return absl::OutOfRangeError(
+        absl::StrCat(AnyValue(number).ToString(), " does not fit ", kElementType<To>.ToString()));
+  };
+  if constexpr (Complex<To> || (Real<To> && !Complex<From>)) {
+    To rounded = {};
+    if constexpr (Complex<To> && !Complex<From>) {
+      rounded = static_cast<typename To::value_type>(number);
+    } else {
+      rounded = static_cast<To>(number);
+    }
+    if (IsFinite(number) && !IsFinite(rounded)) return too_large();
+    return AnyValue(rounded);
   } else if constexpr (Integer<From>) {
     if (std::cmp_less(number, +std::numeric_limits<To>::min()) ||
         std::cmp_greater(number, +std::numeric_limits<To>::max())) {
-      return absl::OutOfRangeError(
-          absl::StrCat(number, " does not fit ", kElementType<To>.ToString()));
+      return too_large();
     }
     return AnyValue(static_cast<To>(number));
   } else {
@@ -64,7 +76,7 @@ const char* WhyNotConvertible(ElementType from, ElementType to) {
   if (from.is_string()) return ": it is text";
   if (to.is_string()) return ": it is not text";
   if (!from.is_number() || !to.is_number()) return "";
-  return to.is_integer() ? ": it is not an integer" : ": it is complex";
+  return to.is_integer() ? ": only an integer type does" : ": it is complex";
 }
 
 }  // namespace
@@ -93,6 +105,20 @@ absl::StatusOr<AnyValue> AnyValue::ConvertTo(ElementType type) const {
   return absl::InvalidArgumentError(absl::StrCat("a value of type ", type_.ToString(),
                                                  " does not convert to ", type.ToString(),
                                                  WhyNotConvertible(type_, type)));
+}
+
+bool AnyValue::operator==(const AnyValue& other) const {
+  if (type_ == other.type_ && bytes_ == other.bytes_) return true;
+  const std::optional<WideNumber> left = Widen(*this);
+  const std::optional<WideNumber> right = Widen(other);
+  const auto exact = []<class T>(const T& number) {
+    if constexpr (Complex<T>) {
+      return std::complex<long double>(number);
+    } else {
+      return std::complex(static_cast<long double>(number));
+    }
+  };
+  return left && right && std::visit(exact, *left) == std::visit(exact, *right);
 }
 
 std::string AnyValue::ToString() const {

@@ -35,7 +35,8 @@ struct List : std::span<Item> {
   // NOLINTBEGIN(google-explicit-constructor,bugprone-forwarding-reference-overload)
   List(Span span) : Span(span) {}
   template <std::convertible_to<Span> Source>
-    requires(!std::ranges::contiguous_range<Source>)
+    requires(!std::ranges::contiguous_range<Source> ||
+             !(std::ranges::borrowed_range<Source> || std::is_const_v<Item>))
   List(Source&& source) : Span(static_cast<Span>(std::forward<Source>(source))) {}
   template <Unlistable<Item> Range>
   List(Range&& /*range*/) {
@@ -43,6 +44,10 @@ struct List : std::span<Item> {
   }
   // NOLINTEND(google-explicit-constructor,bugprone-forwarding-reference-overload)
 };
+
+// A built-in array that would pass for one T, as any does for a bool.
+template <class Values, class T>
+concept MistakenFor = std::is_array_v<Values> && std::same_as<T, bool>;
 
 // What a call takes in place of an Op.
 template <class Function>

@@ -95,7 +95,11 @@ absl::StatusOr<AnyHashMap> AnyHashMap::Create(const Team& team, ElementType key_
   return AnyHashMap(std::move(core));
 }
 
-absl::Status AnyHashMap::CheckIs(ElementType key, ElementType value) const {
+absl::Status AnyHashMap::CheckIs(ElementType key, ElementType value, bool has_hash) const {
+  if (has_hash && core_->format().hash == nullptr) {
+    return core_->label().Blame(absl::InvalidArgumentError(
+        "it was made without a Hash, and goes by its keys' bytes: create or load it with one"));
+  }
   if (key == key_type() && value == value_type()) return absl::OkStatus();
   return core_->label().Blame(absl::InvalidArgumentError(
       absl::StrCat("it maps ", key_type().ToString(), " to ", value_type().ToString(), ", not ",

@@ -138,7 +138,11 @@ absl::Status FileReader::BeginReading(const std::string& name) const {
   htri_t exists = name.empty() || absl::StrContains(name, '\0') ? 0 : 1;
   for (size_t end = 0; exists > 0 && end != std::string::npos;) {
     end = name.find('/', end + 1);
-    exists = H5Lexists(**file_, name.substr(0, end).c_str(), H5P_DEFAULT);
+    const std::string path = name.substr(0, end);
+    exists = H5Lexists(**file_, path.c_str(), H5P_DEFAULT);
+    if (exists <= 0 || end == std::string::npos) continue;
+    const Hdf5Id parent(H5Oopen(**file_, path.c_str(), H5P_DEFAULT));
+    if (parent.valid() && H5Iget_type(*parent) != H5I_GROUP) exists = 0;
   }
   if (exists > 0) return absl::OkStatus();
   if (exists < 0) return Hdf5Error(absl::StatusCode::kDataLoss, "cannot look it up");
