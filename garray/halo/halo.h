@@ -1,7 +1,6 @@
 #ifndef GARRAY_HALO_HALO_H_
 #define GARRAY_HALO_HALO_H_
 
-#include <cstddef>
 #include <memory>
 #include <utility>
 #include <vector>

@@ -1,7 +1,6 @@
 #include "garray/algorithms/copy.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <map>

@@ -1,7 +1,6 @@
 #include "garray/algorithms/internal/operand.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <initializer_list>
 #include <numeric>
 #include <string>

@@ -7,7 +7,6 @@
 #include <span>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include "garray/base/internal/element.h"
 #include "garray/base/op.h"
