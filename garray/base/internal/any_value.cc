@@ -76,7 +76,7 @@ const char* WhyNotConvertible(ElementType from, ElementType to) {
   if (from.is_string()) return ": it is text";
   if (to.is_string()) return ": it is not text";
   if (!from.is_number() || !to.is_number()) return "";
-  return to.is_integer() ? ": only an integer type does" : ": it is complex";
+  return to.is_integer() ? ": its type is not an integer" : ": it is complex";
 }
 
 }  // namespace
