@@ -9,7 +9,7 @@
 #include "garray/c/checkpoint.h"
 #include "garray/c/garray.h"
 
-enum { LINE = 256 };
+enum { kLine = 256 };
 
 // garray_sum wraps round in the array's own type, so short integers are summed here, in 64 bits.
 static garray_code sum_short_integers(garray_team* team, garray_array* array, char* text) {
@@ -27,7 +27,7 @@ static garray_code sum_short_integers(garray_team* team, garray_array* array, ch
   if (type == GARRAY_UINT16) ADD_ALL(uint16_t);
   if (type == GARRAY_UINT32) ADD_ALL(uint32_t);
   GARRAY_TRY(garray_team_all_reduce(team, GARRAY_INT64, &sum, 1, GARRAY_SUM));
-  snprintf(text, LINE, "sum %" PRId64, sum);
+  snprintf(text, kLine, "sum %" PRId64, sum);
   return GARRAY_OK;
 }
 
@@ -46,14 +46,14 @@ static garray_code describe_sum(garray_team* team, garray_array* array, char* te
   } else {
     return sum_short_integers(team, array, text);
   }
-  if (type == GARRAY_INT64) snprintf(text, LINE, "sum %" PRId64, sum.whole);
-  if (type == GARRAY_UINT64) snprintf(text, LINE, "sum %" PRIu64, sum.natural);
-  if (type == GARRAY_FLOAT) snprintf(text, LINE, "sum %.9g", sum.floats[0]);
-  if (type == GARRAY_DOUBLE) snprintf(text, LINE, "sum %.17g", sum.doubles[0]);
+  if (type == GARRAY_INT64) snprintf(text, kLine, "sum %" PRId64, sum.whole);
+  if (type == GARRAY_UINT64) snprintf(text, kLine, "sum %" PRIu64, sum.natural);
+  if (type == GARRAY_FLOAT) snprintf(text, kLine, "sum %.9g", sum.floats[0]);
+  if (type == GARRAY_DOUBLE) snprintf(text, kLine, "sum %.17g", sum.doubles[0]);
   if (type == GARRAY_COMPLEX_FLOAT)
-    snprintf(text, LINE, "sum %.9g%+.9gi", sum.floats[0], sum.floats[1]);
+    snprintf(text, kLine, "sum %.9g%+.9gi", sum.floats[0], sum.floats[1]);
   if (type == GARRAY_COMPLEX_DOUBLE)
-    snprintf(text, LINE, "sum %.17g%+.17gi", sum.doubles[0], sum.doubles[1]);
+    snprintf(text, kLine, "sum %.17g%+.17gi", sum.doubles[0], sum.doubles[1]);
   return GARRAY_OK;
 }
 
@@ -62,7 +62,7 @@ static garray_code describe(garray_team* team, const garray_checkpoint* file,
                             const garray_checkpoint_entry* entry, char* text) {
   if (entry->kind != GARRAY_ENTRY_ARRAY) return GARRAY_OK;
   if (entry->type == GARRAY_OPAQUE) {
-    snprintf(text, LINE, "%" PRId64 " bytes each, no sum", entry->type_bytes);
+    snprintf(text, kLine, "%" PRId64 " bytes each, no sum", entry->type_bytes);
     return GARRAY_OK;
   }
   garray_array* array = NULL;
@@ -93,7 +93,7 @@ static garray_code print_all(garray_team* team, garray_checkpoint* file) {
   int64_t failures = 0;  // An array that is damaged, or too large, does not hide the others.
   GARRAY_TRY(garray_team_agree(team, garray_checkpoint_list(file, &entries, &count)));
   for (int64_t i = 0; i < count; ++i) {
-    char text[LINE] = "";
+    char text[kLine] = "";
     const bool failed =
         entries[i].error == NULL && describe(team, file, &entries[i], text) != GARRAY_OK;
     failures += failed;

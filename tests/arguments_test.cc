@@ -64,9 +64,8 @@ TEST_P(Arguments, OneValueServesAllKeysOfAFunction) {
 
 TEST_P(Arguments, AListIsWhateverASpanTakes) {
   struct Convertible {
-    operator std::span<const int64_t>() const {
-      return indices;
-    }  // NOLINT(google-explicit-constructor)
+    // NOLINTNEXTLINE(google-explicit-constructor)
+    operator std::span<const int64_t>() const { return indices; }
     std::vector<int64_t> indices = {1, 2};
   };
   ASSERT_OK_AND_ASSIGN(auto array, Array<int>::Create(team(), 3, {.fill = 5}));

@@ -195,7 +195,7 @@ void CheckEveryMagnitude(const Team& team) {
   std::vector<int64_t> indices(kEach);
   for (int64_t i = 0; i < kEach; ++i) indices[i] = (i * ranks) + team.rank();
   for (size_t step = 0; step < 8 * sizeof(T); ++step) {
-    const uint64_t power = uint64_t{1} << ((step + (9 * team.rank())) % (8 * sizeof(T)));
+    const uint64_t power = uint64_t{1} << ((step + (int64_t{9} * team.rank())) % (8 * sizeof(T)));
     for (const uint64_t extreme : {power, -power, ~power}) {
       std::vector<T> values(kEach, static_cast<T>(step % 2 == 0 ? 1 : -1));
       values[step % 3 == 0 ? 0 : kEach - step] = static_cast<T>(extreme);

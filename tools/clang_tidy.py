@@ -48,7 +48,8 @@ def group(files: list[str]) -> list[list[str]]:
             units.append(unit)
         unit.files.append(file)
         unit.names |= names
-    headers = [f for f in files if f.endswith(".h")]
+    # The headers of the C tests are C, and are checked through the files that include them.
+    headers = [f for f in files if f.endswith(".h") and not f.startswith("tests/c/")]
     c_files = [[f] for f in files if f.endswith(".c")]
     return [unit.files for unit in units] + ([headers] if headers else []) + c_files
 

@@ -94,7 +94,8 @@ class Outbox {
     } else {
       // The handler may move what `message` refers to.
       const Message copy = message;
-      std::memcpy(router_.Append(rank, sizeof(Message)), &copy, sizeof(Message));
+      std::memcpy(router_.Append(rank, sizeof(Message)), static_cast<const void*>(&copy),
+                  sizeof(Message));
     }
   }
 

@@ -32,9 +32,8 @@ TEST_P(AnyContainers, MapsShareTheirEntriesWithTheTypedFaceAndWithC) {
   ASSERT_OK_AND_ASSIGN(AnyHashMap any, FromHandle(handle));
   garray_map_destroy(handle);
   EXPECT_EQ(*any.Owner("word"), typed.Owner("word"));
-  std::vector<std::string> words;
-  for (int i = 0; i < 3000; ++i)
-    words.push_back("a word that is long, number " + std::to_string(i));
+  std::vector<std::string> words(3000, "a word that is long, number ");
+  for (int i = 0; i < 3000; ++i) words[i] += std::to_string(i);
   ASSERT_OK(any.CollectiveAccumulate(words, 2));  // Which grows it.
   EXPECT_EQ(typed.Find(words[2999]), 2 * ranks());
   EXPECT_EQ(*(any.As<std::string, int64_t>()->CollectiveSize()), 3000);

@@ -12,7 +12,29 @@ package(default_testonly = True)
     tags = ["hosts"],
     deps = ["//garray/c"] + deps,
 ) for name, ranks, deps in [
-    ("basics", [1, 2, 3, 5], []),
-    ("checkpoint", [3], ["//garray/c:checkpoint"]),
-    ("features", [1, 2, 3, 5], []),
+    (
+        "basics",
+        [
+            1,
+            2,
+            3,
+            5,
+        ],
+        [],
+    ),
+    (
+        "checkpoint",
+        [3],
+        ["//garray/c:checkpoint"],
+    ),
+    (
+        "features",
+        [
+            1,
+            2,
+            3,
+            5,
+        ],
+        [],
+    ),
 ]]

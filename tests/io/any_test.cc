@@ -75,6 +75,7 @@ TEST_P(UnknownContents, AreListedWithTheirTypesAndShapes) {
   ASSERT_OK_AND_ASSIGN(const auto reader, CheckpointReader::Open(team(), path_));
   ASSERT_OK_AND_ASSIGN(const auto entries, reader.List());
   std::vector<std::string> listed;
+  listed.reserve(entries.size());
   for (const CheckpointEntry& entry : entries) listed.push_back(Describe(entry));
   EXPECT_EQ(listed, std::vector<std::string>({"blobs opaque 8-byte 1", "flags bool 2x0x3",
                                               "names uint8>string 1", "waves complex<float> 5x2",

@@ -112,10 +112,11 @@ bool AnyValue::operator==(const AnyValue& other) const {
   const std::optional<WideNumber> left = Widen(*this);
   const std::optional<WideNumber> right = Widen(other);
   const auto exact = []<class T>(const T& number) {
+    using Exact = long double;  // NOLINT(google-runtime-float): it holds any 64-bit integer.
     if constexpr (Complex<T>) {
-      return std::complex<long double>(number);
+      return std::complex<Exact>(number);
     } else {
-      return std::complex(static_cast<long double>(number));
+      return std::complex(static_cast<Exact>(number));
     }
   };
   return left && right && std::visit(exact, *left) == std::visit(exact, *right);

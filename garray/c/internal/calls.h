@@ -58,8 +58,9 @@ Caller TakeCaller();
 // Each stores a `result` that is no error, and returns its status. The last two take a null `out`.
 template <class Handle, class Made>
 absl::Status SetHandle(absl::StatusOr<Made> result, Handle** out) {
-  if (result.ok()) *out = new Handle{*std::move(result)};
-  return result.status();
+  if (!result.ok()) return result.status();
+  *out = new Handle{*std::move(result)};
+  return absl::OkStatus();
 }
 template <class T>
 absl::Status SetResult(const absl::StatusOr<T>& result, std::type_identity_t<T>* out) {

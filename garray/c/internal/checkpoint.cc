@@ -108,6 +108,7 @@ garray_code garray_checkpoint_list(garray_checkpoint* checkpoint,
     if (checkpoint->listed.empty()) {
       GARRAY_ASSIGN_OR_RETURN(checkpoint->entries, checkpoint->body.List());
       std::vector<garray_checkpoint_entry> listed;
+      listed.reserve(checkpoint->entries.size());
       for (const CheckpointEntry& entry : checkpoint->entries) {
         listed.push_back(
             FromEntry(entry, checkpoint->errors.emplace_back(entry.status.message()).c_str()));

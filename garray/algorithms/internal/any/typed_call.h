@@ -24,9 +24,8 @@ namespace garray::internal {
 enum class Takes : uint8_t { kNumbers, kOrdered, kFloating };
 
 template <Takes kTakes, class T>
-inline constexpr bool kTaken = kTakes == Takes::kOrdered    ? !Complex<T>
-                               : kTakes == Takes::kFloating ? !Integer<T>
-                                                            : true;
+inline constexpr bool kTaken =
+    !(kTakes == Takes::kOrdered && Complex<T>) && !(kTakes == Takes::kFloating && Integer<T>);
 
 // Checks the run-time types of an algorithm's arguments, and then calls its typed form.
 class TypedCall {
