@@ -87,8 +87,8 @@ class RadixSorter {
     InsertionSort(records);
   }
 
-  // Sweeps over the unplaced records, and swaps each into its bucket. Unlike following one cycle,
-  // the swaps of a sweep do not wait for one another.
+  // Sweeps over the unplaced records, and swaps each into its digit's range. Unlike following one
+  // cycle, the swaps of a sweep do not wait for one another.
   template <class Digit>
   void SortInPlace(std::span<Record> records, size_t digits, Digit digit) {
     std::vector<size_t> ends(digits);
