@@ -64,6 +64,7 @@ garray_library(
     "batch",
     "map",
     "progress",
+    "served",
 ]]
 
 [garray_binary(

@@ -34,13 +34,14 @@ bool OnOneNode(MPI_Comm comm) {
   return whole;
 }
 
-absl::Status RunOn(MPI_Comm comm, absl::FunctionRef<absl::Status(const Job&)> group) {
+absl::Status RunOn(MPI_Comm comm, Transport transport,
+                   absl::FunctionRef<absl::Status(const Job&)> group) {
   if (SizeOf(comm) != kRanks) {
     return absl::InvalidArgumentError(
         absl::StrCat("needs ", kRanks, " ranks, not ", SizeOf(comm), ": use tools/bench"));
   }
   GARRAY_RETURN_IF_ERROR(PinToDistinctCores(comm));
-  GARRAY_ASSIGN_OR_RETURN(const Team team, TeamFromCommunicator(comm));
+  GARRAY_ASSIGN_OR_RETURN(const Team team, TeamFromCommunicator(comm, {.transport = transport}));
   GARRAY_RETURN_IF_ERROR(group({team, comm, OnOneNode(comm)}));
   return team.Close();
 }
@@ -51,10 +52,14 @@ int RunGroup(int argc, char** argv, absl::FunctionRef<absl::Status(const Job&)> 
              int thread_level) {
   int provided = 0;  // A team that needs more reports it.
   MPI_Init_thread(&argc, &argv, thread_level, &provided);
-  GA_Initialize();
-  MA_init(C_DBL, kGaScratchDoubles, kGaScratchDoubles);
-  Require(RunOn(GA_MPI_Comm_pgroup_default(), group));
-  GA_Terminate();
+  if (thread_level == MPI_THREAD_MULTIPLE) {
+    Require(RunOn(MPI_COMM_WORLD, Transport::kServed, group));
+  } else {
+    GA_Initialize();
+    MA_init(C_DBL, kGaScratchDoubles, kGaScratchDoubles);
+    Require(RunOn(GA_MPI_Comm_pgroup_default(), Transport::kRma, group));
+    GA_Terminate();
+  }
   MPI_Finalize();
   return EXIT_SUCCESS;
 }

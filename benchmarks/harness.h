@@ -17,11 +17,15 @@ struct Job {
   MPI_Comm comm;  // The same ranks, for the baselines.
   bool one_node;
 
+  // Then there is no Global Arrays, and a rank that waits must do so in garray.
+  bool served() const { return team.options().transport == Transport::kServed; }
+
   int rank() const { return team.rank(); }
   const char* setting() const { return one_node ? "node" : "hosts"; }
 };
 
 // The whole of a program's main. Calls `group` on every rank; an error on any ends the job.
+// Under MPI_THREAD_MULTIPLE the team is served, and otherwise it uses the rma transport.
 int RunGroup(int argc, char** argv, absl::FunctionRef<absl::Status(const Job&)> group,
              int thread_level = MPI_THREAD_SINGLE);
 

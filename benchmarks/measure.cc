@@ -28,6 +28,7 @@ constexpr int kSlowTrials = 2;
 constexpr int kRounds = 101;
 
 void Barrier(const Job& job) {
+  if (job.served()) return Require(job.team.Sync());
   const MpiLock lock;
   MPI_Barrier(job.comm);
 }
@@ -42,7 +43,8 @@ double TimeTrial(const Job& job, const Workload& workload, const Contender& cont
   Barrier(job);
   double seconds = std::chrono::duration<double>(Clock::now() - start).count();
   const MpiLock lock;
-  GA_Sync();  // Its puts return while in flight, and would slow the next contender.
+  if (!job.served())
+    GA_Sync();  // Its puts return while in flight, and would slow the next contender.
   MPI_Bcast(&seconds, 1, MPI_DOUBLE, 0, job.comm);
   return seconds;
 }

@@ -3,10 +3,14 @@ load("//tools:rules.bzl", "garray_binary", "garray_c_binary", "garray_library")
 garray_library(
     name = "command_line",
     srcs = ["command_line.cc"],
-    hdrs = ["command_line.h"],
+    hdrs = [
+        "command_line.h",
+        "team_options.h",
+    ],
     copts = ["-O0"],  # CLI11 is slow to optimise, and runs once.
     visibility = ["//:__subpackages__"],
     deps = [
+        "//garray",
         "@cli11",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
@@ -152,6 +156,7 @@ sh_test(
     "gups_collective": "gups --log-size=12 --batch=1820 --collective",
     "histogram": "histogram",
     "kvstore": "kvstore --records=50 --operations=1000",
+    "kvstore_batch": "kvstore --records=500 --operations=1000 --batch=64",
     "kvstore_uniform": "kvstore --records=70001 --operations=500 --mix=A --keys=uniform",
     "stencil": "stencil --size=37 --steps=25",
     "stencil_tiny": "stencil --size=2 --steps=3",

@@ -16,6 +16,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "examples/command_line.h"
+#include "examples/team_options.h"
 #include "garray/garray.h"
 #include "garray/graph/files/read_graph.h"
 
@@ -98,7 +99,7 @@ absl::Status CountDegrees(const garray::Team& team, const std::string& path,
 }  // namespace
 
 int main(int argc, char** argv) {
-  return garray::Run(argc, argv, [&](garray::Team& team) -> absl::Status {
+  const auto body = [&](garray::Team& team) -> absl::Status {
     std::string path;
     std::string format;
     garray::ReadGraphOptions options = {.weighted = false};
@@ -119,5 +120,6 @@ int main(int argc, char** argv) {
     if (format == "edges") options.format = garray::GraphFormat::kEdgeList;
     if (format == "adjlist") options.format = garray::GraphFormat::kAdjacencyList;
     return proceed ? CountDegrees(team, path, options, top) : absl::OkStatus();
-  });
+  };
+  return garray::Run(argc, argv, body, garray::examples::PreferServed());
 }

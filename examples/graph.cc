@@ -23,6 +23,7 @@
 #include "examples/graph_driver/output.h"
 #include "examples/graph_driver/progress.h"
 #include "examples/graph_driver/summary.h"
+#include "examples/team_options.h"
 #include "garray/garray.h"
 #include "garray/graph/bfs.h"
 #include "garray/graph/components.h"
@@ -217,9 +218,10 @@ absl::Status Analyze(const Team& team, const Flags& flags) {
 }  // namespace garray::examples
 
 int main(int argc, char** argv) {
-  return garray::Run(argc, argv, [&](garray::Team& team) -> absl::Status {
+  const auto body = [&](garray::Team& team) -> absl::Status {
     GARRAY_ASSIGN_OR_RETURN(const auto flags,
                             garray::examples::ParseFlags(argc, argv, team.rank()));
     return flags ? garray::examples::Analyze(team, *flags) : absl::OkStatus();
-  });
+  };
+  return garray::Run(argc, argv, body, garray::examples::PreferServed());
 }

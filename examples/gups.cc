@@ -15,6 +15,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "examples/command_line.h"
+#include "examples/team_options.h"
 #include "garray/garray.h"
 
 namespace {
@@ -120,7 +121,7 @@ absl::Status RandomAccess(const garray::Team& team, const Options& options) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return garray::Run(argc, argv, [&](garray::Team& team) -> absl::Status {
+  const auto body = [&](garray::Team& team) -> absl::Status {
     Options options;
     garray::examples::CommandLine command_line("Measures and verifies random updates of a table.");
     command_line.AddOption("--log-size", options.log_size, "The table has 2^N elements", 0, 40);
@@ -129,5 +130,6 @@ int main(int argc, char** argv) {
     command_line.AddFlag("--collective", options.collective, "Have the owners apply the updates");
     GARRAY_ASSIGN_OR_RETURN(const bool proceed, command_line.Parse(argc, argv, team.rank()));
     return proceed ? RandomAccess(team, options) : absl::OkStatus();
-  });
+  };
+  return garray::Run(argc, argv, body, garray::examples::PreferServed());
 }

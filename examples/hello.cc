@@ -13,4 +13,6 @@ absl::Status Main(garray::Team& team) {
   return absl::OkStatus();
 }
 
-int main(int argc, char** argv) { return garray::Run(argc, argv, Main); }
+int main(int argc, char** argv) {
+  return garray::Run(argc, argv, Main, {.transport = garray::Transport::kServed});
+}

@@ -43,4 +43,7 @@ static garray_code run(garray_team* team, void* context) {
   return code;
 }
 
-int main(int argc, char** argv) { return garray_run(argc, argv, run, NULL, NULL); }
+int main(int argc, char** argv) {
+  const garray_team_options options = {.transport = GARRAY_TRANSPORT_SERVED};
+  return garray_run(argc, argv, run, NULL, &options);
+}

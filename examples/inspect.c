@@ -112,5 +112,6 @@ static garray_code inspect(garray_team* team, void* path) {
 }
 
 int main(int argc, char** argv) {
-  return garray_run(argc, argv, inspect, argc == 2 ? argv[1] : NULL, NULL);
+  const garray_team_options options = {.transport = GARRAY_TRANSPORT_SERVED};
+  return garray_run(argc, argv, inspect, argc == 2 ? argv[1] : NULL, &options);
 }

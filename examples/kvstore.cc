@@ -2,10 +2,11 @@
 // half updates, B 95% reads, and C all reads.
 //
 //   mpirun -n 4 bazel-bin/examples/kvstore [--records=N] [--operations=N] [--mix=A]
-//       [--keys=uniform] [--save=FILE] [--load=FILE]
+//       [--keys=uniform] [--batch=N] [--save=FILE] [--load=FILE]
 //
-// Every operation is one one-sided call. A value's 100 bytes follow from its key and a stamp at its
-// start, so a reader can tell if it got half a value or another key's.
+// Every operation is one one-sided call; with --batch, the reads among so many are one. A value's
+// 100 bytes follow from its key and a stamp at its start, so a reader can tell if it got half a
+// value or another key's.
 
 #include <algorithm>
 #include <array>
@@ -24,6 +25,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "examples/command_line.h"
+#include "examples/team_options.h"
 #include "garray/garray.h"
 #include "garray/io/checkpoint.h"
 
@@ -36,6 +38,7 @@ using Store = garray::HashMap<int64_t, Value>;
 struct Flags {
   int64_t records = 100'000;
   int64_t operations = 100'000;
+  int64_t batch = 1;
   std::string mix = "all";
   std::string keys = "zipfian";
   std::string save;
@@ -88,9 +91,9 @@ class Zipfian {
 // Counts times in steps of about 2%.
 class Latencies {
  public:
-  void Add(Clock::duration time) {
+  void Add(Clock::duration time, int64_t count = 1) {
     const auto nanoseconds = static_cast<double>(std::chrono::nanoseconds(time).count());
-    ++counts_[std::lround(kPerDoubling * std::log2(std::max(nanoseconds, 1.0)))];
+    counts_[std::lround(kPerDoubling * std::log2(std::max(nanoseconds, 1.0)))] += count;
   }
   absl::Status Merge(const garray::Team& team) {
     return team.AllReduce(counts_, counts_, garray::Op::kSum);
@@ -124,6 +127,14 @@ absl::Status LoadRecords(Store& store, int64_t records) {
   return absl::OkStatus();
 }
 
+bool IsRight(int64_t key, const std::optional<Value>& found) {
+  return found && *found == MakeValue(key, found->front());
+}
+
+absl::Status WrongRecord(int64_t key) {
+  return absl::DataLossError(absl::StrCat("record ", key, " is missing or wrong"));
+}
+
 absl::Status Operate(Store& store, int64_t key, std::optional<uint32_t> stamp,
                      Latencies& latencies) {
   const Value value = MakeValue(key, stamp.value_or(0));
@@ -135,9 +146,22 @@ absl::Status Operate(Store& store, int64_t key, std::optional<uint32_t> stamp,
   } else {
     const std::optional<Value> found = store.Find(key);
     latencies.Add(Clock::now() - start);
-    if (found && *found == MakeValue(key, found->front())) return absl::OkStatus();
+    if (IsRight(key, found)) return absl::OkStatus();
   }
-  return absl::DataLossError(absl::StrCat("record ", key, " is missing or wrong"));
+  return WrongRecord(key);
+}
+
+// Each read waits for the whole batch.
+absl::Status ReadBatch(const Store& store, std::vector<int64_t>& keys, Latencies& latencies) {
+  std::vector<std::optional<Value>> found(keys.size());
+  const auto start = Clock::now();
+  GARRAY_RETURN_IF_ERROR(store.Find(keys, found));
+  latencies.Add(Clock::now() - start, std::ssize(keys));
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (!IsRight(keys[i], found[i])) return WrongRecord(keys[i]);
+  }
+  keys.clear();
+  return absl::OkStatus();
 }
 
 absl::Status RunMix(Store& store, const Flags& flags, const std::string& mix, double updates) {
@@ -147,6 +171,7 @@ absl::Status RunMix(Store& store, const Flags& flags, const std::string& mix, do
   std::uniform_int_distribution<int64_t> any_key(0, flags.records - 1);
   const Zipfian zipfian(flags.records);
   const bool skewed = flags.keys == "zipfian";
+  std::vector<int64_t> reads;
   Latencies latencies;
   absl::Status status;
   GARRAY_RETURN_IF_ERROR(team.Sync());
@@ -154,8 +179,15 @@ absl::Status RunMix(Store& store, const Flags& flags, const std::string& mix, do
   for (int64_t i = team.rank(); i < flags.operations && status.ok(); i += team.size()) {
     const int64_t key = skewed ? zipfian(uniform(random)) : any_key(random);
     const auto stamp = static_cast<uint32_t>(i + 1);
-    status = Operate(store, key, uniform(random) < updates ? std::optional(stamp) : std::nullopt,
-                     latencies);
+    const bool updating = uniform(random) < updates;
+    if (updating || flags.batch == 1) {
+      status = Operate(store, key, updating ? std::optional(stamp) : std::nullopt, latencies);
+    } else {
+      reads.push_back(key);
+    }
+    const bool ends_batch =
+        ((i / team.size()) + 1) % flags.batch == 0 || i + team.size() >= flags.operations;
+    if (ends_batch && !reads.empty()) status.Update(ReadBatch(store, reads, latencies));
   }
   GARRAY_RETURN_IF_ERROR(team.Agree(status));
   const std::chrono::duration<double> time = Clock::now() - start;
@@ -212,13 +244,15 @@ absl::Status Serve(const garray::Team& team, Flags flags) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return garray::Run(argc, argv, [&](garray::Team& team) -> absl::Status {
+  const auto body = [&](garray::Team& team) -> absl::Status {
     constexpr int64_t kLimit = 1'000'000'000'000;
     Flags flags;
     garray::examples::CommandLine command_line("Runs the YCSB mixes, and checks what it reads.");
     command_line.AddOption("--records", flags.records, "Records to make, without --load", 1,
                            kLimit);
     command_line.AddOption("--operations", flags.operations, "In a mix, over all ranks", 1, kLimit);
+    command_line.AddOption("--batch", flags.batch, "Operations whose reads go in one list", 1,
+                           1 << 24);
     command_line.AddChoice("--mix", flags.mix, "Updates: 50% in A, 5% in B, none in C",
                            {"A", "B", "C", "all"});
     command_line.AddChoice("--keys", flags.keys, "How keys are drawn", {"uniform", "zipfian"});
@@ -226,5 +260,6 @@ int main(int argc, char** argv) {
     command_line.AddFile("--load", flags.load, "A checkpoint to take the records from");
     GARRAY_ASSIGN_OR_RETURN(const bool proceed, command_line.Parse(argc, argv, team.rank()));
     return proceed ? Serve(team, flags) : absl::OkStatus();
-  });
+  };
+  return garray::Run(argc, argv, body, garray::examples::PreferServed());
 }

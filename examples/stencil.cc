@@ -21,6 +21,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "examples/command_line.h"
+#include "examples/team_options.h"
 #include "garray/garray.h"
 #include "garray/io/checkpoint.h"
 
@@ -167,7 +168,7 @@ absl::Status Diffuse(const garray::Team& team, const Flags& flags) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return garray::Run(argc, argv, [&](garray::Team& team) -> absl::Status {
+  const auto body = [&](garray::Team& team) -> absl::Status {
     Flags flags;
     garray::examples::CommandLine command_line("Diffuses heat, and verifies the result.");
     command_line.AddOption("--size", flags.size,
@@ -179,5 +180,6 @@ int main(int argc, char** argv) {
     command_line.AddFile("--load", flags.load, "A checkpoint to go on from");
     GARRAY_ASSIGN_OR_RETURN(const bool proceed, command_line.Parse(argc, argv, team.rank()));
     return proceed ? Diffuse(team, flags) : absl::OkStatus();
-  });
+  };
+  return garray::Run(argc, argv, body, garray::examples::PreferServed());
 }

@@ -15,6 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "examples/command_line.h"
+#include "examples/team_options.h"
 #include "garray/garray.h"
 
 namespace {
@@ -120,7 +121,7 @@ absl::Status MatrixProduct(const garray::Team& team, int64_t order, int64_t tile
 }  // namespace
 
 int main(int argc, char** argv) {
-  return garray::Run(argc, argv, [&](garray::Team& team) -> absl::Status {
+  const auto body = [&](garray::Team& team) -> absl::Status {
     int64_t order = 1000;
     int64_t tile = 128;
     garray::examples::CommandLine command_line("Multiplies two matrices, and verifies the result.");
@@ -128,5 +129,6 @@ int main(int argc, char** argv) {
     command_line.AddOption("--tile", tile, "Rows and columns of a tile", 1, kMaxOrder);
     GARRAY_ASSIGN_OR_RETURN(const bool proceed, command_line.Parse(argc, argv, team.rank()));
     return proceed ? MatrixProduct(team, order, tile) : absl::OkStatus();
-  });
+  };
+  return garray::Run(argc, argv, body, garray::examples::PreferServed());
 }

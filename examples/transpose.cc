@@ -23,6 +23,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "examples/command_line.h"
+#include "examples/team_options.h"
 #include "garray/garray.h"
 
 namespace {
@@ -143,7 +144,7 @@ absl::Status RunKernel(const garray::Team& team, const Settings& settings) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return garray::Run(argc, argv, [&](garray::Team& team) -> absl::Status {
+  const auto body = [&](garray::Team& team) -> absl::Status {
     Settings settings;
     garray::examples::CommandLine command_line("Transposes a matrix, and verifies the result.");
     command_line.AddOption("--order", settings.order, "Rows and columns of a matrix", 1, kLimit);
@@ -154,5 +155,6 @@ int main(int argc, char** argv) {
     command_line.AddOption("--puts", settings.puts, "Puts for each flush-all", 1, kLimit);
     GARRAY_ASSIGN_OR_RETURN(const bool proceed, command_line.Parse(argc, argv, team.rank()));
     return proceed ? RunKernel(team, settings) : absl::OkStatus();
-  });
+  };
+  return garray::Run(argc, argv, body, garray::examples::PreferServed());
 }

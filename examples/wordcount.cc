@@ -21,6 +21,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "examples/command_line.h"
+#include "examples/team_options.h"
 #include "garray/garray.h"
 
 namespace {
@@ -146,7 +147,7 @@ absl::Status PrintTop(const Counts& counts, int64_t top) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return garray::Run(argc, argv, [&](garray::Team& team) -> absl::Status {
+  const auto body = [&](garray::Team& team) -> absl::Status {
     std::string path;
     int64_t top = 10;
     garray::examples::CommandLine command_line("Prints the most frequent words of a file.");
@@ -158,5 +159,6 @@ int main(int argc, char** argv) {
     GARRAY_ASSIGN_OR_RETURN(Counts counts, Counts::Create(team, {.name = "word counts"}));
     GARRAY_RETURN_IF_ERROR(Count(path, counts));
     return PrintTop(counts, top);
-  });
+  };
+  return garray::Run(argc, argv, body, garray::examples::PreferServed());
 }

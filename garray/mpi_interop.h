@@ -5,6 +5,7 @@
 #include <mpi.h>
 
 #include "absl/status/statusor.h"
+#include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/root_team.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/mpi_lock.h"  // IWYU pragma: export
@@ -26,7 +27,7 @@ inline absl::StatusOr<Team> TeamFromCommunicator(MPI_Comm comm, const TeamOption
 inline absl::StatusOr<MPI_Comm> NewCommunicator(const Team& team) {
   internal::TeamState& state = internal::StateOf(team);
   GARRAY_RETURN_IF_ERROR(state.Agree("NewCommunicator", {}, {}));
-  const MpiLock lock;
+  const internal::BlockingLock lock(state);
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Comm_dup(state.comm(), &comm);
   return comm;

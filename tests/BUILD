@@ -64,6 +64,7 @@ garray_test(
         "atomic",
         "batch",
         "completion",
+        "rows",
     ],
     "team": [
         "exchange",

@@ -22,7 +22,7 @@ namespace {
 // The smallest budget, so that short lists take many parts and rounds.
 class Batches : public TeamTest {
   TeamOptions Options() const override {
-    return {.ranks_per_node = GetParam(), .buffer_bytes = 64 << 10};
+    return {.ranks_per_node = ranks_per_node(), .buffer_bytes = 64 << 10};
   }
 };
 ON_ALL_NODE_LAYOUTS(Batches);

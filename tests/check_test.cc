@@ -23,7 +23,7 @@ namespace {
 class CheckTest : public TeamTest {
  protected:
   TeamOptions Options() const override {
-    return {.ranks_per_node = GetParam(), .buffer_bytes = 1 << 20, .check = true};
+    return {.ranks_per_node = ranks_per_node(), .buffer_bytes = 1 << 20, .check = true};
   }
 
   bool writer() const { return rank() == 0; }
@@ -205,6 +205,17 @@ TEST_P(CheckTest, ResultsUsedTooSoon) {
   });
 }
 
+TEST_P(CheckTest, GatheredRowsUsedTooSoon) {
+  ExpectFinding("the buffer of rank 0's async get at # changed", [&](bool right) {
+    if (!writer()) return;
+    std::ranges::fill(buffer_, 7);
+    Request request;
+    ASSERT_OK(Mark(0).GatherRowsAsync(std::vector<int64_t>(10, 19), buffer_, &request));
+    if (right) request.Wait();
+    EXPECT_EQ(buffer_[0]++, right ? 0 : 7);
+  });
+}
+
 TEST_P(CheckTest, DifferentLocks) {
   ASSERT_OK_AND_ASSIGN(auto locks, LockArray::Create(team(), 10));
   ExpectFinding("on element [4] between rank 0's put at #", [&](bool right) {
@@ -350,7 +361,7 @@ TEST_P(CheckTest, AWaitDoesNotLookAtOtherRequests) {
   constexpr int64_t kCount = 50'000;
   prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);  // A huge page would count as touched in full.
   const TeamOptions options = {
-      .ranks_per_node = GetParam(), .buffer_bytes = 64 << 20, .check = true};
+      .ranks_per_node = ranks_per_node(), .buffer_bytes = 64 << 20, .check = true};
   ASSERT_OK_AND_ASSIGN(const Team roomy, TeamFromCommunicator(MPI_COMM_WORLD, options));
   ASSERT_OK_AND_ASSIGN(auto array, Array<char>::Create(roomy, kCount * ranks(), {.fill = 3}));
   if (rank() == 0) {
@@ -386,26 +397,40 @@ std::string CloseAndReport(const Team& team) {
   return report;
 }
 
-TEST_P(StatsTest, AnIdleLockTakesThreeAtomics) {
+TEST_P(StatsTest, AnIdleLockTakesThreeAtomicsOrTwoRequests) {
   ASSERT_OK_AND_ASSIGN(
       const Team counted,
-      TeamFromCommunicator(MPI_COMM_WORLD, {.ranks_per_node = GetParam(), .stats = true}));
+      TeamFromCommunicator(MPI_COMM_WORLD, {.ranks_per_node = ranks_per_node(), .stats = true}));
   ASSERT_OK_AND_ASSIGN(auto locks,
                        LockArray::Create(counted, int64_t{2} * ranks(), {.name = "rows"}));
   if (rank() == 0) ASSERT_OK(locks.Guard(ranks() + last()));
   const std::string report = CloseAndReport(counted);
   if (rank() != 0) return;
+  const int count = served() ? 2 : 3;
   for (const std::string& part :
-       {std::string("lock array \"rows\":"), std::string(" 3 operations 24 bytes"),
-        absl::StrCat(one_node() ? 0 : 3, " round trips; busiest owner: rank ", last())}) {
+       {std::string("lock array \"rows\":"),
+        absl::StrCat(" ", count, " operations ", 8 * count, " bytes"),
+        absl::StrCat(one_node() ? 0 : count, " round trips; busiest owner: rank ", last())}) {
     EXPECT_NE(report.find(part), std::string::npos) << report;
   }
+}
+
+TEST_P(StatsTest, SuggestsServingToAJobOfManyRoundTrips) {
+  ASSERT_OK_AND_ASSIGN(
+      const Team counted,
+      TeamFromCommunicator(MPI_COMM_WORLD, {.ranks_per_node = ranks_per_node(), .stats = true}));
+  ASSERT_OK_AND_ASSIGN(auto array, Array<int64_t>::Create(counted, ranks()));
+  for (int i = 0; rank() == 0 && i < 1000; ++i) array.FetchAdd(last(), 1);
+  const std::string report = CloseAndReport(counted);
+  EXPECT_EQ(report.find("try GARRAY_TRANSPORT=served") != std::string::npos,
+            rank() == 0 && !one_node() && !served())
+      << report;
 }
 
 TEST_P(StatsTest, CountsByDistance) {
   ASSERT_OK_AND_ASSIGN(
       const Team counted,
-      TeamFromCommunicator(MPI_COMM_WORLD, {.ranks_per_node = GetParam(), .stats = true}));
+      TeamFromCommunicator(MPI_COMM_WORLD, {.ranks_per_node = ranks_per_node(), .stats = true}));
   ASSERT_OK_AND_ASSIGN(auto array,
                        Array<int64_t>::Create(counted, int64_t{10} * ranks(), {.name = "hot"}));
   const std::vector<int64_t> far(5, array.size() - 1);

@@ -79,6 +79,7 @@ class MpiCalls : public Completion {
   void SetUp() override {
     Completion::SetUp();
     if (team().options().check) GTEST_SKIP() << "checked mode makes calls of its own";
+    if (served()) GTEST_SKIP() << "tests/served counts its messages";
   }
 };
 ON_ALL_NODE_LAYOUTS(MpiCalls);

@@ -13,6 +13,7 @@
 #include "garray/garray.h"
 #include "garray/mpi_interop.h"
 #include "garray/team/internal/deadlock.h"
+#include "garray/team/internal/mpi_util.h"
 #include "garray/team/internal/wait.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
@@ -30,7 +31,7 @@ class Impatient : public TeamTest {
   }
   void TearDown() override {
     internal::patience_seconds = usual_;
-    MPI_Barrier(MPI_COMM_WORLD);  // A failed team's Close waits for nobody.
+    internal::Barrier(MPI_COMM_WORLD);  // A failed team's Close waits for nobody.
     team().Close().IgnoreError();
   }
 

@@ -16,7 +16,11 @@ expect 0 1 "no fault found" doctor 1
 expect 0 1 "a busy target is served" doctor 2
 expect 0 1 "Usage" garray/doctor/garray-doctor --help
 export GARRAY_RANKS_PER_NODE=1
-expect 0 1 "656 checks right, 0 wrong" doctor 2
+expect 0 2 "656 checks right, 0 wrong" doctor 2
+expect 0 1 "times as fast" doctor 2
+if [[ $("${MPIRUN:-mpirun}" --version) == *") 4."* ]]; then # Open MPI 4.
+  expect 0 1 "the only one here" tools/mpirun --timeout 100 -n 2 --mca osc sm garray/doctor/garray-doctor
+fi
 SPOIL=or expect 1 1 "FAULT: wrong results for uint64 or (one element); uint64 or (short box)" doctor 2 "${spoiled[@]}"
 SPOIL=fetch expect 1 1 "min (box, fetched). Remedy" doctor 2 "${spoiled[@]}"
 SPOIL=request expect 1 1 "wrong results for put with a request (one element)" doctor 2 "${spoiled[@]}"

@@ -35,7 +35,7 @@ namespace {
 
 class Exchanges : public TeamTest {
   TeamOptions Options() const override {
-    return {.ranks_per_node = GetParam(), .buffer_bytes = 1 << 20};
+    return {.ranks_per_node = ranks_per_node(), .buffer_bytes = 1 << 20};
   }
 };
 INSTANTIATE_TEST_SUITE_P(AnyNodes, Exchanges, testing::Values(0));  // It is all messages.

@@ -10,7 +10,8 @@ namespace {
 // NOLINTBEGIN(*-no-malloc): these are the allocator.
 void* Allocate(size_t bytes, bool array) {
   garray::test::Shortage& plan = garray::test::shortage;
-  const bool counted = bytes >= plan.least_bytes && !(array && plan.spares_arrays);
+  const bool counted =
+      bytes >= plan.least_bytes && !(array && plan.spares_arrays) && !plan.spares();
   if (counted && !(plan.once && plan.has_struck) && plan.allowed-- <= 0) {
     plan.has_struck = true;
     return nullptr;

@@ -12,6 +12,7 @@ namespace garray::test {
 struct Shortage {
   size_t least_bytes = std::numeric_limits<size_t>::max();  // Smaller ones are not counted.
   bool spares_arrays = false;                               // Nor are those of `new T[n]`.
+  bool (*spares)() = [] { return false; };                  // Nor any while this returns true.
   int64_t allowed = 0;                                      // So many succeed first.
   bool once = false;                                        // Those after the first failure do too.
 

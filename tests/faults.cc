@@ -16,6 +16,7 @@
 #include <utility>
 
 #include "garray/garray.h"
+#include "garray/serve/internal/client.h"
 
 namespace {
 
@@ -85,6 +86,18 @@ absl::Status Race(Team& team) {
 absl::Status RaceInSubTeam(Team& team) {
   GARRAY_ASSIGN_OR_RETURN(Team child, team.Split(0));
   return Race(child);
+}
+
+// The last rank stays outside garray, twice, for longer than rank 0's patience.
+absl::Status StayAway(Team& team) {
+  garray::internal::owner_patience_seconds = 0.5;
+  GARRAY_ASSIGN_OR_RETURN(auto counts, Array<int64_t>::Create(team, team.size()));
+  for (int round = 0; round < 2; ++round) {
+    if (IsLast(team)) std::this_thread::sleep_for(std::chrono::milliseconds(1200));
+    for (int i = 0; team.rank() == 0 && i < 100; ++i) counts.FetchAdd(team.size() - 1, 1);
+    GARRAY_RETURN_IF_ERROR(team.Sync());
+  }
+  return absl::OkStatus();
 }
 
 absl::Status ComeLate(Team& team) {
@@ -160,6 +173,7 @@ int main(int argc, char** argv) {
       {"race", Race},
       {"race-in-sub-team", RaceInSubTeam},
       {"come-late", ComeLate},
+      {"stay-away", StayAway},
       {"fail-while-others-wait", FailWhileOthersWait},
       {"bad-index", WithArray([](auto& values) { values.Put(100000, 1); })},
       {"bad-op", WithArray([](auto& values) { values.FetchOp(0, 1, garray::Op::kXor); })},

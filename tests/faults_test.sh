@@ -11,7 +11,8 @@ segments() { find /dev/shm -mindepth 1 -user "$(id -u)" | sort; }
 
 if [[ ${GARRAY_TEST_HOSTS:-} == 1 ]]; then
   expect 0 0 "garray" hosts tests/faults succeed
-  expect 1 1 "--mca osc sm,pt2pt" hosts --mca osc sm,rdma tests/faults succeed
+  expect 1 1 "--mca osc sm,pt2pt" hosts --mca osc sm,rdma -x GARRAY_TRANSPORT=rma tests/faults succeed
+  expect 0 1 "using the served transport" hosts --mca osc sm,rdma -x GARRAY_TRANSPORT=auto tests/faults succeed
   expect 1 1 "[error] no such input" hosts tests/faults fail-early
   SHM_SIZE=64m expect 1 1 'array "third": needs 45.0 MiB of shared memory on host1' \
     hosts tests/faults fill-shared-memory
@@ -19,8 +20,8 @@ if [[ ${GARRAY_TEST_HOSTS:-} == 1 ]]; then
 fi
 
 before=$(segments)
-for nodes in 0 2; do
-  export GARRAY_RANKS_PER_NODE=$nodes
+for path in 0,auto 2,served 2,rma; do
+  export GARRAY_RANKS_PER_NODE=${path%,*} GARRAY_TRANSPORT=${path#*,}
   expect 0 0 "garray" job tests/faults succeed
   expect 1 1 "rank 2 is in the end of garray::Run" job tests/faults return-early
   expect 1 1 "[rank 2] [error] no such input" job tests/faults fail-early
@@ -33,9 +34,12 @@ for nodes in 0 2; do
   expect fails + "signal 9" job tests/faults killed
 done
 if [[ $("${MPIRUN:-mpirun}" --version) == *") 4."* ]]; then # Open MPI 4.
-  expect 1 1 "unsafe between pretend nodes" job --mca osc sm,rdma tests/faults succeed
+  GARRAY_TRANSPORT=rma expect 1 1 "unsafe between pretend nodes" job --mca osc sm,rdma tests/faults succeed
+  GARRAY_TRANSPORT=auto expect 0 1 "using the served transport" job --mca osc sm,rdma tests/faults succeed
+  GARRAY_TRANSPORT=auto expect 0 1 "for rank 2 to answer a request" job --mca osc sm,rdma tests/faults stay-away
 fi
-unset GARRAY_RANKS_PER_NODE
+GARRAY_TRANSPORT=served expect 0 0 "to answer a request" job tests/faults stay-away # A thread stands by.
+unset GARRAY_RANKS_PER_NODE GARRAY_TRANSPORT
 expect 1 + "uncaught exception: out of ideas" job tests/faults throw
 expect fails 1 "no such input; ending the job" job tests/faults fail-while-others-wait
 expect fails + "1 buffered updates are lost" job tests/faults free-under-updates
@@ -55,6 +59,9 @@ expect 0 1 "busiest owner" tools/mpirun --timeout 90 -n 1 tests/faults succeed :
   -n 1 env GARRAY_STATS=1 tests/faults succeed
 GARRAY_LOG_LEVEL=debug expect 0 1 "[rank 1] [debug] new team" job tests/faults succeed
 GARRAY_LOG_LEVEL=loud expect 1 1 'GARRAY_LOG_LEVEL is "loud"' job tests/faults succeed
+GARRAY_TRANSPORT=fast expect 1 1 'GARRAY_TRANSPORT is "fast": use auto, rma or served' job tests/faults succeed
+expect 1 1 "some ranks ask for the rma transport, and some for served" tools/mpirun --timeout 90 \
+  -n 1 env GARRAY_TRANSPORT=rma tests/faults succeed : -n 1 env GARRAY_TRANSPORT=served tests/faults succeed
 GARRAY_RANKS_PER_NODE=two expect 1 1 'GARRAY_RANKS_PER_NODE is "two"' job tests/faults succeed
 
 expect 1 1 "FAILED on rank 2" job tests/broken_tests --gtest_filter='*LastRank*'

@@ -68,7 +68,7 @@ TEST_P(Limits, NoMemoryIsAStatus) {
 
 class LongMessages : public Limits {
   TeamOptions Options() const override {
-    return {.ranks_per_node = GetParam(), .buffer_bytes = 400 * kMiB};
+    return {.ranks_per_node = ranks_per_node(), .buffer_bytes = 400 * kMiB};
   }
 };
 ON_ALL_NODE_LAYOUTS(LongMessages);

@@ -1,6 +1,7 @@
 #include <mpi.h>
 
 #include <cstdint>
+#include <cstdlib>
 #include <fstream>
 #include <iostream>
 #include <string>
@@ -14,6 +15,8 @@
 
 namespace garray::test {
 namespace {
+
+constexpr const char* kTransport = "GARRAY_TRANSPORT";
 
 class RankFailurePrinter : public testing::EmptyTestEventListener {
  public:
@@ -46,10 +49,14 @@ int64_t StatusBytes(const std::string& key) {
 }  // namespace
 
 void TeamTest::SetUp() {
+  if (const char* usual = std::getenv(kTransport)) usual_transport_ = usual;
+  if (GetParam() >= kServed) setenv(kTransport, "served", /*replace=*/1);
   ASSERT_OK_AND_ASSIGN(team_, TeamFromCommunicator(MPI_COMM_WORLD, Options()));
 }
 
 void TeamTest::TearDown() {
+  usual_transport_ ? setenv(kTransport, usual_transport_->c_str(), /*replace=*/1)
+                   : unsetenv(kTransport);
   if (team_) ASSERT_OK(team_->Close());
 }
 
@@ -58,6 +65,7 @@ std::vector<int> NodeLayouts() {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   std::vector<int> layouts = {0};
   for (int per_node = 1; per_node <= 2 && per_node < ranks; ++per_node) layouts.push_back(per_node);
+  if (ranks > 1) layouts.push_back(TeamTest::kServed + layouts.back());
   return layouts;
 }
 
@@ -75,7 +83,10 @@ void ResetPeakBytes() { EXPECT_TRUE(std::ofstream("/proc/self/clear_refs") << "5
 }  // namespace garray::test
 
 int main(int argc, char** argv) {
-  garray::internal::StartMpi(argc, argv, /*pretend_nodes=*/true);
+  // Where all teams are served, so is the standby thread tested.
+  const char* const transport = std::getenv(garray::test::kTransport);
+  garray::internal::StartMpi(argc, argv, /*pretend_nodes=*/true,
+                             /*served=*/transport != nullptr && std::string(transport) == "served");
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   testing::InitGoogleTest(&argc, argv);

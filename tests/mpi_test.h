@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "garray/team/team.h"
@@ -13,14 +14,19 @@
 
 namespace garray::test {
 
-// Gives each test a new team of all ranks. The parameter is its TeamOptions::ranks_per_node. A rank
+// Gives each test a new team of all ranks. The parameter is one of NodeLayouts. A rank
 // that leaves the test early frees the others from their next collective.
 class TeamTest : public testing::TestWithParam<int> {
  protected:
+  // Added to a layout whose teams are served, unless they ask for another transport.
+  static constexpr int kServed = 100;
+  friend std::vector<int> NodeLayouts();
+
   void SetUp() override;
   void TearDown() override;
 
-  virtual TeamOptions Options() const { return {.ranks_per_node = GetParam()}; }
+  static int ranks_per_node() { return GetParam() % kServed; }
+  virtual TeamOptions Options() const { return {.ranks_per_node = ranks_per_node()}; }
 
   const Team& team() const { return team_.value(); }  // NOLINT(bugprone-unchecked-optional-access)
   int rank() const { return team().rank(); }
@@ -29,12 +35,15 @@ class TeamTest : public testing::TestWithParam<int> {
   int next() const { return (rank() + 1) % ranks(); }
   int previous() const { return (rank() + last()) % ranks(); }
   bool one_node() const { return std::ssize(team().node_ranks()) == ranks(); }
+  bool served() const { return !one_node() && team().options().transport == Transport::kServed; }
 
  private:
   std::optional<Team> team_;
+  std::optional<std::string> usual_transport_;
 };
 
-// Those that differ at this rank count of: one node, a node per rank, and nodes of two ranks.
+// Those that differ at this rank count of: one node, a node per rank, and nodes of two ranks. Each
+// is a TeamOptions::ranks_per_node. The last comes again on the served transport.
 std::vector<int> NodeLayouts();
 
 // Shrinks MPI's messages for a scope, so that small transfers go in chunks.
@@ -56,7 +65,7 @@ void ResetPeakBytes();
 
 }  // namespace garray::test
 
-// Runs the TEST_Ps of `Suite`, a TeamTest, on both paths.
+// Runs the TEST_Ps of `Suite`, a TeamTest, on every path.
 #define ON_ALL_NODE_LAYOUTS(Suite)                                                                \
   INSTANTIATE_TEST_SUITE_P(RanksPerNode, Suite, testing::ValuesIn(::garray::test::NodeLayouts()), \
                            testing::PrintToStringParamName())

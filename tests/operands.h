@@ -15,7 +15,7 @@ namespace garray::test {
 // The smallest budget, so that small arrays are fetched in several parts.
 class AlgorithmTest : public TeamTest {
   TeamOptions Options() const override {
-    return {.ranks_per_node = GetParam(), .buffer_bytes = 64 << 10};
+    return {.ranks_per_node = ranks_per_node(), .buffer_bytes = 64 << 10};
   }
 };
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "garray/garray.h"
+#include "garray/team/internal/responder.h"
 #include "tests/failing_allocator.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
@@ -41,7 +42,11 @@ class OutOfMemory : public TeamTest {
       bool refused = false;
       // A new thread has kept no buffers from earlier calls.
       std::thread([&] {
-        if (rank() == last()) shortage = {.least_bytes = kLargeBytes, .allowed = allowed};
+        if (rank() == last()) {
+          // A rank that cannot receive or answer a request ends the job.
+          shortage = {
+              .least_bytes = kLargeBytes, .spares = internal::IsAnswering, .allowed = allowed};
+        }
         status = call();
         refused = shortage.has_struck;
       }).join();
@@ -75,14 +80,17 @@ ON_ALL_NODE_LAYOUTS(OutOfMemory);
 TEST_P(OutOfMemory, InBatches) {
   auto array = Counting(Blocks());
   const int least = one_node() ? 0 : 1;
-  EXPECT_GE(Starve(Form::kOneSided, [&] { return array.Gather(list_, results_); }), least);
+  // A served list may find all that it needs in the pool of frames.
+  EXPECT_GE(Starve(Form::kOneSided, [&] { return array.Gather(list_, results_); }),
+            served() ? 0 : least);
   EXPECT_EQ(results_, list_);
   std::ranges::fill(results_, 0);
   EXPECT_GE(Starve(Form::kCollective, [&] { return array.CollectiveGather(list_, results_); }),
             least);
   EXPECT_EQ(results_, list_);
   EXPECT_GE(Starve(Form::kCollective, [&] { return array.CollectiveScatter(list_, list_); }), 1);
-  EXPECT_GE(Starve(Form::kOneSided, [&] { return array.ScatterAccumulate(list_, 0); }), 1);
+  EXPECT_GE(Starve(Form::kOneSided, [&] { return array.ScatterAccumulate(list_, 0); }),
+            served() ? 0 : 1);
   EXPECT_TRUE(std::ranges::equal(Snapshot(array), std::views::iota(0, int{kSize})));
 }
 

@@ -68,7 +68,7 @@ TEST_P(Resources, BuildingAGraphTakesUnder48BytesAnArc) {
 
 class SmallBudget : public TeamTest {
   TeamOptions Options() const override {
-    return {.ranks_per_node = GetParam(), .buffer_bytes = 2 * kMiB};
+    return {.ranks_per_node = ranks_per_node(), .buffer_bytes = 2 * kMiB};
   }
 };
 ON_ALL_NODE_LAYOUTS(SmallBudget);

@@ -21,7 +21,7 @@ constexpr int kThreads = 3;
 
 class Threads : public TeamTest {
   TeamOptions Options() const override {
-    return {.ranks_per_node = GetParam(), .threads = true, .progress_thread = true};
+    return {.ranks_per_node = ranks_per_node(), .threads = true, .progress_thread = true};
   }
 };
 ON_ALL_NODE_LAYOUTS(Threads);

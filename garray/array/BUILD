@@ -21,6 +21,7 @@ garray_library(
         "//garray/exchange",
         "//garray/layout",
         "//garray/rma",
+        "//garray/serve",
         "//garray/team",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:inlined_vector",

@@ -162,13 +162,23 @@ class AnyArray {
   absl::Status FetchOp(Indices indices, const Values& values, const Results& results, Op op,
                        Caller caller = {});
 
-  // ---- The same as collectives, which the owners apply. Much faster across nodes. ----
+  // The same for whole rows, with one number for each.
+  absl::Status GatherRows(Indices rows, const Results& results, Caller caller = {}) const;
+  absl::Status ScatterRows(Indices rows, const Values& values, Caller caller = {});
+  absl::Status ScatterAccumulateRows(Indices rows, const Values& values, Op op = Op::kSum,
+                                     Caller caller = {});
+
+  // ---- The same as collectives, which the owners apply. Much faster on the rma transport. ----
 
   absl::Status CollectiveGather(Indices indices, const Results& results) const;
   absl::Status CollectiveScatter(Indices indices, const Values& values);
   absl::Status CollectiveScatterAccumulate(Indices indices, const Values& values, Op op = Op::kSum);
   absl::Status CollectiveScatterAccumulate(Indices indices, const AnyValue& value,
                                            Op op = Op::kSum);
+  absl::Status CollectiveGatherRows(Indices rows, const Results& results) const;
+  absl::Status CollectiveScatterRows(Indices rows, const Values& values);
+  absl::Status CollectiveScatterAccumulateRows(Indices rows, const Values& values,
+                                               Op op = Op::kSum);
 
   // ---- Started on return, and done after a flush. ----
 
@@ -182,6 +192,22 @@ class AnyArray {
   absl::Status AccumulateScaledAsync(const AnyBox& box, const AnyAsyncBuffer<const void>& values,
                                      const AnyValue& scale, Request* request = nullptr,
                                      Caller caller = {});
+
+  // The forms on lists, which borrow only the results.
+  absl::Status GatherAsync(Indices indices, const AnyAsyncBuffer<void>& results,
+                           Request* request = nullptr, Caller caller = {}) const;
+  absl::Status ScatterAsync(Indices indices, const Values& values, Request* request = nullptr,
+                            Caller caller = {});
+  absl::Status ScatterAccumulateAsync(Indices indices, const Values& values, Op op = Op::kSum,
+                                      Request* request = nullptr, Caller caller = {});
+  absl::Status ScatterAccumulateAsync(Indices indices, const AnyValue& value, Op op = Op::kSum,
+                                      Request* request = nullptr, Caller caller = {});
+  absl::Status GatherRowsAsync(Indices rows, const AnyAsyncBuffer<void>& results,
+                               Request* request = nullptr, Caller caller = {}) const;
+  absl::Status ScatterRowsAsync(Indices rows, const Values& values, Request* request = nullptr,
+                                Caller caller = {});
+  absl::Status ScatterAccumulateRowsAsync(Indices rows, const Values& values, Op op = Op::kSum,
+                                          Request* request = nullptr, Caller caller = {});
 
   // These copy `value`, and borrow nothing.
   absl::Status PutAsync(const AnyIndex& index, const AnyValue& value, Caller caller = {});

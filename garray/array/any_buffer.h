@@ -4,9 +4,9 @@
 #include <concepts>
 #include <cstdint>
 #include <ranges>
+#include <type_traits>
 #include <utility>
 
-#include <type_traits>
 #include "absl/status/status.h"
 #include "garray/base/element_type.h"
 #include "garray/base/internal/element.h"

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -68,6 +69,7 @@ class Array {
   template <class Item>
   using List = internal::List<Item>;  // As std::span<Item>.
   using IndexList = List<const Index<N>>;
+  using RowList = List<const int64_t>;
 
  public:
   using value_type = T;
@@ -228,7 +230,20 @@ class Array {
                     caller);
   }
 
-  // ---- The same as collectives, which the owners apply. Much faster across nodes. ----
+  // The same for whole rows, which are slices along the first dimension. The values or the results
+  // are one row after another, each in row-major order. Atomicity is by element.
+  absl::Status GatherRows(RowList rows, List<T> results, Caller caller = {}) const {
+    return RunBatch(*core_, Batch::OfRows(Kind::kGet, rows).Into(results), caller);
+  }
+  absl::Status ScatterRows(RowList rows, List<const T> values, Caller caller = {}) {
+    return RunBatch(*core_, Batch::OfRows(Kind::kPut, rows).From(values), caller);
+  }
+  absl::Status ScatterAccumulateRows(RowList rows, List<const T> values, Op op = Op::kSum,
+                                     Caller caller = {}) {
+    return RunBatch(*core_, Batch::OfRows(Kind::kAccumulate, rows, op).From(values), caller);
+  }
+
+  // ---- The same as collectives, which the owners apply. Much faster on the rma transport. ----
   //
   // Each rank passes its own lists, which may be empty. They begin and end with a Sync. If any
   // rank's lists are wrong, all get the error and nothing is applied.
@@ -263,6 +278,17 @@ class Array {
         internal::CheckedCombiner<T, V>(combine));
   }
 
+  absl::Status CollectiveGatherRows(RowList rows, List<T> results) const {
+    return MoveRowsCollectively(*core_, Batch::OfRows(Kind::kGet, rows).Into(results));
+  }
+  absl::Status CollectiveScatterRows(RowList rows, List<const T> values) {
+    return CollectiveScatterAccumulateRows(rows, values, Op::kReplace);
+  }
+  absl::Status CollectiveScatterAccumulateRows(RowList rows, List<const T> values,
+                                               Op op = Op::kSum) {
+    return MoveRowsCollectively(*core_, Batch::OfRows(Kind::kAccumulate, rows, op).From(values));
+  }
+
   // ---- Started on return, and done after a flush. ----
 
   // The buffer stays borrowed until a flush of either kind, or until `request` is done. A
@@ -285,6 +311,43 @@ class Array {
     requires internal::Number<T>
   {
     return typed(caller).Accumulate(box, values, Op::kSum, &scale, kAsync, request);
+  }
+
+  // The forms on lists. They have read the indices and the values on return, and borrow only the
+  // results. On the rma transport they are done by then too.
+  absl::Status GatherAsync(IndexList indices, List<T> results, Request* request = nullptr,
+                           Caller caller = {}) const {
+    return RunBatch(*core_, Batch::Of(Kind::kGet, indices).Into(results).Async(request), caller);
+  }
+  absl::Status ScatterAsync(IndexList indices, List<const T> values, Request* request = nullptr,
+                            Caller caller = {}) {
+    return RunBatch(*core_, Batch::Of(Kind::kPut, indices).From(values).Async(request), caller);
+  }
+  absl::Status ScatterAccumulateAsync(IndexList indices, List<const T> values, Op op = Op::kSum,
+                                      Request* request = nullptr, Caller caller = {}) {
+    return RunBatch(*core_, Batch::Of(Kind::kAccumulate, indices, op).From(values).Async(request),
+                    caller);
+  }
+  template <std::convertible_to<T> Value>
+    requires(!std::is_array_v<Value>)
+  absl::Status ScatterAccumulateAsync(IndexList indices, const Value& value, Op op = Op::kSum,
+                                      Request* request = nullptr, Caller caller = {}) {
+    const auto each = static_cast<T>(value);
+    return RunBatch(*core_, Batch::Of(Kind::kAccumulate, indices, op).FromOne(each).Async(request),
+                    caller);
+  }
+  absl::Status GatherRowsAsync(RowList rows, List<T> results, Request* request = nullptr,
+                               Caller caller = {}) const {
+    return RunBatch(*core_, Batch::OfRows(Kind::kGet, rows).Into(results).Async(request), caller);
+  }
+  absl::Status ScatterRowsAsync(RowList rows, List<const T> values, Request* request = nullptr,
+                                Caller caller = {}) {
+    return RunBatch(*core_, Batch::OfRows(Kind::kPut, rows).From(values).Async(request), caller);
+  }
+  absl::Status ScatterAccumulateRowsAsync(RowList rows, List<const T> values, Op op = Op::kSum,
+                                          Request* request = nullptr, Caller caller = {}) {
+    return RunBatch(*core_, Batch::OfRows(Kind::kAccumulate, rows, op).From(values).Async(request),
+                    caller);
   }
 
   // These copy `value`, and borrow nothing.

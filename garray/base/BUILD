@@ -21,6 +21,7 @@ garray_library(
         "//garray/io:__pkg__",
         "//garray/layout:__pkg__",
         "//garray/rma:__pkg__",
+        "//garray/serve:__pkg__",
         "//garray/sync:__pkg__",
         "//garray/team:__pkg__",
         "//tests:__pkg__",

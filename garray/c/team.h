@@ -15,6 +15,10 @@ extern "C" {
 
 typedef struct garray_team garray_team;
 
+// As garray::Transport.
+typedef int garray_transport;
+enum { GARRAY_TRANSPORT_AUTO, GARRAY_TRANSPORT_RMA, GARRAY_TRANSPORT_SERVED };
+
 // As garray::TeamOptions. In every struct of options, zero is the default, and so is a NULL struct.
 typedef struct garray_team_options {
   int ranks_per_node;
@@ -23,6 +27,7 @@ typedef struct garray_team_options {
   int64_t buffer_bytes;
   bool check;
   bool stats;
+  garray_transport transport;
 } garray_team_options;
 
 // Starts MPI, calls `body` with the team of all ranks, destroys that, and ends MPI. Returns the

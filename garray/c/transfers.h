@@ -111,12 +111,46 @@ garray_code garray_array_scatter_accumulate(garray_array* array, const int64_t* 
 garray_code garray_array_scatter_fetch_op(garray_array* array, const int64_t* indices,
                                           const void* values, void* results, int64_t count,
                                           garray_op op);
-// Collective, and much faster across nodes. GARRAY_REPLACE scatters.
+// Collective, and much faster on the rma transport. GARRAY_REPLACE scatters.
 garray_code garray_array_collective_gather(const garray_array* array, const int64_t* indices,
                                            void* results, int64_t count);
 garray_code garray_array_collective_scatter_accumulate(garray_array* array, const int64_t* indices,
                                                        const void* values, int64_t count,
                                                        garray_op op);
+
+// A list of whole rows, which are slices along the first dimension, with `count` elements in all.
+garray_code garray_array_gather_rows(const garray_array* array, const int64_t* rows,
+                                     int64_t row_count, void* results, int64_t count);
+garray_code garray_array_scatter_rows(garray_array* array, const int64_t* rows, int64_t row_count,
+                                      const void* values, int64_t count);
+garray_code garray_array_scatter_accumulate_rows(garray_array* array, const int64_t* rows,
+                                                 int64_t row_count, const void* values,
+                                                 int64_t count, garray_op op);
+garray_code garray_array_collective_gather_rows(const garray_array* array, const int64_t* rows,
+                                                int64_t row_count, void* results, int64_t count);
+garray_code garray_array_collective_scatter_accumulate_rows(garray_array* array,
+                                                            const int64_t* rows, int64_t row_count,
+                                                            const void* values, int64_t count,
+                                                            garray_op op);
+
+// The lists, done after a flush. Only the results stay borrowed. `request` may be NULL.
+garray_code garray_array_gather_async(const garray_array* array, const int64_t* indices,
+                                      void* results, int64_t count, garray_request* request);
+garray_code garray_array_scatter_async(garray_array* array, const int64_t* indices,
+                                       const void* values, int64_t count, garray_request* request);
+garray_code garray_array_scatter_accumulate_async(garray_array* array, const int64_t* indices,
+                                                  const void* values, int64_t count, garray_op op,
+                                                  garray_request* request);
+garray_code garray_array_gather_rows_async(const garray_array* array, const int64_t* rows,
+                                           int64_t row_count, void* results, int64_t count,
+                                           garray_request* request);
+garray_code garray_array_scatter_rows_async(garray_array* array, const int64_t* rows,
+                                            int64_t row_count, const void* values, int64_t count,
+                                            garray_request* request);
+garray_code garray_array_scatter_accumulate_rows_async(garray_array* array, const int64_t* rows,
+                                                       int64_t row_count, const void* values,
+                                                       int64_t count, garray_op op,
+                                                       garray_request* request);
 
 // ---- A list of indices that is routed once, for collectives that use it again and again. ----
 
@@ -193,6 +227,20 @@ void garray_update_buffer_destroy(garray_update_buffer* buffer);
   GARRAY_INTERNAL_AT(garray_array_scatter_accumulate(__VA_ARGS__))
 #define garray_array_scatter_fetch_op(...) \
   GARRAY_INTERNAL_AT(garray_array_scatter_fetch_op(__VA_ARGS__))
+#define garray_array_gather_rows(...) GARRAY_INTERNAL_AT(garray_array_gather_rows(__VA_ARGS__))
+#define garray_array_scatter_rows(...) GARRAY_INTERNAL_AT(garray_array_scatter_rows(__VA_ARGS__))
+#define garray_array_scatter_accumulate_rows(...) \
+  GARRAY_INTERNAL_AT(garray_array_scatter_accumulate_rows(__VA_ARGS__))
+#define garray_array_gather_async(...) GARRAY_INTERNAL_AT(garray_array_gather_async(__VA_ARGS__))
+#define garray_array_scatter_async(...) GARRAY_INTERNAL_AT(garray_array_scatter_async(__VA_ARGS__))
+#define garray_array_scatter_accumulate_async(...) \
+  GARRAY_INTERNAL_AT(garray_array_scatter_accumulate_async(__VA_ARGS__))
+#define garray_array_gather_rows_async(...) \
+  GARRAY_INTERNAL_AT(garray_array_gather_rows_async(__VA_ARGS__))
+#define garray_array_scatter_rows_async(...) \
+  GARRAY_INTERNAL_AT(garray_array_scatter_rows_async(__VA_ARGS__))
+#define garray_array_scatter_accumulate_rows_async(...) \
+  GARRAY_INTERNAL_AT(garray_array_scatter_accumulate_rows_async(__VA_ARGS__))
 #define garray_update_buffer_create(...) \
   GARRAY_INTERNAL_AT(garray_update_buffer_create(__VA_ARGS__))
 #endif

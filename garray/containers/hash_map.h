@@ -135,7 +135,12 @@ class HashMap {
       return internal::SameValue<V>(held, expected) ? std::optional<V>(value) : std::nullopt;
     };
     const internal::Merger<V, decltype(swap)> merger(swap);
-    GARRAY_RETURN_IF_ERROR(Write(key, desired, merger.change(Change::IfAbsent::kSkip)).status());
+    const Change change = merger.change(Change::IfAbsent::kSkip);
+    GARRAY_RETURN_IF_ERROR(Write(key, desired,
+                                 internal::kComparedAsBytes<V>
+                                     ? change.IfExpected(internal::ToField(expected))
+                                     : change)
+                               .status());
     return before;
   }
 

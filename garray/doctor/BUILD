@@ -9,6 +9,7 @@ garray_binary(
     copts = ["-O1"],
     visibility = ["//visibility:public"],
     deps = [
+        "//garray",
         "//garray/array",
         "//garray/base",
         "//garray/layout",

@@ -21,6 +21,7 @@ garray_library(
     deps = [
         "//garray/base",
         "//garray/layout",
+        "//garray/serve",
         "//garray/team",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:inlined_vector",

@@ -28,12 +28,10 @@ template <class T, int N, class Ready>
 T AwaitElement(const Array<T, N>& signals, const Index<N>& index, Ready ready, bool open_ended,
                Caller caller) {
   T element = ZeroBytes<T>();
-  AwaitSignal(*ArrayAccess::CoreOf(signals), Coordinates(index), &element, OnDeadlock::kEndJob,
-              open_ended,
-              [&]() -> bool {
-                Assign(&element, signals.Load(index, caller));
-                return ready(std::as_const(element));
-              })
+  AwaitSignal(
+      *ArrayAccess::CoreOf(signals), Coordinates(index), &element, OnDeadlock::kEndJob, open_ended,
+      [&] { Assign(&element, signals.Load(index, caller)); },
+      [&]() -> bool { return ready(std::as_const(element)); })
       .IgnoreError();
   return element;
 }

@@ -16,6 +16,7 @@ garray_library(
         "//garray/halo:__pkg__",
         "//garray/io:__pkg__",
         "//garray/rma:__pkg__",
+        "//garray/serve:__pkg__",
         "//garray/sync:__pkg__",
         "//tests:__pkg__",
     ],

@@ -1,5 +1,6 @@
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <span>
@@ -7,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include <functional>
 #include "garray/base/element_type.h"
 #include "garray/base/op.h"
 #include "garray/c/interop.h"

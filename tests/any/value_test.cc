@@ -1,13 +1,13 @@
 // The values, indices and distributions whose types are known at run time.
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <complex>
 #include <cstdint>
 #include <numeric>
 #include <string>
 #include <vector>
 
-#include <cmath>
 #include "garray/garray.h"
 #include "gtest/gtest.h"
 #include "tests/mpi_test.h"

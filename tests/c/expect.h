@@ -40,13 +40,16 @@ static inline garray_bytes text(const char* string) {
   return (garray_bytes){string, (int64_t)strlen(string)};
 }
 
-// Calls `tests` with a new `team` for each layout of nodes.
+// Calls `tests` with a new `team` for each layout of nodes. The last comes again, served.
 static inline void on_all_node_layouts(const garray_team* all, void (*tests)(void)) {
   rank = garray_team_rank(all);
   ranks = garray_team_size(all);
-  for (int per_node = 0; per_node <= 2 && per_node < ranks; ++per_node) {
-    OK(garray_team_from_communicator(MPI_COMM_WORLD,
-                                     &(garray_team_options){.ranks_per_node = per_node}, &team));
+  const int most_per_node = ranks > 2 ? 2 : ranks - 1;
+  for (int layout = 0; layout <= most_per_node + (ranks > 1); ++layout) {
+    const garray_team_options options = {
+        .ranks_per_node = layout > most_per_node ? most_per_node : layout,
+        .transport = layout > most_per_node ? GARRAY_TRANSPORT_SERVED : GARRAY_TRANSPORT_AUTO};
+    OK(garray_team_from_communicator(MPI_COMM_WORLD, &options, &team));
     tests();
     OK(garray_team_close(team));
     garray_team_destroy(team);

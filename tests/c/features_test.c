@@ -192,6 +192,44 @@ static void test_plans_and_buffers(void) {
   garray_array_destroy(array);
 }
 
+static void test_rows_and_async_lists(void) {
+  garray_array* table = NULL;
+  garray_request* request = NULL;
+  int seen[4];
+  OK(garray_array_create(team, GARRAY_INT32, 2, AT(3, 2), NULL, &table));
+  OK(garray_request_create(&request));
+  if (rank == 0) {
+    OK(garray_array_scatter_rows(table, AT(2), 1, INTS(5, 6), 2));
+    OK(garray_array_scatter_rows_async(table, AT(0), 1, INTS(1, 2), 2, request));
+    OK(garray_array_scatter_async(table, AT(1, 0, 1, 1), INTS(3, 4), 2, NULL));
+  }
+  OK(garray_team_sync(team));
+  EXPECT(holds(table, INTS(1, 2, 3, 4, 5, 6)));
+  OK(garray_array_gather_rows(table, AT(2, 0), 2, seen, 4));
+  EXPECT(seen[0] == 5 && seen[3] == 2);
+  OK(garray_array_gather_rows_async(table, AT(1), 1, seen, 2, request));
+  OK(garray_array_gather_async(table, AT(2, 1), seen + 2, 1, request));
+  OK(garray_request_wait(request));
+  EXPECT(seen[0] == 3 && seen[1] == 4 && seen[2] == 6);
+  OK(garray_array_collective_gather_rows(table, AT(0, 1), 2, seen, 4));
+  EXPECT(seen[0] == 1 && seen[3] == 4);
+
+  OK(garray_array_scatter_accumulate_rows(table, AT(0), 1, INTS(1, 0), 2, GARRAY_SUM));
+  OK(garray_array_scatter_accumulate_rows_async(table, AT(1), 1, INTS(1, 0), 2, GARRAY_SUM, NULL));
+  OK(garray_array_scatter_accumulate_async(table, AT(0, 1), INTS(1), 1, GARRAY_SUM, NULL));
+  OK(garray_array_collective_scatter_accumulate_rows(table, AT(2), 1, INTS(0, 1), 2, GARRAY_SUM));
+  EXPECT(holds(table, INTS(1 + ranks, 2 + ranks, 3 + ranks, 4, 5, 6 + ranks)));
+  OUTSIDE(garray_array_gather_rows(table, AT(3), 1, seen, 2), "row 3");
+  INVALID(garray_array_collective_gather_rows(table, AT(0), 1, rank == 0 ? NULL : seen, 2), "NULL");
+  garray_request_destroy(request);
+  garray_array_destroy(table);
+
+  garray_team* none = NULL;
+  INVALID(
+      garray_team_from_communicator(MPI_COMM_WORLD, &(garray_team_options){.transport = 7}, &none),
+      "7 is no transport");
+}
+
 static void test_coordination(void) {
   garray_task_counter* counter = NULL;
   OK(garray_task_counter_create(team, 0, &(garray_task_counter_options){.chunk = 3, .guided = true},
@@ -291,6 +329,7 @@ static void test_all(void) {
   test_ghost_cells();
   test_algorithms();
   test_plans_and_buffers();
+  test_rows_and_async_lists();
   test_coordination();
   test_maps_of_numbers();
 }

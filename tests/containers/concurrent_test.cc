@@ -73,7 +73,9 @@ void Perform(Map& map, Call& call) {
 
 class Concurrent : public TeamTest {
  protected:
-  TeamOptions Options() const override { return {.ranks_per_node = GetParam(), .threads = true}; }
+  TeamOptions Options() const override {
+    return {.ranks_per_node = ranks_per_node(), .threads = true};
+  }
 
   int callers() const { return ranks() * kThreads; }
 

@@ -56,7 +56,7 @@ TEST_P(Maps, ADenseListIsReadInStretches) {
   ASSERT_OK(map.Find(Range(0, count), results));
   EXPECT_EQ(std::ranges::count(results, 7), count);
   EXPECT_LT(indexed_pieces, count / 10);
-  if (one_node()) return;
+  if (one_node() || served()) return;
   indexed_pieces = 0;
   ASSERT_OK(
       map.Find(Range(0, 30 * int64_t{ranks()}), std::span(results).first(size_t{30} * ranks())));

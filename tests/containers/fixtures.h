@@ -26,7 +26,7 @@ class Maps : public TeamTest {};
 // Batches take many parts and rounds.
 class MapsWithSmallBuffers : public TeamTest {
   TeamOptions Options() const override {
-    return {.ranks_per_node = GetParam(), .buffer_bytes = 64 << 10};
+    return {.ranks_per_node = ranks_per_node(), .buffer_bytes = 64 << 10};
   }
 };
 

@@ -28,6 +28,12 @@ AnyBatch::AnyBatch(const ArrayCore& array, Access::Kind kind, AnyArray::Indices 
   }
 }
 
+AnyBatch::AnyBatch(const ArrayCore& array, Access::Kind kind, Rows rows, Op op)
+    : AnyBatch(array, kind, std::ssize(rows.numbers), op) {
+  batch_.indices = rows.numbers.data();
+  batch_.of_rows = true;
+}
+
 AnyBatch& AnyBatch::From(const AnyArray::Values& values) {
   batch_.mistake.Update(CheckDense(array_.type(), "the values", values));
   batch_.access.values = values.data();
@@ -97,6 +103,87 @@ absl::Status AnyArray::CollectiveScatterAccumulate(Indices indices, const Values
 absl::Status AnyArray::CollectiveScatterAccumulate(Indices indices, const AnyValue& value, Op op) {
   return ScatterWithOp(*core_,
                        AnyBatch(*core_, Kind::kAccumulate, indices, op).FromOne(value).get());
+}
+
+absl::Status AnyArray::GatherRows(Indices rows, const Results& results, Caller caller) const {
+  return RunBatch(*core_, AnyBatch(*core_, Kind::kGet, AnyBatch::Rows{rows}).Into(results).get(),
+                  caller);
+}
+
+absl::Status AnyArray::ScatterRows(Indices rows, const Values& values, Caller caller) {
+  return RunBatch(*core_, AnyBatch(*core_, Kind::kPut, AnyBatch::Rows{rows}).From(values).get(),
+                  caller);
+}
+
+absl::Status AnyArray::ScatterAccumulateRows(Indices rows, const Values& values, Op op,
+                                             Caller caller) {
+  return RunBatch(*core_,
+                  AnyBatch(*core_, Kind::kAccumulate, AnyBatch::Rows{rows}, op).From(values).get(),
+                  caller);
+}
+
+absl::Status AnyArray::CollectiveGatherRows(Indices rows, const Results& results) const {
+  return MoveRowsCollectively(
+      *core_, AnyBatch(*core_, Kind::kGet, AnyBatch::Rows{rows}).Into(results).get());
+}
+
+absl::Status AnyArray::CollectiveScatterRows(Indices rows, const Values& values) {
+  return CollectiveScatterAccumulateRows(rows, values, Op::kReplace);
+}
+
+absl::Status AnyArray::CollectiveScatterAccumulateRows(Indices rows, const Values& values, Op op) {
+  return MoveRowsCollectively(
+      *core_, AnyBatch(*core_, Kind::kAccumulate, AnyBatch::Rows{rows}, op).From(values).get());
+}
+
+absl::Status AnyArray::GatherAsync(Indices indices, const AnyAsyncBuffer<void>& results,
+                                   Request* request, Caller caller) const {
+  return RunBatch(*core_, AnyBatch(*core_, Kind::kGet, indices).Into(results).Async(request).get(),
+                  caller);
+}
+
+absl::Status AnyArray::ScatterAsync(Indices indices, const Values& values, Request* request,
+                                    Caller caller) {
+  return RunBatch(*core_, AnyBatch(*core_, Kind::kPut, indices).From(values).Async(request).get(),
+                  caller);
+}
+
+absl::Status AnyArray::ScatterAccumulateAsync(Indices indices, const Values& values, Op op,
+                                              Request* request, Caller caller) {
+  return RunBatch(
+      *core_, AnyBatch(*core_, Kind::kAccumulate, indices, op).From(values).Async(request).get(),
+      caller);
+}
+
+absl::Status AnyArray::ScatterAccumulateAsync(Indices indices, const AnyValue& value, Op op,
+                                              Request* request, Caller caller) {
+  return RunBatch(
+      *core_, AnyBatch(*core_, Kind::kAccumulate, indices, op).FromOne(value).Async(request).get(),
+      caller);
+}
+
+absl::Status AnyArray::GatherRowsAsync(Indices rows, const AnyAsyncBuffer<void>& results,
+                                       Request* request, Caller caller) const {
+  return RunBatch(
+      *core_, AnyBatch(*core_, Kind::kGet, AnyBatch::Rows{rows}).Into(results).Async(request).get(),
+      caller);
+}
+
+absl::Status AnyArray::ScatterRowsAsync(Indices rows, const Values& values, Request* request,
+                                        Caller caller) {
+  return RunBatch(
+      *core_, AnyBatch(*core_, Kind::kPut, AnyBatch::Rows{rows}).From(values).Async(request).get(),
+      caller);
+}
+
+absl::Status AnyArray::ScatterAccumulateRowsAsync(Indices rows, const Values& values, Op op,
+                                                  Request* request, Caller caller) {
+  return RunBatch(*core_,
+                  AnyBatch(*core_, Kind::kAccumulate, AnyBatch::Rows{rows}, op)
+                      .From(values)
+                      .Async(request)
+                      .get(),
+                  caller);
 }
 
 }  // namespace garray

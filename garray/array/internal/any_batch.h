@@ -17,6 +17,10 @@ class AnyBatch {
  public:
   AnyBatch(const ArrayCore& array, Access::Kind kind, AnyArray::Indices indices,
            Op op = Op::kReplace);
+  struct Rows {
+    AnyArray::Indices numbers;
+  };
+  AnyBatch(const ArrayCore& array, Access::Kind kind, Rows rows, Op op = Op::kReplace);
   // For an index plan, which has the `count` indices.
   AnyBatch(const ArrayCore& array, Access::Kind kind, int64_t count, Op op = Op::kReplace);
 
@@ -26,6 +30,10 @@ class AnyBatch {
   AnyBatch& From(const AnyArray::Values& values);
   AnyBatch& FromOne(const AnyValue& value);
   AnyBatch& Into(const AnyArray::Results& results);
+  AnyBatch& Async(Request* request) {
+    batch_.Async(request);
+    return *this;
+  }
 
   // It borrows this.
   const Batch& get() const { return batch_; }

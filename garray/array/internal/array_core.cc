@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "garray/array/internal/list_requests.h"
 #include "garray/base/internal/element.h"
 #include "garray/base/internal/fork.h"
 #include "garray/base/internal/log.h"
@@ -73,7 +74,8 @@ absl::StatusOr<std::unique_ptr<ArrayCore>> ArrayCore::Create(const Team& team,
                              .block_size = block_size,
                              .fill = spec.fill,
                              .prefer_flat = layout->dims() == 1 && layout->contiguous() &&
-                                            !layout->has_ghosts()}));
+                                            !layout->has_ghosts(),
+                             .answer = AnswerListRequest}));
   std::unique_ptr<ArrayCore> core(
       new ArrayCore(std::move(label), *layout, spec, std::move(window)));
   if (watch != nullptr) {
@@ -88,6 +90,7 @@ ArrayCore::ArrayCore(Label label, Layout layout, const Spec& spec, std::shared_p
       label_(std::move(label)),
       window_(std::move(window)),
       own_bytes_(layout_.StoredSize(team().rank()) * type().size),
+      packed_offsets_(layout_),
       periodic_(spec.periodic) {}
 
 ArrayCore::~ArrayCore() = default;

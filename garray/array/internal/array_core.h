@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "garray/array/internal/packed_offsets.h"
 #include "garray/base/internal/element.h"
 #include "garray/base/op.h"
 #include "garray/layout/internal/layout.h"
@@ -47,6 +48,7 @@ class ArrayCore {
   const Label& label() const { return label_; }
   const Layout& layout() const { return layout_; }
   ElementType type() const { return window_->type(); }
+  PackedOffsets packed_offsets() const { return packed_offsets_; }
   Window& window() const { return *window_; }
   const std::string& name() const { return label_.name(); }
   const std::string& identity() const { return label_.identity(); }
@@ -104,6 +106,7 @@ class ArrayCore {
   std::shared_ptr<Window> window_;
   std::unique_ptr<Monitor> monitor_;
   int64_t own_bytes_;
+  PackedOffsets packed_offsets_;
   std::array<bool, kMaxDimensions> periodic_;
 };
 

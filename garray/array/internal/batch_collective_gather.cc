@@ -5,6 +5,7 @@
 
 #include "absl/status/status.h"
 #include "garray/array/internal/array_core.h"
+#include "garray/array/internal/asked_items.h"
 #include "garray/array/internal/batch.h"
 #include "garray/array/internal/batch_collective.h"
 #include "garray/array/internal/packed_offsets.h"
@@ -21,26 +22,12 @@
 namespace garray::internal {
 namespace {
 
-// Copies the element of `block` that question i names to `destination(i, size)`.
-template <class Destination>
-[[gnu::noinline]] void CopyAskedElements(const std::byte* block, int64_t element_bytes,
-                                         PackedOffsets offsets, Inquiry::Messages questions,
-                                         Destination destination) {
-  WithSize(element_bytes, [=](auto size) {
-    ForEachPrefetched(
-        std::ssize(questions) / offsets.bytes(),
-        [=](int64_t i) { return block + (offsets.Read(&questions[i * offsets.bytes()]) * size); },
-        [=](int64_t i, const std::byte* element) {
-          std::memcpy(destination(i, size), element, size);
-        });
-  });
-}
-
-// A question is the offset of an element, and its answer is that element.
+// A question is the offset of an item, and its answer is that item.
 absl::Status AskOwners(const ArrayCore& array, const Batch& batch, PackedOffsets offsets,
                        Inquiry& inquiry) {
   using Messages = Inquiry::Messages;
-  const int64_t bytes = array.window().type().size;
+  const int64_t bytes = batch.run() * array.type().size;
+  const int64_t pitch = batch.pitch(bytes);
   auto* const results = static_cast<std::byte*>(batch.access.results);
 
   const auto ask = [&](int64_t first, int64_t count) {
@@ -52,22 +39,22 @@ absl::Status AskOwners(const ArrayCore& array, const Batch& batch, PackedOffsets
   };
   const auto answer = [&](Messages questions, Rounds::Bucket& answers) {
     std::byte* const out = answers.Append(std::ssize(questions) / offsets.bytes() * bytes);
-    CopyAskedElements(array.OwnBlock(), bytes, offsets, questions,
-                      [out](int64_t i, auto size) { return out + (i * size); });
+    CopyAskedItems(array.OwnBlock(), array.type().size, bytes, offsets, questions,
+                   [out](int64_t i, auto size) { return out + (i * size); });
     return questions.size();
   };
   const auto store = [&](Messages answers, Inquiry::Positions positions) {
     const int64_t count = std::ssize(answers) / bytes;
     WithSize(bytes, [=](auto size) {
       for (int64_t i = 0; i < count; ++i) {
-        std::memcpy(results + (positions[i] * size), &answers[i * size], size);
+        std::memcpy(results + (positions[i] * pitch), &answers[i * size], size);
       }
     });
     return count;
   };
   const auto read_on_node = [&](int owner, Messages questions, Inquiry::Positions positions) {
-    CopyAskedElements(array.window().Direct(owner), bytes, offsets, questions,
-                      [=](int64_t i, auto size) { return results + (positions[i] * size); });
+    CopyAskedItems(array.window().Direct(owner), array.type().size, bytes, offsets, questions,
+                   [=](int64_t i, auto /*size*/) { return results + (positions[i] * pitch); });
   };
   return inquiry.Run(batch.size, {ask, answer, store, read_on_node});
 }
@@ -76,8 +63,8 @@ absl::Status AskOwners(const ArrayCore& array, const Batch& batch, PackedOffsets
 
 absl::Status GatherCollectively(const ArrayCore& array, const Batch& batch) {
   TeamState& team = StateOf(array.team());
-  const int64_t bytes = array.window().type().size;
-  const PackedOffsets offsets(array.layout());
+  const int64_t bytes = batch.run() * array.type().size;
+  const PackedOffsets offsets = array.packed_offsets();
   absl::Status own = CheckBatch(array, batch);
   own.Update(Router::CheckFits(bytes, array.team().options().buffer_bytes / 2));
   std::optional<Inquiry> inquiry;

@@ -1,8 +1,5 @@
-#include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <span>
 
@@ -13,9 +10,8 @@
 #include "garray/array/internal/batch.h"
 #include "garray/array/internal/batch_collective.h"
 #include "garray/array/internal/packed_offsets.h"
+#include "garray/array/internal/update_records.h"
 #include "garray/base/internal/catch.h"
-#include "garray/base/internal/element.h"
-#include "garray/base/internal/memory.h"
 #include "garray/base/status_macros.h"
 #include "garray/exchange/internal/rounds.h"
 #include "garray/exchange/internal/router.h"
@@ -26,43 +22,6 @@
 
 namespace garray::internal {
 namespace {
-
-// The fewest bytes that hold each value of `batch` as a signed integer. Saving less than half is
-// not worth a whole pass, so at the first sign of that this returns the full size.
-template <class Unsigned>
-int64_t NarrowestBytes(const Batch& batch) {
-  constexpr int64_t kBetweenTests = 256;
-  constexpr int64_t kSize = sizeof(Unsigned);
-  const std::byte* const values = batch.value(0);
-  Unsigned changes = 1;  // The bits that differ from the next lower one, in any value.
-  for (int64_t first = 0; first < batch.value_count; first += kBetweenTests) {
-    const int64_t end = std::min(first + kBetweenTests, batch.value_count);
-#pragma GCC unroll 8
-    for (int64_t i = first; i < end; ++i) {
-      const auto value = LoadBytes<Unsigned>(values + (i * kSize));
-      changes |= value ^ (value << 1);
-    }
-    if (changes >> (4 * kSize) != 0) return kSize;
-  }
-  return DivideUp(std::bit_width(changes), 8);
-}
-
-// Writes `count` updates to `append(owner, bytes)`, in the form that Records describes.
-template <class Append>
-[[gnu::noinline]] void WriteUpdates(const Layout& layout, const Batch& batch, int64_t first,
-                                    int64_t count, int64_t offset_bytes, int64_t value_bytes,
-                                    Append append) {
-  const std::byte* const values = batch.value(0);
-  const int64_t stride = batch.one_value ? 0 : batch.value_bytes;
-  WithSize(batch.value_bytes, [=, &layout, &batch](auto size) {
-    ForEachLocation(layout, batch, first, count, [=](int64_t position, Location at) {
-      std::byte* const record = append(at.rank, offset_bytes + value_bytes);
-      PackedOffsets::Write(record, at.offset);
-      // The next record overwrites the bytes that a narrowed value leaves out.
-      std::memcpy(record + offset_bytes, values + (position * stride), size);
-    });
-  });
-}
 
 // Sends the updates with `value_bytes` of each value. Returns this rank's first error.
 absl::Status ScatterInRounds(const ArrayCore& array, const Batch& batch, int64_t offset_bytes,
@@ -91,7 +50,7 @@ absl::Status ScatterInRounds(const ArrayCore& array, const Batch& batch, int64_t
   };
   const auto add = [&](int64_t first, int64_t count) {
     WriteUpdates(array.layout(), batch, first, count, offset_bytes, value_bytes,
-                 [buckets = rounds.buckets()](int rank, int64_t bytes) {
+                 [buckets = rounds.buckets()](int64_t /*position*/, int rank, int64_t bytes) {
                    return buckets[rank].Append(bytes);
                  });
   };
@@ -115,7 +74,7 @@ absl::Status ScatterCollectively(const ArrayCore& array, const Batch& batch, abs
   constexpr absl::string_view kName = "Array::CollectiveScatterAccumulate";
   TeamState& team = StateOf(array.team());
   const int64_t budget = team.options().buffer_bytes;
-  const int64_t offset_bytes = PackedOffsets(array.layout()).bytes();
+  const int64_t offset_bytes = OffsetBytesFor(array, batch);
   absl::Status own = CheckBatch(array, batch);
   own.Update(Router::CheckFits(PackedOffsets::kWordBytes + batch.value_bytes, budget));
   // Among many ranks, a round in which few buckets fill costs more than it moves, and so does one
@@ -130,15 +89,15 @@ absl::Status ScatterCollectively(const ArrayCore& array, const Batch& batch, abs
   CountBatch(array, batch);
 
   if (rounds) {
-    int64_t bytes = batch.value_bytes;
-    if (narrow)
-      bytes = bytes == 8 ? NarrowestBytes<uint64_t>(batch) : NarrowestBytes<uint32_t>(batch);
+    const int64_t bytes = narrow ? NarrowestBytes(batch) : batch.value_bytes;
     own = ScatterInRounds(array, batch, offset_bytes, bytes, *rounds, apply);
     return SyncAndAgree(team, "the end of a scatter", {}, Blame(team, kName, own));
   }
   const auto send = [&](Router& router) {
     WriteUpdates(array.layout(), batch, 0, batch.size, offset_bytes, batch.value_bytes,
-                 [&router](int rank, int64_t bytes) { return router.Append(rank, bytes); });
+                 [&router](int64_t /*position*/, int rank, int64_t bytes) {
+                   return router.Append(rank, bytes);
+                 });
     return absl::OkStatus();
   };
   const auto deliver = [&](int /*source*/, std::span<const std::byte> records, bool /*alone*/) {

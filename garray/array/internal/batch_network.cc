@@ -28,7 +28,7 @@ class Buckets {
   Buckets(const ArrayCore& array, const Batch& batch, int64_t part_size)
       : array_(array),
         batch_(batch),
-        size_(array.window().type().size),
+        size_(batch.run() * array.window().type().size),
         even_share_(std::min(part_size, batch.size) / array.team().size()),
         merge_(array.window().type(), batch.access.op) {}
 
@@ -46,7 +46,7 @@ class Buckets {
     // MPI forbids a write whose target type names an element twice.
     const auto [number, is_new] = bucket.written.Add(location.offset);
     const std::byte* value = batch_.value(position);
-    if (!is_new) return merge_(&bucket.data[number * size_], value, 1);
+    if (!is_new) return merge_(&bucket.data[number * size_], value, batch_.run());
     bucket.data.insert(bucket.data.end(), value, value + size_);
   }
 
@@ -60,10 +60,10 @@ class Buckets {
     }
     window.Flush(targets);
     auto* results = static_cast<std::byte*>(batch_.access.results);
-    WithSize(size_, [&](auto size) {
+    WithSize(size_, [&, pitch = batch_.pitch(size_)](auto size) {
       for (const Bucket& bucket : buckets_) {
         for (size_t i = 0; i < bucket.positions.size(); ++i) {
-          std::memcpy(results + (bucket.positions[i] * size), &bucket.data[i * size], size);
+          std::memcpy(results + (bucket.positions[i] * pitch), &bucket.data[i * size], size);
         }
       }
     });
@@ -93,7 +93,7 @@ class Buckets {
       } else {
         access.values = bucket.data.data();
       }
-      window.StartIndexed(access, rank, offsets);
+      window.StartIndexed(access, rank, offsets, batch_.run());
       return;
     }
     // Each sees the one before, since MPI keeps the order of one rank's atomics.
@@ -106,7 +106,7 @@ class Buckets {
 
   const ArrayCore& array_;
   const Batch& batch_;
-  int64_t size_;
+  int64_t size_;        // Of an item.
   int64_t even_share_;  // What each rank would get of a part, if all got the same.
   Combiner merge_;
   Numbering owners_;
@@ -117,7 +117,7 @@ class Buckets {
 
 absl::Status RunOverNetwork(const ArrayCore& array, const Batch& batch) {
   // Each index takes a value, an offset and a table entry, in containers that may be half empty.
-  const int64_t bytes_each = 2 * (array.window().type().size + 32);
+  const int64_t bytes_each = 2 * ((batch.run() * array.window().type().size) + 32);
   const int64_t part_size =
       std::clamp<int64_t>(array.team().options().buffer_bytes / 2 / bytes_each, 1, 1 << 15);
   Buckets buckets(array, batch, part_size);

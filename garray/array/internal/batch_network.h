@@ -7,7 +7,7 @@
 
 namespace garray::internal {
 
-// Runs a checked batch on an array that spans nodes. Part by part, it buckets the indices by
+// Runs a checked batch on the rma transport, to completion. Part by part, it buckets the indices by
 // owner, merges the writes to one element, and moves each bucket in a few MPI calls. If it runs
 // out of memory, it returns ResourceExhausted with some of the batch done.
 absl::Status RunOverNetwork(const ArrayCore& array, const Batch& batch);

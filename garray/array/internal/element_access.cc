@@ -49,7 +49,8 @@ absl::Status CompareExchangeElement(const ArrayCore& array, const int64_t* index
   };
   if (const Monitor* monitor = array.monitor()) {
     array.Count(at.rank, 1, 1);
-    if (!array.window().one_node()) monitor->watch().CountRoundTrip();
+    if (array.window().NeedsNetwork({.kind = Access::Kind::kAccumulate}, at.rank))
+      monitor->watch().CountRoundTrip();
     monitor->Observe(
         Use(Use::kCompareExchange), /*fetches=*/true, caller,
         [&](Monitor::Visit visit) { visit(at.rank, at.offset, 1); }, perform);

@@ -22,9 +22,10 @@ class PackedOffsets {
     if (std::endian::native != std::endian::little) return;
     uint64_t bits = 1;
     for (int rank = 0; rank < layout.ranks(); ++rank) bits |= layout.StoredSize(rank);
-    bytes_ = DivideUp(std::bit_width(bits), 8);
-    mask_ >>= 8 * (kWordBytes - bytes_);
+    *this = PackedOffsets(DivideUp(std::bit_width(bits), 8));
   }
+  explicit PackedOffsets(int64_t bytes)
+      : bytes_(bytes), mask_(~uint64_t{0} >> (8 * (kWordBytes - bytes))) {}
 
   int64_t bytes() const { return bytes_; }
 

@@ -11,6 +11,7 @@
 #include "garray/array/internal/batch_collective.h"
 #include "garray/array/internal/plan_scatter.h"
 #include "garray/array/internal/routes.h"
+#include "garray/array/internal/update_records.h"
 #include "garray/base/element_type.h"
 #include "garray/base/internal/combine.h"
 #include "garray/base/internal/element.h"
@@ -35,22 +36,11 @@ absl::Status WithTypeAndOp(const ArrayCore& array, Op op, Typed typed, Untyped u
 }  // namespace
 
 absl::Status ScatterWithOp(const ArrayCore& array, const Batch& batch) {
-  const char* const how = OpName(batch.access.op);
-  const auto typed = [&]<class T>(T /*zero*/, auto& combine) {
-    const auto apply = [&](std::byte* block, Records records) {
-      CombineRecords<T, T>(block, records, combine);
-    };
-    return ScatterCollectively(array, batch, how, apply, Narrowable<T>);
+  const auto apply = [&](std::byte* block, Records records) {
+    ApplyWithOp(array.type(), batch.access.op, batch.run(), block, records);
   };
-  const auto replace = [&](std::byte* block, Records records) {
-    WithSize(array.type().size, [&](auto size) {
-      ForEachRecord(block, records, size, [=](std::byte* element, const std::byte* value) {
-        std::memcpy(element, value, size);
-      });
-    });
-  };
-  return WithTypeAndOp(array, batch.access.op, typed,
-                       [&] { return ScatterCollectively(array, batch, how, replace); });
+  return ScatterCollectively(array, batch, OpName(batch.access.op), apply,
+                             batch.run() == 1 && IsNarrowable(array.type()));
 }
 
 absl::Status ScatterByPlan(const Routes& routes, const ArrayCore& array, const Batch& batch) {

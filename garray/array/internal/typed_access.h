@@ -61,9 +61,9 @@ struct TypedAccess {
     return block == nullptr ? nullptr : reinterpret_cast<T*>(block) + location.offset;
   }
 
-  // The same, if the team is one node, whose atomics are made under locks, and T has `op`.
+  // The same, if atomics within the node are made under locks, and T has `op`.
   [[gnu::always_inline]] T* FindLocked(const Index<N>& index, Op op) const {
-    return window.one_node() && kElementType<T>.Has(op) ? Find(index) : nullptr;
+    return window.locks_on_node() && kElementType<T>.Has(op) ? Find(index) : nullptr;
   }
 
   // Runs `update` on `element` under its lock, and returns the value from before.
@@ -94,7 +94,12 @@ struct TypedAccess {
   }
 
   [[gnu::always_inline]] void Put(const Index<N>& index, const T& value, bool blocking) const {
-    if (T* element = Find(index)) [[likely]] {
+    T* element = FindFlat(index, window.flat_size());
+    if (element == nullptr) [[unlikely]] {
+      window.NoteRead();
+      element = Find(index);
+    }
+    if (element != nullptr) [[likely]] {
       Assign(element, value);
       KeepOrder();
     } else {
@@ -112,6 +117,7 @@ struct TypedAccess {
 
   [[gnu::always_inline]] void Accumulate(const Index<N>& index, const T& value, Op op,
                                          bool blocking) const {
+    window.NoteRead();
     if (T* element = FindLocked(index, op)) [[likely]] {
       CombineLocked(element, value, op);
     } else {

@@ -1,6 +1,7 @@
 #include "garray/base/any_value.h"
 
 #include <algorithm>
+#include <cmath>
 #include <complex>
 #include <cstdint>
 #include <cstring>
@@ -11,7 +12,6 @@
 #include <utility>
 #include <variant>
 
-#include <cmath>
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "garray/base/element_type.h"

@@ -15,6 +15,14 @@ AnyArray::Indices ToIndices(const garray_array* array, const int64_t* indices, i
   return {indices, static_cast<size_t>(count * array->body.dims())};
 }
 
+AnyArray::Indices ToRows(const int64_t* rows, int64_t count) {
+  return {rows, static_cast<size_t>(count)};
+}
+
+Request* ToRequest(garray_request* request) {
+  return request != nullptr ? &request->body : nullptr;
+}
+
 }  // namespace
 
 extern "C" {
@@ -86,6 +94,130 @@ garray_code garray_array_collective_scatter_accumulate(garray_array* array, cons
                                                        ToValues(array, values, count), *ToOp(op));
       },
       ToOp(op).status());
+}
+
+garray_code garray_array_gather_rows(const garray_array* array, const int64_t* rows,
+                                     int64_t row_count, void* results, int64_t count) {
+  const Caller caller = TakeCaller();
+  return Call(__func__, {{"array", array}, {"rows", rows, row_count}, {"results", results, count}},
+              [&] {
+                return array->body.GatherRows(ToRows(rows, row_count),
+                                              ToResults(array, results, count), caller);
+              });
+}
+
+garray_code garray_array_scatter_rows(garray_array* array, const int64_t* rows, int64_t row_count,
+                                      const void* values, int64_t count) {
+  const Caller caller = TakeCaller();
+  return Call(__func__, {{"array", array}, {"rows", rows, row_count}, {"values", values, count}},
+              [&] {
+                return array->body.ScatterRows(ToRows(rows, row_count),
+                                               ToValues(array, values, count), caller);
+              });
+}
+
+garray_code garray_array_scatter_accumulate_rows(garray_array* array, const int64_t* rows,
+                                                 int64_t row_count, const void* values,
+                                                 int64_t count, garray_op op) {
+  const Caller caller = TakeCaller();
+  return Call(__func__, {{"array", array}, {"rows", rows, row_count}, {"values", values, count}},
+              [&] {
+                GARRAY_ASSIGN_OR_RETURN(const Op how, ToOp(op));
+                return array->body.ScatterAccumulateRows(
+                    ToRows(rows, row_count), ToValues(array, values, count), how, caller);
+              });
+}
+
+garray_code garray_array_collective_gather_rows(const garray_array* array, const int64_t* rows,
+                                                int64_t row_count, void* results, int64_t count) {
+  return Collective(__func__, "array", array,
+                    {{"rows", rows, row_count}, {"results", results, count}}, [&] {
+                      return array->body.CollectiveGatherRows(ToRows(rows, row_count),
+                                                              ToResults(array, results, count));
+                    });
+}
+
+garray_code garray_array_collective_scatter_accumulate_rows(garray_array* array,
+                                                            const int64_t* rows, int64_t row_count,
+                                                            const void* values, int64_t count,
+                                                            garray_op op) {
+  return Collective(
+      __func__, "array", array, {{"rows", rows, row_count}, {"values", values, count}},
+      [&] {
+        return array->body.CollectiveScatterAccumulateRows(
+            ToRows(rows, row_count), ToValues(array, values, count), *ToOp(op));
+      },
+      ToOp(op).status());
+}
+
+garray_code garray_array_gather_async(const garray_array* array, const int64_t* indices,
+                                      void* results, int64_t count, garray_request* request) {
+  const Caller caller = TakeCaller();
+  return Call(__func__,
+              {{"array", array}, {"indices", indices, count}, {"results", results, count}}, [&] {
+                return array->body.GatherAsync(ToIndices(array, indices, count),
+                                               ToResults(array, results, count), ToRequest(request),
+                                               caller);
+              });
+}
+
+garray_code garray_array_scatter_async(garray_array* array, const int64_t* indices,
+                                       const void* values, int64_t count, garray_request* request) {
+  const Caller caller = TakeCaller();
+  return Call(
+      __func__, {{"array", array}, {"indices", indices, count}, {"values", values, count}}, [&] {
+        return array->body.ScatterAsync(ToIndices(array, indices, count),
+                                        ToValues(array, values, count), ToRequest(request), caller);
+      });
+}
+
+garray_code garray_array_scatter_accumulate_async(garray_array* array, const int64_t* indices,
+                                                  const void* values, int64_t count, garray_op op,
+                                                  garray_request* request) {
+  const Caller caller = TakeCaller();
+  return Call(__func__, {{"array", array}, {"indices", indices, count}, {"values", values, count}},
+              [&] {
+                GARRAY_ASSIGN_OR_RETURN(const Op how, ToOp(op));
+                return array->body.ScatterAccumulateAsync(ToIndices(array, indices, count),
+                                                          ToValues(array, values, count), how,
+                                                          ToRequest(request), caller);
+              });
+}
+
+garray_code garray_array_gather_rows_async(const garray_array* array, const int64_t* rows,
+                                           int64_t row_count, void* results, int64_t count,
+                                           garray_request* request) {
+  const Caller caller = TakeCaller();
+  return Call(
+      __func__, {{"array", array}, {"rows", rows, row_count}, {"results", results, count}}, [&] {
+        return array->body.GatherRowsAsync(
+            ToRows(rows, row_count), ToResults(array, results, count), ToRequest(request), caller);
+      });
+}
+
+garray_code garray_array_scatter_rows_async(garray_array* array, const int64_t* rows,
+                                            int64_t row_count, const void* values, int64_t count,
+                                            garray_request* request) {
+  const Caller caller = TakeCaller();
+  return Call(
+      __func__, {{"array", array}, {"rows", rows, row_count}, {"values", values, count}}, [&] {
+        return array->body.ScatterRowsAsync(ToRows(rows, row_count), ToValues(array, values, count),
+                                            ToRequest(request), caller);
+      });
+}
+
+garray_code garray_array_scatter_accumulate_rows_async(garray_array* array, const int64_t* rows,
+                                                       int64_t row_count, const void* values,
+                                                       int64_t count, garray_op op,
+                                                       garray_request* request) {
+  const Caller caller = TakeCaller();
+  return Call(__func__, {{"array", array}, {"rows", rows, row_count}, {"values", values, count}},
+              [&] {
+                GARRAY_ASSIGN_OR_RETURN(const Op how, ToOp(op));
+                return array->body.ScatterAccumulateRowsAsync(ToRows(rows, row_count),
+                                                              ToValues(array, values, count), how,
+                                                              ToRequest(request), caller);
+              });
 }
 
 garray_code garray_index_plan_create(const garray_array* array, const int64_t* indices,

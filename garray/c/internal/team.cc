@@ -28,7 +28,8 @@ TeamOptions ToOptions(const garray_team_options* given) {
       .progress_thread = given->progress_thread,
       .buffer_bytes = given->buffer_bytes != 0 ? given->buffer_bytes : TeamOptions().buffer_bytes,
       .check = given->check,
-      .stats = given->stats};
+      .stats = given->stats,
+      .transport = static_cast<Transport>(given->transport)};
 }
 
 garray_code MakeFromCommunicator(const char* function, MPI_Comm comm,

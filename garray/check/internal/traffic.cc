@@ -18,7 +18,9 @@ namespace garray::internal {
 
 std::string ReportTraffic(const TeamState& team, const std::map<std::string, Traffic>& traffic) {
   constexpr std::array kDistanceNames = {"own", "same node", "remote"};
+  constexpr int64_t kManyRoundTrips = 1000;
   std::string report;
+  int64_t round_trips = 0;
   for (auto [subject, total] : traffic) {
     std::vector<int64_t> by_owner(team.size());
     for (const auto& [owner, count] : total.operations_by_owner) by_owner[owner] = count;
@@ -27,6 +29,7 @@ std::string ReportTraffic(const TeamState& team, const std::map<std::string, Tra
     lockstep::Sum(team, total.operations);
     lockstep::Sum(team, total.bytes);
     lockstep::Sum(team, waits);
+    round_trips += waits[1];
     const int64_t operations = std::reduce(by_owner.begin(), by_owner.end());
     absl::StrAppend(&report, subject, operations == 0 ? ": no traffic\n" : ":\n");
     if (operations == 0) continue;
@@ -40,6 +43,12 @@ std::string ReportTraffic(const TeamState& team, const std::map<std::string, Tra
         "  %d flushes, %d round trips; busiest owner: rank %d, with %.0f%% of operations\n",
         waits[0], waits[1], busiest - by_owner.begin(),
         100 * static_cast<double>(*busiest) / static_cast<double>(operations));
+  }
+  if (team.transport() == Transport::kRma && round_trips >= kManyRoundTrips) {
+    absl::StrAppend(&report, round_trips,
+                    " blocking calls went through MPI's one-sided operations. The served transport "
+                    "makes each in one round trip, or within a node in none: try "
+                    "GARRAY_TRANSPORT=served\n");
   }
   return report.empty() ? ""
                         : absl::StrCat("garray traffic in a team of ", team.size(), ":\n", report);

@@ -171,7 +171,8 @@ absl::StatusOr<std::optional<AnyValue>> AnyHashMap::CompareExchange(const AnyVal
     return held == wanted ? std::optional(value) : std::nullopt;
   };
   const Change change = {Change::IfAbsent::kSkip, Change::IfPresent::kMerge, Change::Merge(swap)};
-  GARRAY_RETURN_IF_ERROR(internal::WriteAny(*core_, key, desired, change).status());
+  GARRAY_RETURN_IF_ERROR(
+      internal::WriteAny(*core_, key, desired, change.IfExpected(wanted)).status());
   return before;
 }
 

@@ -4,7 +4,7 @@
 //   void Write(at, field)             Stores the bytes, and zeros in the rest of the last word.
 //   bool Valid()                      Whether all that was read so far is from one moment.
 //
-// Every load and store is a relaxed atomic, since a reader on one node may race with a writer.
+// Every load and store is a relaxed atomic, since a reader on the same node may race with a writer.
 #ifndef GARRAY_CONTAINERS_INTERNAL_BLOCK_H_
 #define GARRAY_CONTAINERS_INTERNAL_BLOCK_H_
 
@@ -78,7 +78,7 @@ class DirectBlock {
   uint64_t* words_;
 };
 
-// Memory of a team on one node, read without its OwnerLock. The reads are valid if the lock's
+// Memory of this node, read without its OwnerLock. The reads are valid if the lock's
 // version, which is odd during a write, was even before them and is the same after them.
 class UnlockedBlock {
  public:

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "absl/functional/function_ref.h"
+#include "garray/base/op.h"
 #include "garray/containers/internal/field.h"
 
 namespace garray::internal {
@@ -17,9 +18,20 @@ struct Change {
   enum class IfAbsent : uint8_t { kInsert, kSkip };
   enum class IfPresent : uint8_t { kKeep, kAssign, kMerge, kErase };
 
+  // What a merge computes. The owner of a served map can do all but the first by itself.
+  enum class Rule : uint8_t { kFunction, kOp, kIfExpected };
+
   IfAbsent if_absent;
   IfPresent if_present;
   std::optional<Merge> merge = {};
+  Rule rule = Rule::kFunction;
+  Op op = Op::kReplace;  // For kOp.
+  Field expected = {};   // For kIfExpected, which stores the value if these bytes are held.
+
+  Change IfExpected(Field bytes) const {
+    return {if_absent, if_present, merge, Rule::kIfExpected, op, bytes};
+  }
+  Change WithOp(Op how) const { return {if_absent, if_present, merge, Rule::kOp, how}; }
 
   bool has_value() const { return if_present != IfPresent::kErase; }
 };

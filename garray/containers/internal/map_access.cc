@@ -20,11 +20,14 @@
 #include "garray/containers/internal/geometry.h"
 #include "garray/containers/internal/group.h"
 #include "garray/containers/internal/map_core.h"
+#include "garray/containers/internal/map_requests.h"
 #include "garray/containers/internal/owner_lock.h"
 #include "garray/containers/internal/pipeline.h"
 #include "garray/containers/internal/probe.h"
 #include "garray/containers/internal/remote_block.h"
+#include "garray/containers/internal/served_map.h"
 #include "garray/containers/internal/table.h"
+#include "garray/rma/internal/access.h"
 #include "garray/rma/internal/ticket_lock.h"
 #include "garray/team/internal/deadlock.h"
 #include "garray/team/internal/wait.h"
@@ -35,6 +38,10 @@ namespace {
 // Up to this, the slots of a key's home group are fetched with it, which saves a round trip.
 constexpr int64_t kMostPreloadedWords = 512;
 
+bool IsServed(const MapCore& map, int owner) {
+  return map.window().served() != nullptr && map.window().Direct(owner) == nullptr;
+}
+
 // Calls `body` with the table that owns `probe`, under its lock.
 template <class Body>
 absl::Status WithLockedTable(const MapCore& map, const Probe& probe, LockMode mode,
@@ -44,10 +51,12 @@ absl::Status WithLockedTable(const MapCore& map, const Probe& probe, LockMode mo
   const int64_t home = geometry.Home(probe.hash);
   std::byte* memory = map.window().Direct(owner);
   // Prefetches first, so that the lock is not held during the cache misses.
-  if (memory != nullptr && map.window().one_node()) {
+  if (memory != nullptr && map.window().locks_on_node()) {
     PrefetchSlot(map.format(), geometry, memory, probe.hash, mode == LockMode::kExclusive);
   }
-  const OwnerLock lock(map.label(), map.window(), owner, mode, on_deadlock);
+  const OwnerLock lock(
+      map.label(), map.window(), owner, mode, on_deadlock,
+      mode == LockMode::kExclusive && map.window().served() != nullptr ? LeaseBit(probe.hash) : 0);
   GARRAY_RETURN_IF_ERROR(lock.status());
   if (memory != nullptr) {
     const DirectBlock block(memory);
@@ -69,9 +78,11 @@ absl::Status WithLockedTable(const MapCore& map, const Probe& probe, LockMode mo
 [[gnu::noinline]] bool ReadSlowly(const MapCore& map, Field key, void* value) {
   map.label().Require(map.window().CheckOpen());
   const Probe probe = Probe::Of(map.format(), key);
+  const int owner = probe.Owner(map.team().size());
+  if (IsServed(map, owner)) return ReadServed(map, owner, key, value);
   // Taking the lock would make every lock-free reader try again, so it is the last resort.
-  for (int attempt = 0; map.window().one_node() && attempt < kSpins; ++attempt, RelaxCore()) {
-    const UnlockedBlock block(map.window().Direct(probe.Owner(map.team().size())));
+  for (int attempt = 0; map.window().locks_on_node() && attempt < kSpins; ++attempt, RelaxCore()) {
+    const UnlockedBlock block(map.window().Direct(owner));
     if (!block.Valid()) continue;
     const bool found = Table(map.format(), map.geometry(), block).Read(probe, value);
     if (block.Valid()) return found;
@@ -89,7 +100,8 @@ int64_t WatchKey(const Probe& probe) { return static_cast<int64_t>(probe.hash >>
 void NoteAccess(const MapCore& map, const Probe& probe, size_t value_bytes) {
   const int owner = probe.Owner(map.team().size());
   map.watch()->Count(owner, 1, static_cast<int64_t>(probe.key.size() + value_bytes));
-  if (!map.window().one_node()) map.watch()->CountRoundTrip();
+  if (map.window().NeedsNetwork({.kind = Access::Kind::kAccumulate}, owner))
+    map.watch()->CountRoundTrip();
   map.watch()->Acquire(owner, WatchKey(probe));
 }
 
@@ -108,7 +120,9 @@ template <class Format>
 [[gnu::noinline]] bool ReadOnNode(const MapCore& map, const Format& format, Field key,
                                   void* value) {
   const Probe probe = Probe::Of(format, key);
-  const UnlockedBlock block(map.window().Direct(probe.Owner(map.team().size())));
+  const std::byte* const memory = map.window().Direct(probe.Owner(map.team().size()));
+  if (memory == nullptr) return ReadSlowly(map, key, value);
+  const UnlockedBlock block(memory);
   // Groups fill from the front, so the key is likely in the first slots. They load beside the
   // group.
   const Geometry& geometry = map.geometry();
@@ -174,8 +188,15 @@ absl::StatusOr<bool> WriteEntry(const MapCore& map, Field key, Field value, cons
   const Probe probe = Probe::Of(map.format(), key);
   if (map.watch() != nullptr) map.watch()->Release(probe.Owner(map.team().size()), WatchKey(probe));
   Outcome outcome = {};
-  status = WithLockedTable(map, probe, LockMode::kExclusive, OnDeadlock::kReturn,
-                           [&](const auto& table) { outcome = table.Apply(probe, value, change); });
+  if (const int owner = probe.Owner(map.team().size()); IsServed(map, owner)) {
+    const absl::StatusOr<Outcome> answered = WriteServed(map, owner, key, value, change);
+    status = answered.status();
+    outcome = answered.value_or(outcome);
+  } else {
+    status =
+        WithLockedTable(map, probe, LockMode::kExclusive, OnDeadlock::kReturn,
+                        [&](const auto& table) { outcome = table.Apply(probe, value, change); });
+  }
   if (!status.ok()) return map.label().Blame(status);
   if (map.watch() != nullptr) NoteAccess(map, probe, value.size());
   if (outcome.shortage == Outcome::Shortage::kNone) return outcome.found;

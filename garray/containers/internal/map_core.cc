@@ -23,6 +23,7 @@
 #include "garray/containers/internal/block.h"
 #include "garray/containers/internal/field.h"
 #include "garray/containers/internal/geometry.h"
+#include "garray/containers/internal/map_requests.h"
 #include "garray/containers/internal/owner_lock.h"
 #include "garray/containers/internal/pipeline.h"
 #include "garray/containers/internal/probe.h"
@@ -110,7 +111,7 @@ absl::StatusOr<std::unique_ptr<MapCore>> MapCore::Create(const Team& team, const
   std::unique_ptr<MapCore> map(new MapCore(std::move(label), format, string_bytes, *room));
   GARRAY_ASSIGN_OR_RETURN(map->window_, map->Allocate(map->geometry_));
   GARRAY_ASSIGN_OR_RETURN(map->watch_, Watch::Create(map->label_));
-  map->on_node_unwatched_ = map->window_->one_node() && map->watch_ == nullptr;
+  map->on_node_unwatched_ = map->window_->locks_on_node() && map->watch_ == nullptr;
   return map;
 }
 
@@ -119,7 +120,11 @@ Geometry MapCore::GeometryFor(Room room) const {
 }
 
 absl::StatusOr<std::shared_ptr<Window>> MapCore::Allocate(const Geometry& geometry) const {
-  return Window::Create(label_, kElementType<uint64_t>, geometry.end);
+  return Window::Create(
+      label_, kElementType<uint64_t>, geometry.end,
+      [format = format_, geometry](const Window& window, IncomingRequest& request) {
+        return AnswerMapRequest(format, geometry, window, request);
+      });
 }
 
 absl::Status MapCore::CheckEntry(size_t bytes) const {
@@ -129,7 +134,7 @@ absl::Status MapCore::CheckEntry(size_t bytes) const {
 }
 
 absl::Status MapCore::CheckOutsideFunctions() const {
-  return label_.Blame(OwnerLock::IsHeld(*window_) ? CalledFromOwnFunction() : CheckNotExclusive());
+  return label_.Blame(Holding::Any(*window_) ? CalledFromOwnFunction() : CheckNotExclusive());
 }
 
 absl::Status MapCore::Begin(absl::string_view operation, absl::string_view arguments,

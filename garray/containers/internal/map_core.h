@@ -45,7 +45,8 @@ class MapCore {
   int64_t string_bytes() const { return string_bytes_; }
   // Null unless the team checks or counts its traffic.
   const Watch* watch() const { return watch_.get(); }
-  // Whether a read needs nothing but loads: the team is one node, with no watch, and the map open.
+  // Whether a read needs nothing but loads. That is so from a table of this node, if the map has no
+  // watch, is open, and is not on the rma transport.
   bool plain_reads() const { return on_node_unwatched_ && window_->open(); }
 
   // Returns InvalidArgument if a key and its value take too many `bytes`.

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <numeric>
 #include <optional>
 #include <span>
@@ -26,6 +27,7 @@
 #include "garray/containers/internal/probe.h"
 #include "garray/containers/internal/records.h"
 #include "garray/containers/internal/remote_searches.h"
+#include "garray/containers/internal/served_map.h"
 #include "garray/containers/internal/table.h"
 #include "garray/exchange/internal/inquiry.h"
 #include "garray/exchange/internal/rounds.h"
@@ -42,20 +44,22 @@ absl::Status CheckResults(const FieldList& keys, int64_t results) {
       absl::StrCat("there are ", keys.size(), " keys but room for ", results, " results"));
 }
 
-// Reads without locks, and looks again for a key whose table a writer changed meanwhile.
-template <class Format>
-void FindOnNode(const MapCore& map, const Format& format, const FieldList& keys, Answer answer) {
+// Finds the keys at the positions `position_of(i)`, for each i below `count`. It reads without
+// locks, and looks again for a key whose table a writer changed meanwhile.
+template <class Format, class PositionOf>
+void FindOnNode(const MapCore& map, const Format& format, const FieldList& keys, int64_t count,
+                PositionOf position_of, Answer answer) {
   const Geometry geometry = map.geometry();
   const int ranks = map.team().size();
   std::string value(format.value.size, '\0');
   void* const out = format.value.is_string() ? static_cast<void*>(&value) : value.data();
-  int64_t position = 0;
+  int64_t taken = 0;
   RunPipeline(
       format, geometry, /*inserting=*/false,
       [&](Search& search) {
-        if (position == keys.size()) return false;
-        search.probe = Probe::Of(format, keys.Get(position, format.key));
-        search.number = position++;
+        if (taken == count) return false;
+        search.number = position_of(taken++);
+        search.probe = Probe::Of(format, keys.Get(search.number, format.key));
         search.memory = map.window().Direct(search.probe.Owner(ranks));
         return true;
       },
@@ -177,10 +181,45 @@ absl::Status FindAcrossNodes(const MapCore& map, const FieldList& keys, int64_t 
   return absl::OkStatus();
 }
 
+// The same for a served map. The requests to other nodes travel while this one's keys are found.
+template <class PositionOf>
+absl::Status FindServed(const MapCore& map, const FieldList& keys, int64_t count,
+                        PositionOf position_of, Answer answer) {
+  constexpr size_t kMostNear = 4096;
+  ServedFinds far(map, answer);
+  std::vector<int64_t> near;
+  WithFormat(map.format(), [&, ranks = map.team().size()](const auto& format) {
+    const auto find_near = [&] {
+      FindOnNode(map, format, keys, std::ssize(near), [&](int64_t i) { return near[i]; }, answer);
+      near.clear();
+      map.window().NoteRead();
+    };
+    for (int64_t i = 0; i < count; ++i) {
+      const Field key = keys.Get(position_of(i), format.key);
+      if (const int owner = Probe::Of(format, key).Owner(ranks);
+          map.window().Direct(owner) == nullptr) {
+        far.Add(owner, position_of(i), key);
+        continue;
+      }
+      near.push_back(position_of(i));
+      if (near.size() < kMostNear) continue;
+      find_near();
+      map.team().Progress();
+    }
+    far.SendAll();
+    if (!near.empty()) find_near();
+  });
+  return far.Finish();
+}
+
 absl::Status FindEach(const MapCore& map, const FieldList& keys, Answer answer) {
+  if (map.window().served() != nullptr)
+    return FindServed(map, keys, keys.size(), std::identity(), answer);
   if (map.window().one_node()) {
     map.window().NoteRead();
-    WithFormat(map.format(), [&](const auto& format) { FindOnNode(map, format, keys, answer); });
+    WithFormat(map.format(), [&](const auto& format) {
+      FindOnNode(map, format, keys, keys.size(), std::identity(), answer);
+    });
     return absl::OkStatus();
   }
   // Ordering takes five bytes a key.
@@ -275,7 +314,11 @@ absl::Status AskOwners(const MapCore& map, const FieldList& keys, Inquiry& inqui
                  });
   };
   GARRAY_RETURN_IF_ERROR(inquiry.Run(keys.size(), {ask, reply, store, read_on_node}));
-  return Catch([&] { return FindAcrossNodes(map, keys, 0, too_long, answer); });
+  return Catch([&] {
+    if (map.window().served() == nullptr) return FindAcrossNodes(map, keys, 0, too_long, answer);
+    return FindServed(
+        map, keys, std::ssize(too_long), [&](int64_t i) { return too_long[i]; }, answer);
+  });
 }
 
 }  // namespace

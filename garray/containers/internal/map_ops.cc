@@ -33,7 +33,7 @@ void WithOpChange(ElementType type, Op op, void* before,
       if (before != nullptr) std::memcpy(before, &held, sizeof(V));
       return Combine(op, held, value);
     };
-    body(Merger<V, decltype(combine)>(combine).change());
+    body(Merger<V, decltype(combine)>(combine).change().WithOp(op));
   });
 }
 

@@ -1,19 +1,25 @@
 #include "garray/containers/internal/owner_lock.h"
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "garray/base/status_macros.h"
+#include "garray/rma/internal/served_network.h"
 #include "garray/rma/internal/ticket_lock.h"
 #include "garray/rma/internal/window.h"
+#include "garray/serve/internal/round_trip.h"
+#include "garray/serve/internal/server.h"
 #include "garray/team/internal/deadlock.h"
 #include "garray/team/internal/label.h"
+#include "garray/team/internal/team_state.h"
 #include "garray/team/internal/wait.h"
 #include "garray/team/team.h"
 
@@ -22,20 +28,14 @@ namespace {
 
 constexpr int64_t kLockOffset = 0;
 
-std::atomic_ref<uint64_t> Version(const Window& window, int rank) {
-  return std::atomic_ref(*reinterpret_cast<uint64_t*>(window.Direct(rank)));
+std::atomic_ref<uint64_t> VersionOf(std::byte* block) {
+  return std::atomic_ref(*reinterpret_cast<uint64_t*>(block));
 }
 
-constinit thread_local const OwnerLock* innermost_lock = nullptr;
-
-absl::Status CheckMayWait(const Label& label, const Window& window, int rank) {
-  if (OwnerLock::IsHeld(window, rank)) [[unlikely]]
-    return CalledFromOwnFunction();
-  return label.meeting().failure();  // A ticket that was given up blocks its queue.
-}
+constinit thread_local const Holding* innermost_holding = nullptr;
 
 absl::Status AwaitOwner(const Label& label, int rank, OnDeadlock on_deadlock,
-                        absl::FunctionRef<bool()> granted) {
+                        absl::FunctionRef<bool()> granted, bool polls_memory = true) {
   const auto explain = [&] {
     return WaitAccount{.call = "a call",
                        .object = label.subject(),
@@ -46,7 +46,7 @@ absl::Status AwaitOwner(const Label& label, int rank, OnDeadlock on_deadlock,
   return WaitFor({.explain = explain,
                   .on_deadlock = on_deadlock,
                   .team = &StateOf(label.team()),
-                  .polls_memory = true,
+                  .polls_memory = polls_memory,
                   .delivers = false},
                  granted);
 }
@@ -67,60 +67,105 @@ void Release(Window& window, std::span<const int> ranks, LockMode mode) {
 }
 
 absl::Status Acquire(const Label& label, Window& window, int rank, LockMode mode,
-                     OnDeadlock on_deadlock) {
+                     OnDeadlock on_deadlock, uint64_t leases) {
   GARRAY_RETURN_IF_ERROR(CheckMayWait(label, window, rank));
-  if (!window.one_node()) {
+  if (!window.locks_on_node()) {
     Tickets tickets(window, {&rank, 1}, kLockOffset, mode, /*peek=*/true);
     Tickets::Ranks granted;
     return AwaitSome(label, window, tickets, on_deadlock, granted);
   }
+  std::byte* const block = window.Direct(rank);
+  if (block == nullptr) {
+    RoundTrip call(window.served()->client(), window.served()->AddressOf(rank, kLockVerb), {});
+    return AwaitParked(label, rank, on_deadlock, call);
+  }
   window.NoteRead();
-  const std::atomic_ref version = Version(window, rank);
-  const auto take = [&] {
-    uint64_t seen = version.load(std::memory_order_relaxed);
-    return seen % 2 == 0 && version.compare_exchange_strong(seen, seen + 1);
-  };
-  if (!take()) GARRAY_RETURN_IF_ERROR(AwaitOwner(label, rank, on_deadlock, take));
-  std::atomic_thread_fence(std::memory_order_release);
-  return absl::OkStatus();
+  const auto take = [&] { return TryLockBlock(block, leases); };
+  // An owner must try between any two requests, or parked ones would always get there first.
+  return take() ? absl::OkStatus()
+                : AwaitOwner(label, rank, on_deadlock, take,
+                             /*polls_memory=*/window.served() == nullptr);
 }
 
 }  // namespace
+
+std::atomic_ref<uint64_t> LeasesOf(std::byte* block) {
+  return std::atomic_ref(reinterpret_cast<uint64_t*>(block)[1]);
+}
+
+// The leases change only with the version, so they still hold if the exchange succeeds.
+bool TryLockBlock(std::byte* block, uint64_t leases) {
+  const std::atomic_ref version = VersionOf(block);
+  uint64_t seen = version.load(std::memory_order_acquire);
+  if (seen % 2 != 0 || (LeasesOf(block).load(std::memory_order_relaxed) & leases) != 0 ||
+      !version.compare_exchange_strong(seen, seen + 1)) {
+    return false;
+  }
+  std::atomic_thread_fence(std::memory_order_release);
+  return true;
+}
+
+void UnlockBlock(std::byte* block) {
+  const std::atomic_ref version = VersionOf(block);
+  version.store(version.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+}
+
+bool AnswerLockRequest(const Window& window, const IncomingRequest& request) {
+  std::byte* const block = window.Direct(window.team().rank());
+  if (request.verb() == kLockVerb) return TryLockBlock(block);
+  UnlockBlock(block);
+  return true;
+}
+
+absl::Status CheckMayWait(const Label& label, const Window& window, int rank) {
+  if (Holding::Any(window, rank)) [[unlikely]]
+    return CalledFromOwnFunction();
+  return label.meeting().failure();  // A ticket that was given up blocks its queue.
+}
+
+absl::Status AwaitParked(const Label& label, int rank, OnDeadlock on_deadlock, RoundTrip& call) {
+  absl::Status status =
+      AwaitOwner(label, rank, on_deadlock, [&] { return call.Answered(); }, /*polls_memory=*/false);
+  return status.ok() || call.Cancel() ? status : absl::OkStatus();
+}
 
 absl::Status CalledFromOwnFunction() {
   return absl::FailedPreconditionError(
       "called from inside a function that was passed to it: make the call before or after");
 }
 
-OwnerLock::OwnerLock(const Label& label, Window& window, int rank, LockMode mode,
-                     OnDeadlock on_deadlock)
-    : window_(window),
-      rank_(rank),
-      mode_(mode),
-      outer_(innermost_lock),
-      status_(Acquire(label, window, rank, mode, on_deadlock)) {
-  if (status_.ok()) [[likely]] {
-    innermost_lock = this;
-  } else if (on_deadlock == OnDeadlock::kEndJob) {
-    label.Require(status_);
-  }
-}
+Holding::Holding(const Window& window, int rank)
+    : window_(window), rank_(rank), outer_(std::exchange(innermost_holding, this)) {}
 
-bool OwnerLock::IsHeld(const Window& window, std::optional<int> rank) {
-  for (const OwnerLock* lock = innermost_lock; lock != nullptr; lock = lock->outer_) {
-    if (&lock->window_ == &window && (!rank || lock->rank_ == *rank)) return true;
+Holding::~Holding() { innermost_holding = outer_; }
+
+bool Holding::Any(const Window& window, std::optional<int> rank) {
+  for (const Holding* held = innermost_holding; held != nullptr; held = held->outer_) {
+    if (&held->window_ == &window && (!rank || held->rank_ == *rank)) return true;
   }
   return false;
 }
 
+OwnerLock::OwnerLock(const Label& label, Window& window, int rank, LockMode mode,
+                     OnDeadlock on_deadlock, uint64_t leases)
+    : window_(window),
+      rank_(rank),
+      mode_(mode),
+      status_(Acquire(label, window, rank, mode, on_deadlock, leases)),
+      holding_(window, rank) {
+  if (!status_.ok() && on_deadlock == OnDeadlock::kEndJob) [[unlikely]]
+    label.Require(status_);
+}
+
 OwnerLock::~OwnerLock() {
   if (!status_.ok()) return;
-  innermost_lock = outer_;
-  if (window_.one_node()) {
-    const std::atomic_ref version = Version(window_, rank_);
-    version.store(version.load(std::memory_order_relaxed) + 1, std::memory_order_release);
-  } else {
+  if (!window_.locks_on_node()) {
     Release(window_, {&rank_, 1}, mode_);
+  } else if (std::byte* const block = window_.Direct(rank_)) {
+    UnlockBlock(block);
+  } else {
+    RoundTrip(window_.served()->client(), window_.served()->AddressOf(rank_, kUnlockVerb), {})
+        .Await();
   }
 }
 

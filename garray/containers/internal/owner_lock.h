@@ -1,17 +1,22 @@
 // The lock over one owner's part of a container: the first two words of its block.
 //
-// On one node the first word is a version, odd while the lock is held. There the lock is always
-// exclusive, and readers first try without it (UnlockedBlock). Across nodes MPI leaves a get that
-// races a put undefined, so everyone takes a ticket lock, through MPI.
+// In shared memory the first word is a version, odd while the lock is held. There the lock is
+// always exclusive, and readers first try without it (UnlockedBlock). On the served transport the
+// owner takes it for the ranks of other nodes, and the second word has a bit for each lease (see
+// served_map.h). On the rma transport MPI leaves a get that races a put undefined, so everyone
+// takes a ticket lock, through MPI.
 #ifndef GARRAY_CONTAINERS_INTERNAL_OWNER_LOCK_H_
 #define GARRAY_CONTAINERS_INTERNAL_OWNER_LOCK_H_
 
+#include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "garray/rma/internal/served_requests.h"
 #include "garray/rma/internal/ticket_lock.h"
 #include "garray/rma/internal/window.h"
 #include "garray/team/internal/deadlock.h"
@@ -19,14 +24,53 @@
 
 namespace garray::internal {
 
+class RoundTrip;
+
 // The error for a call on a container from inside a function that the program passed to it.
 absl::Status CalledFromOwnFunction();
+
+// The verbs of a served container that has an OwnerLock.
+enum ContainerVerb : uint8_t { kLockVerb = kFirstObjectVerb, kUnlockVerb, kFirstContainerVerb };
+
+// Takes the lock of the `block` in shared memory, unless it is held or a bit of `leases` is set.
+bool TryLockBlock(std::byte* block, uint64_t leases = 0);
+void UnlockBlock(std::byte* block);
+// The holder of that lock may change them.
+std::atomic_ref<uint64_t> LeasesOf(std::byte* block);
+// A Handler for the first two verbs.
+bool AnswerLockRequest(const Window& window, const IncomingRequest& request);
+
+// Returns FailedPrecondition if a wait for the part of `rank` could never end. See
+// OwnerLock::status.
+absl::Status CheckMayWait(const Label& label, const Window& window, int rank);
+// Waits for the reply to a `call` that `rank` parks while its lock or a lease is held. On a
+// deadlock the call has had no effect.
+absl::Status AwaitParked(const Label& label, int rank, OnDeadlock on_deadlock, RoundTrip& call);
+
+// Notes for its life that this thread holds something that calls on the part of `rank` wait for.
+class [[nodiscard]] Holding {
+ public:
+  Holding(const Window& window, int rank);
+  Holding(const Holding&) = delete;
+  Holding& operator=(const Holding&) = delete;
+  ~Holding();
+
+  // Whether this thread has one for `rank` in `window`, or for any rank.
+  static bool Any(const Window& window, std::optional<int> rank = {});
+
+ private:
+  const Window& window_;
+  int rank_;
+  const Holding* outer_;
+};
 
 // The holder completes its own transfers before it lets go.
 class [[nodiscard]] OwnerLock {
  public:
-  // Waits for the lock of `rank` in the object that has `label`.
-  OwnerLock(const Label& label, Window& window, int rank, LockMode mode, OnDeadlock on_deadlock);
+  // Waits for the lock of `rank` in the object that has `label`, and until no bit of `leases`
+  // is set there.
+  OwnerLock(const Label& label, Window& window, int rank, LockMode mode, OnDeadlock on_deadlock,
+            uint64_t leases = 0);
   OwnerLock(const OwnerLock&) = delete;
   OwnerLock& operator=(const OwnerLock&) = delete;
   ~OwnerLock();
@@ -35,21 +79,18 @@ class [[nodiscard]] OwnerLock {
   // lock, and has come here from a function of the program's. With kEndJob it is always OK.
   const absl::Status& status() const { return status_; }
 
-  // Whether this thread holds the lock of `rank` in `window`, or that of any rank.
-  static bool IsHeld(const Window& window, std::optional<int> rank = {});
-
  private:
   Window& window_;
   int rank_;
   LockMode mode_;
-  const OwnerLock* outer_;  // The lock that this thread took before, if it still has it.
   absl::Status status_;
+  Holding holding_;
 };
 
-// Across nodes: asks for the locks of all `ranks` at once, and calls `serve` with those that are
-// granted, until each has been served. It never holds one while it waits, so it cannot deadlock.
-// If `serve` throws, the remaining locks are still taken and released in turn. It fails as an
-// OwnerLock does.
+// On the rma transport: asks for the locks of all `ranks` at once, and calls `serve` with those
+// that are granted, until each has been served. It never holds one while it waits, so it cannot
+// deadlock. If `serve` throws, the remaining locks are still taken and released in turn. It fails
+// as an OwnerLock does.
 absl::Status WithOwnerLocks(const Label& label, Window& window, std::span<const int> ranks,
                             LockMode mode,
                             absl::FunctionRef<void(std::span<const int> granted)> serve);

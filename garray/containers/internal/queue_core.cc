@@ -1,8 +1,10 @@
 #include "garray/containers/internal/queue_core.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <utility>
 
@@ -18,10 +20,15 @@
 #include "garray/containers/internal/remote_block.h"
 #include "garray/layout/internal/patch.h"
 #include "garray/rma/internal/access.h"
+#include "garray/rma/internal/served_network.h"
 #include "garray/rma/internal/ticket_lock.h"
 #include "garray/rma/internal/window.h"
+#include "garray/serve/internal/frame.h"
+#include "garray/serve/internal/round_trip.h"
+#include "garray/serve/internal/server.h"
 #include "garray/team/internal/deadlock.h"
 #include "garray/team/internal/label.h"
+#include "garray/team/internal/team_state.h"
 #include "garray/team/internal/wait.h"
 #include "garray/team/team.h"
 
@@ -37,17 +44,56 @@ int64_t SizeIn(Block& header) {
   return LoadNumber(header, kPushed) - LoadNumber(header, kPopped);
 }
 
-// Calls `body` with the header of `rank`, under its lock.
-template <class Body>
-int64_t WithHeader(const Label& label, Window& window, int rank, LockMode mode, Body body) {
-  const OwnerLock lock(label, window, rank, mode, OnDeadlock::kEndJob);
-  if (std::byte* memory = window.Direct(rank)) {
-    const DirectBlock header(memory);
-    return body(header);
+// How many of `count` elements a queue with that `header` can push, or pop.
+template <class Block>
+int64_t CountMovable(Block& header, int64_t capacity, Access::Kind kind, int64_t count) {
+  return std::min(count, kind == Access::Kind::kPut ? capacity - SizeIn(header) : SizeIn(header));
+}
+
+// Pushes or pops `count` elements at `rank`, which has them or the room. The caller holds its lock.
+template <class Block>
+void MoveElements(Block& header, Window& ring, int64_t capacity, int rank, const Access& access,
+                  int64_t count) {
+  const int64_t counter = access.kind == Access::Kind::kPut ? kPushed : kPopped;
+  const int64_t first = LoadNumber(header, counter);
+  const int64_t start = first % capacity;
+  const int64_t before_wrap = std::min(count, capacity - start);
+  ring.Fence();
+  ring.Start(access, Patch::Run(rank, start, before_wrap));
+  if (count > before_wrap)
+    ring.Start(access, Patch::Run(rank, 0, count - before_wrap, before_wrap));
+  StoreNumber(header, counter, first + count);
+  ring.Flush({&rank, 1});
+  ring.Fence();
+}
+
+// The payload is a count, and for a push the elements. The reply is how many were moved, the size
+// of the queue, and for a pop the elements.
+enum QueueVerb : uint8_t { kPushVerb = kFirstContainerVerb, kPopVerb };
+using MoveReply = std::array<int64_t, 2>;
+
+bool AnswerQueueRequest(Window& ring, int64_t capacity, const Window& window,
+                        IncomingRequest& request) {
+  if (request.verb() < kPushVerb) return AnswerLockRequest(window, request);
+  const int rank = window.team().rank();
+  if (!TryLockBlock(window.Direct(rank))) return false;
+  const DirectBlock header(window.Direct(rank));
+  const bool pushing = request.verb() == kPushVerb;
+  const Access::Kind kind = pushing ? Access::Kind::kPut : Access::Kind::kGet;
+  const std::byte* const payload = request.payload().data();
+  const int64_t count = CountMovable(header, capacity, kind, LoadBytes<int64_t>(payload));
+  std::byte* const reply =
+      request.Reply(int64_t{sizeof(MoveReply)} + (pushing ? 0 : count * ring.type().size));
+  if (count > 0) {
+    MoveElements(header, ring, capacity, rank,
+                 pushing ? Access{kind, payload + sizeof(count)}
+                         : Access::Copy(kind, reply + sizeof(MoveReply)),
+                 count);
   }
-  RemoteBlock header(window, rank);
-  header.Preload(kPopped, 2);
-  return body(header);
+  const MoveReply moved = {count, SizeIn(header)};
+  std::memcpy(reply, &moved, sizeof(moved));
+  UnlockBlock(window.Direct(rank));
+  return true;
 }
 
 }  // namespace
@@ -64,8 +110,12 @@ absl::StatusOr<QueueCore> QueueCore::Create(const Team& team, ElementType type, 
                                        absl::StrCat("of ", capacity, " ", type.ToString()), own));
   QueueCore queue(std::move(label), capacity);
   GARRAY_ASSIGN_OR_RETURN(queue.ring_, Window::Create(queue.label_, type, capacity));
-  GARRAY_ASSIGN_OR_RETURN(queue.header_,
-                          Window::Create(queue.label_, kElementType<uint64_t>, kHeaderWords));
+  const auto answer = [ring = queue.ring_.get(), capacity](const Window& header,
+                                                           IncomingRequest& request) {
+    return AnswerQueueRequest(*ring, capacity, header, request);
+  };
+  GARRAY_ASSIGN_OR_RETURN(
+      queue.header_, Window::Create(queue.label_, kElementType<uint64_t>, kHeaderWords, answer));
   GARRAY_ASSIGN_OR_RETURN(queue.watch_, Watch::Create(queue.label_));
   return queue;
 }
@@ -77,37 +127,53 @@ absl::Status QueueCore::Check(int rank) const {
 
 // So that ranks which poll a full or an empty queue leave its lock to those who can change that.
 bool QueueCore::SeemsStuck(int rank, bool pushing) const {
-  if (!header_->one_node()) return false;
+  if (!header_->locks_on_node() || header_->Direct(rank) == nullptr) return false;
   const UnlockedBlock header(header_->Direct(rank));
   return SizeIn(header) == (pushing ? capacity_ : 0) && header.Valid();
+}
+
+QueueCore::Moved QueueCore::MoveOrMeasure(int rank, const Access& access, int64_t count) const {
+  const bool pushing = access.kind == Access::Kind::kPut;
+  const ServedNetwork* const served = header_->served();
+  std::byte* const memory = header_->Direct(rank);
+  count = std::min(count, capacity_);
+  // Checked mode leaves its clock only with a move that succeeds, so it takes the lock.
+  if (const int64_t bytes = count * type().size;
+      served != nullptr && memory == nullptr && !label_.team().options().check &&
+      bytes + int64_t{sizeof(MoveReply)} <= served->longest_payload()) {
+    RoundTrip call(
+        served->client(), served->AddressOf(rank, pushing ? kPushVerb : kPopVerb),
+        {BytesOf(count), Bytes(static_cast<const std::byte*>(access.values), pushing ? bytes : 0)});
+    label_.Require(AwaitParked(label_, rank, OnDeadlock::kEndJob, call));
+    const Bytes reply = call.Await();
+    std::ranges::copy(reply.subspan(sizeof(MoveReply)), static_cast<std::byte*>(access.results));
+    const auto [moved, size] = LoadBytes<MoveReply>(reply.data());
+    return {moved, size};
+  }
+  const auto move = [&](auto& header) {
+    const int64_t moved = CountMovable(header, capacity_, access.kind, count);
+    if (moved > 0) {
+      if (watch_ != nullptr) watch_->Release(rank, 0);
+      MoveElements(header, *ring_, capacity_, rank, access, moved);
+    }
+    return Moved{moved, SizeIn(header)};
+  };
+  const OwnerLock lock(label_, *header_, rank, count > 0 ? LockMode::kExclusive : LockMode::kShared,
+                       OnDeadlock::kEndJob);
+  if (memory != nullptr) {
+    const DirectBlock header(memory);
+    return move(header);
+  }
+  RemoteBlock header(*header_, rank);
+  header.Preload(kPopped, 2);
+  return move(header);
 }
 
 absl::StatusOr<int64_t> QueueCore::Move(int rank, const Access& access, int64_t count) const {
   GARRAY_RETURN_IF_ERROR(label_.Blame(Check(rank)));
   if (count == 0) return 0;
   const bool pushing = access.kind == Access::Kind::kPut;
-  const auto move = [&](auto& header) {
-    const int64_t size = SizeIn(header);
-    const int64_t moved = std::min(count, pushing ? capacity_ - size : size);
-    if (moved == 0) return moved;
-    if (watch_ != nullptr) watch_->Release(rank, 0);
-    const int64_t counter = pushing ? kPushed : kPopped;
-    const int64_t first = LoadNumber(header, counter);
-    const int64_t start = first % capacity_;
-    const int64_t before_wrap = std::min(moved, capacity_ - start);
-    ring_->Fence();
-    ring_->Start(access, Patch::Run(rank, start, before_wrap));
-    if (moved > before_wrap) {
-      ring_->Start(access, Patch::Run(rank, 0, moved - before_wrap, before_wrap));
-    }
-    StoreNumber(header, counter, first + moved);
-    ring_->Flush({&rank, 1});
-    ring_->Fence();
-    return moved;
-  };
-  const int64_t moved = SeemsStuck(rank, pushing)
-                            ? 0
-                            : WithHeader(label_, *header_, rank, LockMode::kExclusive, move);
+  const int64_t moved = SeemsStuck(rank, pushing) ? 0 : MoveOrMeasure(rank, access, count).count;
   NoteAccess(rank, moved);
   // The caller is likely to try again, until some other rank has acted.
   if (moved == 0) ServeOnce(StateOf(label_.team()));
@@ -121,8 +187,7 @@ bool QueueCore::MoveOne(int rank, const Access& access) const {
 
 int64_t QueueCore::Size(int rank) const {
   label_.Require(Check(rank));
-  const int64_t size = WithHeader(label_, *header_, rank, LockMode::kShared,
-                                  [](auto& header) { return SizeIn(header); });
+  const int64_t size = MoveOrMeasure(rank, {.kind = Access::Kind::kGet}, 0).size;
   NoteAccess(rank, 0);
   return size;
 }
@@ -130,7 +195,7 @@ int64_t QueueCore::Size(int rank) const {
 void QueueCore::NoteAccess(int rank, int64_t items) const {
   if (watch_ == nullptr) return;
   watch_->Count(rank, 1, items * ring_->type().size);
-  if (!header_->one_node()) watch_->CountRoundTrip();
+  if (header_->NeedsNetwork({.kind = Access::Kind::kAccumulate}, rank)) watch_->CountRoundTrip();
   watch_->Acquire(rank, 0);
 }
 

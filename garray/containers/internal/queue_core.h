@@ -44,6 +44,12 @@ class QueueCore {
  private:
   QueueCore(Label label, int64_t capacity) : label_(std::move(label)), capacity_(capacity) {}
 
+  // As Move, and then the queue's size. It is one request if the queue is served and `count` short.
+  struct Moved {
+    int64_t count;
+    int64_t size;
+  };
+  Moved MoveOrMeasure(int rank, const Access& access, int64_t count) const;
   bool SeemsStuck(int rank, bool pushing) const;
   void NoteAccess(int rank, int64_t items) const;
 

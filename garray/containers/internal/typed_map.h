@@ -63,8 +63,11 @@ auto AnswersInto(std::span<std::optional<V>> results) {
 }
 
 template <class V>
+inline constexpr bool kComparedAsBytes = kBytewise<V> || Number<V>;
+
+template <class V>
 bool SameValue(const ViewOf<V>& a, const ViewOf<V>& b) {
-  if constexpr (kBytewise<V> || Number<V>) {
+  if constexpr (kComparedAsBytes<V>) {
     return ToField(a) == ToField(b);
   } else {
     static_assert(std::equality_comparable<V>,

@@ -27,6 +27,7 @@
 #include "garray/exchange/exchange.h"
 #include "garray/team/internal/clock.h"
 #include "garray/team/internal/collective.h"
+#include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/meeting.h"
 #include "garray/team/internal/mpi_util.h"
 #include "garray/team/internal/resource.h"
@@ -95,7 +96,7 @@ class Channel::Links final : public Resource {
         links_(std::move(links)),
         sent_(MeetingId(team.nonce(), Purpose::kSending, team.agreements()), team.rank()),
         expected_(MeetingId(team.nonce(), Purpose::kReceiving, team.agreements()), team.rank()) {
-    const MpiLock lock;
+    const BlockingLock lock(team);
     MPI_Comm_dup(team.comm(), &comm_);
     CountContexts(1);
   }

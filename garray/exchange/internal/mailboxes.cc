@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -13,6 +15,7 @@
 #include "garray/base/status_macros.h"
 #include "garray/exchange/internal/channel.h"
 #include "garray/team/internal/collective.h"
+#include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/node_segment.h"
 #include "garray/team/internal/segment.h"
 #include "garray/team/internal/team_state.h"
@@ -24,6 +27,7 @@ absl::StatusOr<Mailboxes> Mailboxes::Create(const Team& team, std::span<Channel:
   TeamState& state = StateOf(team);
   Mailboxes mail;
   absl::Status own;
+  std::optional<BlockingLock> lock(std::in_place, state);
   // All ranks take their peers in ascending order, so the pairs cannot wait in a circle.
   for (Channel::Peer& peer : peers) {
     Mailbox& mailbox = mail.mailboxes_.emplace_back();
@@ -45,6 +49,7 @@ absl::StatusOr<Mailboxes> Mailboxes::Create(const Team& team, std::span<Channel:
     mailbox.in = {memory + in, memory + in + in_bytes};
     own = mailbox.segment->Populate(out, out + (2 * out_bytes));
   }
+  lock.reset();
   GARRAY_RETURN_IF_ERROR(
       Agree(state, "the creation of mailboxes", {}, Blame(state, "a halo", own)));
   for (const Mailbox& mailbox : mail.mailboxes_) {

@@ -13,6 +13,7 @@
 #include "absl/functional/function_ref.h"
 #include "garray/base/internal/memory.h"
 #include "garray/exchange/internal/router.h"
+#include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/mpi_util.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/mpi_lock.h"
@@ -88,7 +89,7 @@ bool Rounds::Swap(std::span<const int> stay, bool more, int note,
   }
   for (const int rank : stay) out_[rank].bytes = 0;
   {
-    const MpiLock lock;
+    const BlockingLock lock(team_);
     MPI_Alltoall(out_.data(), sizeof(Notice), MPI_BYTE, in_.data(), sizeof(Notice), MPI_BYTE,
                  team_.comm());
   }

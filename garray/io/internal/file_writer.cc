@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -27,6 +28,7 @@
 #include "garray/io/internal/process_limits.h"
 #include "garray/io/internal/staged_file.h"
 #include "garray/team/internal/collective.h"
+#include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/team.h"
 
@@ -150,6 +152,8 @@ absl::Status WriteObject(const Team& team, const Contents::Object& object, const
 
 absl::Status Save(const Team& team, const std::string& path, const Contents& contents) {
   GARRAY_RETURN_IF_ERROR(Begin(team, path, contents));
+  std::optional<BlockingLock> lock;  // Some of HDF5's calls are blocking collectives.
+  if (StateOf(team).any_serves_with_threads()) lock.emplace(StateOf(team));
   MapPlans plans;
   for (const Contents::Object& object : contents.objects) {
     if (object.array) continue;

@@ -63,4 +63,11 @@ void CombineDirect(const Access& access, ElementType type, const Patch& patch, s
   held->Release();
 }
 
+void CompareExchangeDirect(std::byte* element, int64_t size, const void* expected,
+                           const void* desired, void* result, const StripeLocks& locks) {
+  const StripeLocks::Guard guard(locks, element, element);
+  std::memcpy(result, element, size);
+  if (std::memcmp(result, expected, size) == 0) std::memcpy(element, desired, size);
+}
+
 }  // namespace garray::internal

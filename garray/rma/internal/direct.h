@@ -3,6 +3,7 @@
 #define GARRAY_RMA_INTERNAL_DIRECT_H_
 
 #include <cstddef>
+#include <cstdint>
 
 #include "garray/base/internal/element.h"
 #include "garray/layout/internal/patch.h"
@@ -17,6 +18,10 @@ void CopyDirect(const Access& access, ElementType type, const Patch& patch, std:
 // The same for an atomic access.
 void CombineDirect(const Access& access, ElementType type, const Patch& patch, std::byte* block,
                    const StripeLocks& locks);
+
+// Copies the `size` bytes of `element` to `result`, and stores `desired` if they were `expected`.
+void CompareExchangeDirect(std::byte* element, int64_t size, const void* expected,
+                           const void* desired, void* result, const StripeLocks& locks);
 
 }  // namespace garray::internal
 

@@ -1,105 +1,43 @@
 #ifndef GARRAY_RMA_INTERNAL_NETWORK_H_
 #define GARRAY_RMA_INTERNAL_NETWORK_H_
 
-#include <mpi.h>
-
-#include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
-#include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
-#include "garray/base/internal/element.h"
-#include "garray/base/internal/memory.h"
 #include "garray/layout/internal/patch.h"
 #include "garray/rma/internal/access.h"
-#include "garray/rma/internal/in_flight.h"
-#include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/pending.h"
-#include "garray/team/internal/team_state.h"
 
 namespace garray::internal {
 
-// The MPI path: one MPI window, in a passive epoch for all its life, and the record of which
-// targets have operations in flight. Any thread may call it; offsets count elements.
-class Network final : public Pending {
+// A window's path to other nodes, by either transport, and the record of which targets have
+// operations in flight. Any thread may call it; offsets count elements.
+class Network : public Pending {
  public:
-  // Zeroed bytes that precede each rank's block, for the lock of an emulated compare-and-swap.
-  static constexpr int64_t kHeaderBytes = kCacheLine;
+  virtual ~Network() = default;
 
-  Network(TeamState& team, ElementType type);
-
-  // Collective. A failure may be this rank's alone, and Close follows either way.
-  absl::Status Open(std::byte* block, int64_t bytes);
-  // Collective, once all know of a `failure`. Ends the job if only some ranks have a window, which
-  // they could not free.
-  void RequireAllOrNone(const absl::Status& failure) const;
-  void Close();
+  // Collective. Does nothing the second time.
+  virtual void Close() = 0;
 
   // Returns Unimplemented, with the remedy, if MPI would get `access` wrong.
-  absl::Status Check(const Access& access) const {
-    return faults_.Check(type_, access.op,
-                         access.kind == Access::Kind::kGetAccumulate && access.values != nullptr);
-  }
+  virtual absl::Status Check(const Access& access) const = 0;
 
   // Starts a transfer. The buffers stay borrowed unless `copy_values`.
-  void Start(const Access& access, const Patch& patch, RequestId request_id = 0,
-             bool copy_values = false);
-
-  // See Window.
-  void StartIndexed(const Access& access, int rank, std::span<const int64_t> offsets, int64_t run);
+  virtual void Start(const Access& access, const Patch& patch, RequestId request_id,
+                     bool copy_values) = 0;
 
   // Transfers on one element, complete on return.
-  void Apply(const Access& access, int rank, int64_t offset);
-  void CompareExchange(int rank, int64_t offset, const void* expected, const void* desired,
-                       void* result);
+  virtual void Apply(const Access& access, int rank, int64_t offset) = 0;
+  virtual void CompareExchange(int rank, int64_t offset, const void* expected, const void* desired,
+                               void* result) = 0;
 
-  void Flush(std::span<const int> ranks);
-  void FlushAll() override;
-  void FlushLocal(int rank);
-  void FlushLocalAll();
-  void Fence();
+  virtual void Flush(std::span<const int> ranks) = 0;
+  virtual void FlushLocal(int rank) = 0;
+  virtual void FlushLocalAll() = 0;
 
-  bool Test(RequestId request_id) override;
-
- private:
-  // The rows that one MPI call carries. Strides count bytes.
-  struct Message {
-    int rank;
-    MPI_Aint displacement;  // From the start of the block.
-    int rows;
-    int run;  // In elements.
-    int64_t stride;
-    int64_t buffer_stride;
-  };
-
-  void Send(Access access, Message message, RequestId request_id, bool copy_values);
-  void Issue(const Access& access, const Message& message, MPI_Request* request);
-  void Fetch(const Access& access, const Message& message);
-  // CompareExchange where MPI's own is wrong.
-  void CompareExchangeUnderLock(int rank, int64_t offset, const void* expected, const void* desired,
-                                void* result);
-  // Records an operation before it starts. Completes all others first if there are too many.
-  void Admit(const Access& access, int rank, int64_t bytes, bool ends_fragment = false);
-  // Flushes `rank` if `access` could otherwise overtake an atomic there.
-  void KeepOrder(const Access& access, int rank, int64_t bytes);
-  bool IsMostOfTeam(size_t targets) const;
-  // Frees the requests and the copies, if nothing is in flight.
-  void ForgetIfClean();
-  // Completes a blocking operation, which Admit has not recorded.
-  void FinishAlone(int rank);
-
-  TeamState& team_;
-  ElementType type_;
-  MPI_Win window_ = MPI_WIN_NULL;
-  WindowFaults faults_;
-
-  absl::flat_hash_map<int, InFlight> dirty_;  // The targets with operations in flight.
-  absl::flat_hash_map<RequestId, std::vector<MPI_Request>> requests_;
-  std::vector<std::unique_ptr<std::byte[]>> staged_;  // Copies of values, while any are in flight.
-  int64_t load_ = 0;  // This window's share of the process's unflushed bytes.
+ protected:
+  explicit Network(const TeamState& team) : Pending(&team, Stage::kInFlight) {}
 };
 
 }  // namespace garray::internal

@@ -8,7 +8,7 @@ namespace garray::internal {
 
 void StripeLocks::Lock::Wait() {
   const std::atomic_ref held(held_);
-  WaitForTransfer([&] {
+  WaitForSpinLock([&] {
     return held.load(std::memory_order_relaxed) == 0 &&
            held.exchange(1, std::memory_order_acquire) == 0;
   });

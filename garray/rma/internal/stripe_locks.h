@@ -11,9 +11,10 @@
 
 namespace garray::internal {
 
-// The atomicity of a window that lies on one node: spin locks, in its shared memory, over stripes
-// of addresses. An element belongs to the stripe of its first byte. Bulk and single operations
-// take the same locks, since a vector add would lose updates to a CPU atomic. Nobody holds two.
+// The atomicity of a window, unless it uses the rma transport: spin locks, in a node's shared
+// memory, over stripes of addresses. An element belongs to the stripe of its first byte. Bulk and
+// single operations take the same locks, since a vector add would lose updates to a CPU atomic.
+// Only a Guard holds two.
 class StripeLocks {
  public:
   class alignas(kCacheLine) Lock {
@@ -32,6 +33,25 @@ class StripeLocks {
     uint32_t held_;
   };
 
+  // Holds the locks of the elements from `first` to `last`, which it takes in ascending order. If
+  // the two differ, the locks are Unshared.
+  class [[nodiscard]] Guard {
+   public:
+    Guard(const StripeLocks& locks, const void* first, const void* last)
+        : first_(&locks.For(first)), last_(&locks.For(last)) {
+      for (Lock* lock = first_; lock <= last_; ++lock) lock->Acquire();
+    }
+    Guard(const Guard&) = delete;
+    Guard& operator=(const Guard&) = delete;
+    ~Guard() {
+      for (Lock* lock = first_; lock <= last_; ++lock) lock->Release();
+    }
+
+   private:
+    Lock* first_;
+    Lock* last_;
+  };
+
   StripeLocks() = default;
   // Locks for `bytes` shared by `ranks`: a power of two of them, under 1.6% of `bytes`.
   // Stripes far apart share a lock, which keeps the table in cache.
@@ -41,6 +61,15 @@ class StripeLocks {
               1),
         shift_(std::clamp(static_cast<int>(std::bit_width(bytes / (mask_ + 1))) - 1, kLeastShift,
                           kMostShift)) {}
+
+  // The same with stripes so long that none share a lock. A rank's block then has a few locks of
+  // its own, which a list of updates can take all at once.
+  static StripeLocks Unshared(int64_t bytes, int ranks) {
+    StripeLocks locks(bytes, ranks);
+    locks.shift_ =
+        std::max(kLeastShift, static_cast<int>(std::bit_width(bytes / (locks.mask_ + 1))));
+    return locks;
+  }
 
   int64_t count() const { return static_cast<int64_t>(mask_) + 1; }
   int64_t table_bytes() const { return count() * kCacheLine; }

@@ -5,13 +5,19 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
+#include <memory>
 #include <span>
 #include <utility>
 
 #include "garray/base/op.h"
 #include "garray/layout/internal/patch.h"
 #include "garray/rma/internal/access.h"
+#include "garray/rma/internal/served_network.h"
+#include "garray/rma/internal/served_requests.h"
 #include "garray/rma/internal/window.h"
+#include "garray/serve/internal/frame.h"
+#include "garray/serve/internal/round_trip.h"
 #include "garray/team/internal/team_state.h"
 
 namespace garray::internal {
@@ -36,8 +42,24 @@ Tickets::Tickets(Window& window, std::span<const int> ranks, int64_t offset, Loc
   Fetch(kRequestsWord, peek ? 2 : 1, amounts.data());
 }
 
+Tickets::~Tickets() {
+  if (parked_) parked_->Cancel();
+}
+
 bool Tickets::Poll(Ranks& granted) {
-  if (!std::exchange(peeked_, false)) Fetch(kReleasesWord, 1, nullptr);
+  const bool peeked = std::exchange(peeked_, false);
+  if (const ServedNetwork* served = window_.served();
+      !peeked && served != nullptr && window_.Direct(ranks_[0]) == nullptr) {
+    if (!parked_) {
+      const Turn turn = {offset_ + kReleasesWord, seen_[0][kRequestsWord], mode_};
+      parked_ = std::make_unique<RoundTrip>(served->client(),
+                                            served->AddressOf(ranks_[0], kAwaitTurnVerb),
+                                            std::initializer_list<Bytes>{BytesOf(turn)});
+    }
+    if (parked_->Answered()) granted.swap(ranks_);
+    return !granted.empty();
+  }
+  if (!peeked) Fetch(kReleasesWord, 1, nullptr);
   for (size_t i = ranks_.size(); i-- > 0;) {
     if (!IsGranted(mode_, seen_[i][kRequestsWord], seen_[i][kReleasesWord])) continue;
     granted.push_back(ranks_[i]);
@@ -62,6 +84,8 @@ void Tickets::Fetch(int64_t first, int words, const uint64_t* amounts) {
         seen_[i][first + w] = amounts != nullptr ? word.fetch_add(amounts[w]) : word.load();
       }
     }
+  } else if (window_.served() != nullptr && window_.Direct(ranks_[0]) != nullptr) {
+    window_.Start(access(0), Patch::Run(ranks_[0], at, words));
   } else if (ranks_.size() == 1 && words == 1) {
     window_.ApplyRemote(access(0), ranks_[0], at);
   } else {

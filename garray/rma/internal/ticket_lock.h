@@ -9,12 +9,14 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "absl/container/inlined_vector.h"
 
 namespace garray::internal {
 
+class RoundTrip;
 class Window;
 
 enum class LockMode : uint8_t { kExclusive, kShared };
@@ -33,20 +35,31 @@ constexpr bool IsGranted(LockMode mode, uint64_t ticket, uint64_t releases) {
   return ((releases ^ ticket) & counted) == 0;
 }
 
+// What a waiter asks the owner of a served window to tell it of.
+struct Turn {
+  int64_t releases;  // The offset of that word.
+  uint64_t ticket;
+  LockMode mode;
+};
+
 // One thread's requests for the locks at one offset of some ranks' blocks, in a window of uint64_t.
 // A request that is given up blocks all later ones for its lock.
 class Tickets {
  public:
   using Ranks = absl::InlinedVector<int, 1>;
 
-  // Makes the requests. With `peek` each also fetches the releases, for the first Poll to use.
+  // Makes the requests. With `peek` each also fetches the releases, for the first Poll to use. On a
+  // served window there is one rank.
   Tickets(Window& window, std::span<const int> ranks, int64_t offset, LockMode mode, bool peek);
+  Tickets(const Tickets&) = delete;
+  Tickets& operator=(const Tickets&) = delete;
+  ~Tickets();
 
   // Those whose locks are not yet granted.
   const Ranks& waiting() const { return ranks_; }
 
   // Moves the ranks whose locks are now granted from waiting() to `granted`, which is empty.
-  // Returns whether there are any.
+  // Returns whether there are any. On a served window only the first sends anything.
   bool Poll(Ranks& granted);
 
   // The holder has completed its own transfers.
@@ -63,6 +76,7 @@ class Tickets {
   bool peeked_;
   Ranks ranks_;
   absl::InlinedVector<std::array<uint64_t, 2>, 1> seen_;  // The two words of each of `ranks_`.
+  std::unique_ptr<RoundTrip> parked_;
 };
 
 }  // namespace garray::internal

@@ -8,11 +8,13 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "garray/base/internal/catch.h"
 #include "garray/base/internal/element.h"
 #include "garray/base/internal/fork.h"
 #include "garray/base/internal/log.h"
@@ -23,13 +25,20 @@
 #include "garray/rma/internal/access.h"
 #include "garray/rma/internal/direct.h"
 #include "garray/rma/internal/network.h"
+#include "garray/rma/internal/rma_network.h"
+#include "garray/rma/internal/served_network.h"
+#include "garray/rma/internal/served_requests.h"
 #include "garray/rma/internal/stripe_locks.h"
 #include "garray/rma/request.h"
+#include "garray/serve/internal/server.h"
 #include "garray/team/internal/collective.h"
+#include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/node_segment.h"
+#include "garray/team/internal/responder.h"
 #include "garray/team/internal/segment.h"
 #include "garray/team/internal/team_state.h"
+#include "garray/team/team_options.h"
 
 namespace garray::internal {
 namespace {
@@ -50,17 +59,37 @@ void FillElements(std::byte* block, int64_t bytes, const void* value, int64_t si
 
 void OrderMemory() { std::atomic_thread_fence(std::memory_order_acq_rel); }
 
+void FallBackToServing(TeamState& team, const absl::Status& refusal) {
+  team.set_transport(Transport::kServed);
+  LogDebug(absl::StrCat("using the served transport: ", refusal.message()));
+  if (team.rank() != 0 || CanStandBy() || team.options().progress_thread) return;
+  if (static constinit bool warned = false; std::exchange(warned, true)) return;
+  LogWarning(absl::StrCat(
+      "using the served transport, on which a rank answers others only while it is inside garray, "
+      "unless MPI is started with MPI_THREAD_MULTIPLE. To accept that, set "
+      "GARRAY_TRANSPORT=served. The rma transport failed: ",
+      refusal.message()));
+}
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<Window>> Window::Create(TeamState& team, const Spec& spec) {
   const auto window = std::make_shared<Window>(&team, spec.type);
   if (absl::Status status = window->Allocate(spec); !status.ok()) {
-    if (window->network_) window->network_->RequireAllOrNone(status);
-    window->Free();
+    const bool refused = window->rma_ != nullptr && window->rma_->WasRefused(status);
+    {
+      const BlockingLock lock(team);
+      window->Free();
+    }
+    if (refused && team.transport() == Transport::kAuto) {
+      FallBackToServing(team, status);
+      return Create(team, spec);
+    }
     // So that the memory is back on every rank before any asks for it again.
     status.Update(team.Agree("the end of a failed allocation", {}, {}));
     return status;
   }
+  if (window->rma_ != nullptr) team.set_transport(Transport::kRma);
   team.resources().Add(window);
   return std::shared_ptr<Window>(window.get(), [window, &team](Window* /*same*/) {
     if (InForkedChild()) return;
@@ -70,16 +99,20 @@ absl::StatusOr<std::shared_ptr<Window>> Window::Create(TeamState& team, const Sp
 }
 
 absl::StatusOr<std::shared_ptr<Window>> Window::Create(const Label& label, ElementType type,
-                                                       int64_t count) {
+                                                       int64_t count, Answer answer) {
   return Create(StateOf(label.team()), {.subject = label.subject(),
                                         .type = type,
-                                        .block_size = [&](int /*rank*/) { return count; }});
+                                        .block_size = [&](int /*rank*/) { return count; },
+                                        .answer = std::move(answer)});
 }
 
 absl::Status Window::FreeAll(const Label& label, std::initializer_list<Window*> windows,
                              absl::string_view operation) {
   GARRAY_RETURN_IF_ERROR(label.Begin(operation, {}, (*windows.begin())->CheckOpen()));
-  for (Window* window : windows) window->Free();
+  {
+    const BlockingLock lock(StateOf(label.team()));
+    for (Window* window : windows) window->Free();
+  }
   // So that the memory is back on every rank before any asks for it again.
   return Agree(StateOf(label.team()), absl::StrCat("the end of ", operation));
 }
@@ -103,30 +136,40 @@ absl::Status Window::Allocate(const Spec& spec) {
     return bytes;
   };
 
-  // The segment holds the locks, if any, and then the node's blocks in rank order. Across nodes
-  // each follows the network's header.
+  // The segment holds the locks, if any, and then the node's blocks in rank order. On the rma
+  // transport there are no locks, and each block follows the network's header.
   const std::vector<int>& node = team_->topology().node_ranks;
   const auto node_size = static_cast<int>(node.size());
   const int64_t node_bytes = total_bytes(node);
   const bool flat =
       spec.prefer_flat && team_->one_node() && node_bytes >= kLeastFlatBlockBytes * node_size;
-  const int64_t header = team_->one_node() ? 0 : Network::kHeaderBytes;
-  locks_ = StripeLocks(node_bytes, node_size);
-  std::vector<int64_t> starts = {team_->one_node() ? locks_.table_bytes() : 0};
+  const bool served = !team_->one_node() && team_->transport() == Transport::kServed;
+  const bool rma = !team_->one_node() && !served;
+  const int64_t header = rma ? RmaNetwork::kHeaderBytes : 0;
+  locks_ = served ? StripeLocks::Unshared(node_bytes + (node_size * kCacheLine), node_size)
+                  : StripeLocks(node_bytes, node_size);
+  std::vector<int64_t> starts = {rma ? 0 : locks_.table_bytes()};
   for (const int rank : node) {
     starts.push_back(starts.back() + header +
                      RoundUp(spec.block_size(rank) * type_.size, flat ? 1 : kCacheLine));
   }
 
-  absl::Status own = team_->one_node() ? absl::OkStatus() : CheckContextStock();
+  absl::Status own = rma ? CheckContextStock() : absl::OkStatus();
   own.Update(Segment::CheckRoom(total_bytes(team_->topology().host_ranks),
                                 node_size > 1 ? starts.back() : 0));
-  GARRAY_RETURN_IF_ERROR(agree(MapOnNode(segment_, team_->comm(), node, starts.back(), own)));
+  {
+    const BlockingLock lock(*team_);
+    own = MapOnNode(segment_, team_->comm(), node, starts.back(), own);
+  }
+  GARRAY_RETURN_IF_ERROR(agree(own));
 
   first_direct_ = node.front();
   direct_.resize(node.back() - node.front() + 1);
-  for (int i = 0; i < node_size; ++i)
+  direct_bytes_.resize(direct_.size());
+  for (int i = 0; i < node_size; ++i) {
     direct_[node[i] - first_direct_] = segment_.data() + starts[i] + header;
+    direct_bytes_[node[i] - first_direct_] = starts[i + 1] - starts[i] - header;
+  }
   locks_.Attach(segment_.data(), segment_.data() + starts[0]);
   paces_reads_ = team_->poller().MayServeOtherNodes();
   if (flat) {
@@ -142,15 +185,37 @@ absl::Status Window::Allocate(const Spec& spec) {
   if (own.ok() && spec.fill != nullptr) {
     FillElements(Direct(team_->rank()), own_bytes, spec.fill, type_.size);
   }
-  if (!team_->one_node()) {
-    network_ = std::make_shared<Network>(*team_, type_);
-    own.Update(network_->Open(Direct(team_->rank()), own_bytes));
-    network_->Fence();
-  }
+  if (!team_->one_node()) own.Update(Connect(spec, own_bytes));
   LogDebug(absl::StrCat(spec.subject, ": ", FormatBytes(own_bytes), " here, atomics through ",
-                        one_node() ? "shared memory" : "MPI"));
+                        rma ? "MPI" : "shared memory", served ? " and requests" : ""));
   OrderMemory();
   return agree(own);
+}
+
+absl::Status Window::Connect(const Spec& spec, int64_t own_bytes) {
+  if (team_->transport() != Transport::kServed) {
+    auto network = std::make_shared<RmaNetwork>(*team_, type_);
+    rma_ = network.get();
+    network_ = std::move(network);
+    const BlockingLock lock(*team_);
+    absl::Status status = rma_->Open(Direct(team_->rank()), own_bytes);
+    rma_->Fence();
+    return status;
+  }
+  auto network = std::make_shared<ServedNetwork>(*team_, type_);
+  served_ = network.get();
+  network_ = std::move(network);
+  return Catch([&] {
+    served_->Open([this, answer = spec.answer](IncomingRequest& request) {
+      return request.verb() < kFirstObjectVerb ? AnswerWindowRequest(*this, request)
+                                               : answer(*this, request);
+    });
+    return absl::OkStatus();
+  });
+}
+
+uint64_t Window::RequestIdFor(Request* request) const {
+  return request != nullptr ? RequestAccess::IdFor(*request, network_) : 0;
 }
 
 absl::Status Window::Check(const Access& access) const {
@@ -159,10 +224,9 @@ absl::Status Window::Check(const Access& access) const {
 }
 
 void Window::Start(const Access& access, const Patch& patch, Request* request, bool copy_values) {
-  if (access.results != nullptr) NoteRead();
+  NoteRead();
   if (NeedsNetwork(access, patch.rank)) {
-    network_->Start(access, patch,
-                    request != nullptr ? RequestAccess::IdFor(*request, network_) : 0, copy_values);
+    network_->Start(access, patch, RequestIdFor(request), copy_values);
   } else if (access.atomic()) {
     CombineDirect(access, type_, patch, Direct(patch.rank), locks_);
   } else {
@@ -172,7 +236,7 @@ void Window::Start(const Access& access, const Patch& patch, Request* request, b
 
 void Window::StartIndexed(const Access& access, int rank, std::span<const int64_t> offsets,
                           int64_t run) const {
-  network_->StartIndexed(access, rank, offsets, run);
+  rma_->StartIndexed(access, rank, offsets, run);
 }
 
 void Window::ApplyRemote(const Access& access, int rank, int64_t offset) const {
@@ -181,14 +245,12 @@ void Window::ApplyRemote(const Access& access, int rank, int64_t offset) const {
 
 void Window::CompareExchange(int rank, int64_t offset, const void* expected, const void* desired,
                              void* result) const {
-  if (network_) return network_->CompareExchange(rank, offset, expected, desired, result);
+  if (NeedsNetwork({.kind = Access::Kind::kGetAccumulate}, rank)) {
+    return network_->CompareExchange(rank, offset, expected, desired, result);
+  }
   NoteRead();
-  std::byte* element = Direct(rank) + (offset * type_.size);
-  StripeLocks::Lock& lock = locks_.For(element);
-  lock.Acquire();
-  std::memcpy(result, element, type_.size);
-  if (std::memcmp(result, expected, type_.size) == 0) std::memcpy(element, desired, type_.size);
-  lock.Release();
+  CompareExchangeDirect(Direct(rank) + (offset * type_.size), type_.size, expected, desired, result,
+                        locks_);
 }
 
 void Window::Flush(std::span<const int> ranks) const {
@@ -213,7 +275,7 @@ void Window::FlushLocalAll() const {
 }
 
 void Window::Fence() const {
-  if (network_) network_->Fence();
+  if (rma_ != nullptr) rma_->Fence();
 }
 
 void Window::Free() {

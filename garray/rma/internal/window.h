@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <span>
@@ -27,15 +28,22 @@
 
 namespace garray::internal {
 
+class IncomingRequest;
 class Network;
+class RmaNetwork;
+class ServedNetwork;
 
-// A block of elements on each rank of a team, and the choice between the two paths to them. Puts
-// and gets within a node are copies. Atomics use the stripe locks if the team is one node, and
-// otherwise all go through MPI, since the two mechanisms would lose each other's updates.
+// A block of elements on each rank of a team, and the choice between the paths to them. Puts and
+// gets within a node are copies, and atomics there use the stripe locks. But on the rma transport
+// all atomics go through MPI, since the two mechanisms would lose each other's updates.
 //
 // Callers check ranks, offsets and operations first.
 class Window final : public Resource {
  public:
+  // On the served transport: the Handler of the requests that an object adds to a window's own. It
+  // is called until the window is freed, which may be after this rank's object is destroyed.
+  using Answer = std::function<bool(const Window& window, IncomingRequest& request)>;
+
   struct Spec {
     std::string subject;  // For messages, as in `array "grid"`.
     ElementType type;
@@ -44,6 +52,7 @@ class Window final : public Resource {
     // On one node, lay the blocks end to end, and so open flat(), unless they are so small that
     // ranks would fight over cache lines.
     bool prefer_flat = false;
+    Answer answer = {};
   };
 
   // Collective; the ranks have agreed on `spec`. The handle releases the window to the team, which
@@ -52,7 +61,7 @@ class Window final : public Resource {
 
   // The same with `count` zeroed elements on each rank, for the object that has `label`.
   static absl::StatusOr<std::shared_ptr<Window>> Create(const Label& label, ElementType type,
-                                                        int64_t count);
+                                                        int64_t count, Answer answer = {});
   // Collective: the `operation` that frees that object's `windows` now.
   static absl::Status FreeAll(const Label& label, std::initializer_list<Window*> windows,
                               absl::string_view operation);
@@ -89,8 +98,14 @@ class Window final : public Resource {
     return position < direct_.size() ? direct_[position] : nullptr;
   }
 
-  // Whether atomics go through locks() and not through MPI.
+  // The bytes of such a block, with any padding.
+  int64_t DirectBytes(int rank) const { return direct_bytes_[rank - first_direct_]; }
+
   bool one_node() const { return network_ == nullptr; }
+  // Null unless it spans nodes by that transport.
+  ServedNetwork* served() const { return served_; }
+  // Whether atomics within the node go through locks(), and not through MPI.
+  bool locks_on_node() const { return rma_ == nullptr; }
   const StripeLocks& locks() const { return locks_; }
 
   // Returns InvalidArgument if the type lacks the operation of `access`, or Unimplemented if MPI
@@ -99,17 +114,20 @@ class Window final : public Resource {
 
   // Whether `access` at `rank` goes through MPI. If not, it is complete when Start returns.
   bool NeedsNetwork(const Access& access, int rank) const {
-    return !one_node() && (access.atomic() || Direct(rank) == nullptr);
+    return !one_node() && (Direct(rank) == nullptr || (access.atomic() && !locks_on_node()));
   }
 
   // Starts a transfer, and borrows its buffers unless `copy_values`.
   void Start(const Access& access, const Patch& patch, Request* request = nullptr,
              bool copy_values = false);
 
-  // Where NeedsNetwork: starts a put, a get or an accumulate between a dense buffer and the
-  // runs of `run` elements at `offsets`, which for a write do not overlap.
+  // On the rma transport, where NeedsNetwork: starts a put, a get or an accumulate between a dense
+  // buffer and the runs of `run` elements at `offsets`, which for a write do not overlap.
   void StartIndexed(const Access& access, int rank, std::span<const int64_t> offsets,
                     int64_t run = 1) const;
+
+  // What names the operations of `request`, which may be null, in the network. It spans nodes.
+  uint64_t RequestIdFor(Request* request) const;
 
   // Blocking transfers on one element. The first is for where NeedsNetwork.
   void ApplyRemote(const Access& access, int rank, int64_t offset) const;
@@ -127,15 +145,20 @@ class Window final : public Resource {
 
  private:
   absl::Status Allocate(const Spec& spec);
+  // Collective. Makes the path to other nodes, for a block of `own_bytes`.
+  absl::Status Connect(const Spec& spec, int64_t own_bytes);
 
   std::byte* flat_ = nullptr;
   uint64_t flat_size_ = 0;
   uint64_t flat_read_size_ = 0;
   bool paces_reads_ = false;
+  RmaNetwork* rma_ = nullptr;
   StripeLocks locks_;
   int first_direct_ = 0;
   std::vector<std::byte*> direct_;    // From `first_direct_` to the node's last rank.
   std::shared_ptr<Network> network_;  // Null on one node. Requests share it.
+  ServedNetwork* served_ = nullptr;   // Like `rma_`, it is `network_` or null.
+  std::vector<int64_t> direct_bytes_;
 
   TeamState* team_;
   ElementType type_;

@@ -38,11 +38,13 @@ absl::StatusOr<AnyValue> WaitUntil(const AnyArray& signals, const AnyIndex& inde
 
   AnyValue element(type, nullptr);
   absl::Status loaded;
-  const auto poll = [&] {
+  const auto load = [&] {
     const absl::StatusOr<AnyValue> seen = signals.Load(index, caller);
     loaded = seen.status();
-    if (!seen.ok()) return true;
-    std::memcpy(element.data(), seen->data(), type.size);
+    if (seen.ok()) std::memcpy(element.data(), seen->data(), type.size);
+  };
+  const auto ready = [&] {
+    if (!loaded.ok()) return true;
     bool reached = false;
     WithNumberType(type.kind, [&]<class T>(T /*zero*/) {
       if constexpr (!internal::Complex<T>) {
@@ -52,7 +54,7 @@ absl::StatusOr<AnyValue> WaitUntil(const AnyArray& signals, const AnyIndex& inde
     return reached;
   };
   GARRAY_RETURN_IF_ERROR(AwaitSignal(core, index, element.data(), internal::OnDeadlock::kReturn,
-                                     /*open_ended=*/false, poll));
+                                     /*open_ended=*/false, load, ready));
   GARRAY_RETURN_IF_ERROR(loaded);
   return element;
 }

@@ -18,6 +18,7 @@
 #include "garray/base/internal/memory.h"
 #include "garray/base/status_macros.h"
 #include "garray/check/internal/watch.h"
+#include "garray/rma/internal/access.h"
 #include "garray/rma/internal/ticket_lock.h"
 #include "garray/rma/internal/window.h"
 #include "garray/team/internal/collective.h"
@@ -122,13 +123,14 @@ class LockTable {
   void Count(int owner) const {
     if (watch_ == nullptr) return;
     watch_->Count(owner, 1, sizeof(uint64_t));
-    if (!window_->one_node()) watch_->CountRoundTrip();
+    if (window_->NeedsNetwork({.kind = Access::Kind::kAccumulate}, owner)) watch_->CountRoundTrip();
   }
 
   absl::Status AwaitTurn(int64_t index, LockMode mode) {
     const int owner = Owner(index);
     Count(owner);
-    Tickets tickets(*window_, {&owner, 1}, Offset(index), mode, /*peek=*/false);
+    Tickets tickets(*window_, {&owner, 1}, Offset(index), mode,
+                    /*peek=*/window_->served() != nullptr);
     Tickets::Ranks granted;
     const auto explain = [&] {
       return WaitAccount{.call = mode == LockMode::kShared ? "LockShared" : "Lock",
@@ -138,7 +140,7 @@ class LockTable {
     };
     return WaitFor(
         {.explain = explain, .team = &window_->team(), .polls_memory = true, .flushes = true}, [&] {
-          Count(owner);
+          if (window_->served() == nullptr) Count(owner);
           return tickets.Poll(granted);
         });
   }

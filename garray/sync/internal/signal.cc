@@ -1,6 +1,9 @@
 #include "garray/sync/internal/signal.h"
 
 #include <atomic>
+#include <cstddef>
+#include <optional>
+#include <span>
 #include <string>
 
 #include "absl/functional/function_ref.h"
@@ -10,6 +13,8 @@
 #include "garray/base/op.h"
 #include "garray/layout/box.h"
 #include "garray/rma/internal/access.h"
+#include "garray/rma/internal/remote_element.h"
+#include "garray/rma/internal/served_network.h"
 #include "garray/team/team.h"
 
 namespace garray::internal {
@@ -20,8 +25,26 @@ absl::Status CheckSignal(const ArrayCore& signals, CoordSpan index, Op op) {
   return status.ok() ? status : signals.Refuse(status);
 }
 
-absl::Status AwaitSignal(const ArrayCore& signals, CoordSpan index, const void* element,
-                         OnDeadlock on_deadlock, bool open_ended, absl::FunctionRef<bool()> poll) {
+absl::Status AwaitSignal(const ArrayCore& signals, CoordSpan index, void* element,
+                         OnDeadlock on_deadlock, bool open_ended, absl::FunctionRef<void()> load,
+                         absl::FunctionRef<bool()> ready) {
+  load();
+  if (ready()) {
+    std::atomic_thread_fence(std::memory_order_acquire);
+    return absl::OkStatus();
+  }
+  const auto [owner, offset] = signals.layout().Locate(index);
+  const ServedNetwork* const served = signals.window().served();
+  std::optional<RemoteElement> remote;
+  if (served != nullptr && signals.window().Direct(owner) == nullptr) {
+    remote.emplace(*served, owner, offset,
+                   std::span(static_cast<std::byte*>(element), signals.type().size));
+  }
+  const auto poll = [&] {
+    // Checked mode learns of an order between ranks from a load.
+    if (!remote || (remote->Refresh() && signals.monitor() != nullptr)) load();
+    return ready();
+  };
   const auto explain = [&] {
     std::string detail = "element " + FormatIndex(index);
     if (signals.type().is_integer())

@@ -14,11 +14,12 @@ namespace garray::internal {
 // Refuses, as a transfer would, a signal that cannot be sent to the element at `index`.
 absl::Status CheckSignal(const ArrayCore& signals, CoordSpan index, Op op);
 
-// Waits until `poll`, which loads the element at `index` into `element`, returns true. An
-// `open_ended` wait may end for reasons that garray cannot see, so it is never taken for a
-// deadlock.
-absl::Status AwaitSignal(const ArrayCore& signals, CoordSpan index, const void* element,
-                         OnDeadlock on_deadlock, bool open_ended, absl::FunctionRef<bool()> poll);
+// Waits until `ready` holds for `element`, into which `load` loads the element at `index`. If that
+// fails, the first `ready` holds. An `open_ended` wait may end for reasons that garray cannot see,
+// so it is never taken for a deadlock.
+absl::Status AwaitSignal(const ArrayCore& signals, CoordSpan index, void* element,
+                         OnDeadlock on_deadlock, bool open_ended, absl::FunctionRef<void()> load,
+                         absl::FunctionRef<bool()> ready);
 
 }  // namespace garray::internal
 

@@ -10,12 +10,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "garray/team/internal/deadlock.h"
+#include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/meeting.h"
 #include "garray/team/internal/members.h"
 #include "garray/team/internal/mpi_util.h"
+#include "garray/team/internal/responder.h"
 #include "garray/team/internal/votes.h"
 #include "garray/team/internal/wait.h"
-#include "garray/team/mpi_lock.h"
 
 namespace garray::internal {
 
@@ -49,7 +50,8 @@ void Agreement::Free() {
   votes_.Free();
 }
 
-void Agreement::Cast(const Vote& vote) {
+void Agreement::Cast(Vote vote) {
+  vote.serves_with_threads = IsServing() && HasOpenEndedTeams();
   meeting_.set_step(meeting_.step() + 1);
   votes_.Cast(vote);
 }
@@ -78,9 +80,10 @@ absl::Status Agreement::Judge(const Vote& vote, const absl::Status& own) {
   }
   // From here on every rank is present, so blocking calls are safe.
   const std::optional<int> failed = tally().first_failed();
+  std::optional<BlockingLock> lock;
+  if (failed || tally().operation_mismatch() || tally().argument_mismatch()) lock.emplace(team_);
   absl::Status failure;
   if (failed) {
-    const MpiLock lock;
     int code = own.raw_code();
     MPI_Bcast(&code, 1, MPI_INT, *failed, members_.comm);
     failure = {static_cast<absl::StatusCode>(code),

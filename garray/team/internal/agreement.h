@@ -40,7 +40,7 @@ class Agreement {
   void Free();
 
  private:
-  void Cast(const Vote& vote);
+  void Cast(Vote vote);
   absl::Status AwaitVotes(absl::string_view operation, const absl::Status& own,
                           OnDeadlock on_deadlock);
   absl::Status Judge(const Vote& vote, const absl::Status& own);

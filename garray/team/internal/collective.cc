@@ -24,10 +24,10 @@
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
 #include "garray/team/internal/deadlock.h"
+#include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/mpi_util.h"
 #include "garray/team/internal/pending.h"
 #include "garray/team/internal/team_state.h"
-#include "garray/team/mpi_lock.h"
 
 namespace garray::internal {
 namespace {
@@ -45,7 +45,7 @@ void CallCurrentFold(void* earlier, void* later, int* count, MPI_Datatype* /*typ
 // Reduces with garray's own arithmetic: MPI's saturates small integers and misorders unsigned ones.
 void RunReduction(TeamState& team, Reduction kind, Elements source, void* destination, int root,
                   bool commutes, Fold fold) {
-  const MpiLock lock;
+  const BlockingLock lock(team);
   current_fold = &fold;
   const Datatype type(MPI_Type_contiguous, static_cast<int>(source.type.size), MPI_BYTE);
   MPI_Op op = MPI_OP_NULL;
@@ -135,7 +135,7 @@ absl::Status Broadcast(TeamState& team, Elements values, int root) {
   constexpr absl::string_view kName = "Team::Broadcast";
   GARRAY_RETURN_IF_ERROR(team.Agree(kName, absl::StrCat(Describe(values), " and root ", root),
                                     Blame(team, kName, CheckRoot(team, root))));
-  const MpiLock lock;
+  const BlockingLock lock(team);
   ForEachChunk(values.bytes(), 1, [&](int64_t first, int count) {
     MPI_Bcast(static_cast<std::byte*>(values.data) + first, count, MPI_BYTE, root, team.comm());
   });
@@ -182,7 +182,7 @@ absl::Status AllGather(TeamState& team, Elements source,
   std::vector<int> starts(team.size());
   GARRAY_RETURN_IF_ERROR(team.Agree("Team::AllGather", source.type.ToString() + " elements", {}));
   {
-    const MpiLock lock;
+    const BlockingLock lock(team);
     MPI_Allgather(&source.count, 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, team.comm());
   }
   const int64_t total = std::reduce(counts.begin(), counts.end());
@@ -205,7 +205,7 @@ absl::Status AllGather(TeamState& team, Elements source,
   std::ranges::transform(counts, sizes.begin(),
                          [&](int64_t count) { return static_cast<int>(count * source.type.size); });
   std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), 0);
-  const MpiLock lock;
+  const BlockingLock lock(team);
   MPI_Allgatherv(source.data, sizes[team.rank()], MPI_BYTE, is_short ? inbox.data() : all,
                  sizes.data(), starts.data(), MPI_BYTE, team.comm());
   if (is_short) {

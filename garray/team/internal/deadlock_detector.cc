@@ -20,6 +20,7 @@
 #include "garray/team/internal/meeting.h"
 #include "garray/team/internal/mpi_util.h"
 #include "garray/team/internal/pending.h"
+#include "garray/team/internal/responder.h"
 #include "garray/team/internal/wait.h"
 
 namespace garray::internal {
@@ -64,7 +65,12 @@ absl::Status DeadlockDetector::Advance(int64_t stall, absl::FunctionRef<WaitRepo
     case Stage::kConfirming:
       stage_ = Stage::kIdle;
       next_start_ = MPI_Wtime() + (patience_seconds / 8);
-      if (deadlocked_ != 0) return Announce();
+      if (verdict_ == kDeadlocked) return Announce();
+      settled_stall_ = verdict_ == kUnsettled ? std::optional(stall_) : std::nullopt;
+      if (verdict_ == kUnsettled) {
+        Pending::FlushTeam(nullptr);
+        SettleRequests();  // A reply that this brings in ends the stall.
+      }
       break;
     case Stage::kClosed:
       break;
@@ -81,12 +87,6 @@ void DeadlockDetector::StartSizing(int64_t stall, const WaitReport& report) {
 }
 
 void DeadlockDetector::StartGathering() {
-  // An unfinished operation may be what another process waits for. A flush can block on a target
-  // that computes, so it is put off until now, when every process has been seen waiting.
-  if (Pending::Any()) {
-    Pending::FlushTeam(nullptr);
-    stall_.reset();
-  }
   const auto bytes = static_cast<int>(most_[0]);
   report_.resize(bytes);
   if (process_ == 0) reports_.resize(report_.size() * processes_);
@@ -107,8 +107,10 @@ void DeadlockDetector::StartConfirming(int64_t stall) {
     deadlock_ = FindDeadlock(reports);
     stuck &= deadlock_.has_value();
   }
-  deadlocked_ = stuck ? 1 : 0;
-  MPI_Iallreduce(MPI_IN_PLACE, &deadlocked_, 1, MPI_INT64_T, MPI_MIN, comm_, &request_);
+  const bool settled = !Pending::Any() && (!IsServing() || settled_stall_ == stall);
+  verdict_ = kMoving;
+  if (stuck) verdict_ = settled ? kDeadlocked : kUnsettled;
+  MPI_Iallreduce(MPI_IN_PLACE, &verdict_, 1, MPI_INT64_T, MPI_MIN, comm_, &request_);
   stage_ = Stage::kConfirming;
 }
 
@@ -124,6 +126,7 @@ absl::Status DeadlockDetector::Announce() {
     MPI_Barrier(comm_);  // The launcher kills the others once one has ended.
     std::_Exit(EXIT_FAILURE);
   }
+  DropParkedRequests();
   deadlock.meetings.resize(head[1]);
   MPI_Bcast(deadlock.meetings.data(), head[1], MPI_UINT64_T, 0, comm_);
   absl::Status error = absl::FailedPreconditionError(BroadcastText(deadlock.message, 0, comm_));

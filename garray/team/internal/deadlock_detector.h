@@ -24,6 +24,10 @@ namespace garray::internal {
 //  3. Confirming: each says whether it is still in the same wait, with nothing served, though it
 //     has polled since the sizing. If all are, and no message is on its way, nothing can change.
 //
+// An unfinished operation, or the reply to a request, might still end a wait. Waiting for those
+// could block on a process that has left garray. So only a search that finds all processes stuck
+// has them do that, and the next search decides.
+//
 // Every call needs the MpiLock.
 class DeadlockDetector {
  public:
@@ -44,6 +48,7 @@ class DeadlockDetector {
 
  private:
   enum class Stage : uint8_t { kIdle, kSizing, kGathering, kConfirming, kClosed };
+  enum Verdict : uint8_t { kMoving, kUnsettled, kDeadlocked };
 
   explicit DeadlockDetector(MPI_Comm job);
 
@@ -60,11 +65,12 @@ class DeadlockDetector {
   Stage stage_ = Stage::kIdle;
   double next_start_ = 0;  // By MPI_Wtime.
   MPI_Request request_ = MPI_REQUEST_NULL;
-  std::optional<int64_t> stall_;  // That of the report, unless a flush has outdated it.
+  int64_t stall_ = 0;                     // That of the report.
+  std::optional<int64_t> settled_stall_;  // The same, if the last search ended as kUnsettled.
   std::string report_;
   // Reduced in step 1: the bytes of the longest report, and 1 unless all processes are closing.
   std::array<int64_t, 2> most_ = {};
-  int64_t deadlocked_ = 0;  // 1 or 0, reduced in step 3.
+  int64_t verdict_ = kMoving;  // The least of all processes', after step 3.
 
   // On process 0.
   std::string reports_;

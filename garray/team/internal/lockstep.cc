@@ -11,13 +11,20 @@
 
 #include "garray/team/internal/mpi_util.h"
 #include "garray/team/internal/team_state.h"
-#include "garray/team/mpi_lock.h"
+
+namespace garray::internal {
+
+BlockingLock::BlockingLock(const TeamState& team) {
+  if (team.any_serves_with_threads()) Barrier(team.comm());
+}
+
+}  // namespace garray::internal
 
 namespace garray::internal::lockstep {
 namespace {
 
 void Combine(const TeamState& team, std::span<int64_t> words, MPI_Op op) {
-  const MpiLock lock;
+  const BlockingLock lock(team);
   MPI_Allreduce(MPI_IN_PLACE, words.data(), static_cast<int>(words.size()), MPI_INT64_T, op,
                 team.comm());
 }
@@ -36,7 +43,7 @@ void Max(const TeamState& team, std::span<int64_t> words) { Combine(team, words,
 void Or(const TeamState& team, std::span<int64_t> words) { Combine(team, words, MPI_BOR); }
 
 Words Gather(const TeamState& team, std::span<const int64_t> words) {
-  const MpiLock lock;
+  const BlockingLock lock(team);
   const auto count = static_cast<int>(words.size());
   std::vector<int> counts(team.size());
   MPI_Allgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, team.comm());
@@ -49,7 +56,7 @@ Words Gather(const TeamState& team, std::span<const int64_t> words) {
 }
 
 std::vector<Words> Swap(const TeamState& team, const std::vector<Words>& outgoing) {
-  const MpiLock lock;
+  const BlockingLock lock(team);
   Words sent;
   std::vector<int> sent_counts;
   for (const Words& words : outgoing) {
@@ -70,6 +77,7 @@ std::vector<Words> Swap(const TeamState& team, const std::vector<Words>& outgoin
 }
 
 std::string Text(const TeamState& team, std::string text, int root) {
+  const BlockingLock lock(team);
   return BroadcastText(std::move(text), root, team.comm());
 }
 

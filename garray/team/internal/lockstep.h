@@ -10,6 +10,24 @@
 #include <vector>
 
 #include "garray/team/internal/collective.h"
+#include "garray/team/mpi_lock.h"
+
+namespace garray::internal {
+
+// The MpiLock, for blocking MPI calls that all ranks of `team` are about to make.
+//
+// A rank answers no request inside such a call. If another thread of a second rank waited for its
+// reply with the MpiLock held, the second could never join the call. So where that may happen, the
+// ranks first take the lock, and then serve until all have it.
+class [[nodiscard]] BlockingLock {
+ public:
+  explicit BlockingLock(const TeamState& team);
+
+ private:
+  MpiLock lock_;
+};
+
+}  // namespace garray::internal
 
 namespace garray::internal::lockstep {
 

@@ -76,7 +76,8 @@ enum class Purpose : uint8_t {
   kSending,
   kReceiving,
   kExchange,
-  kExchangeEnd
+  kExchangeEnd,
+  kWindow
 };
 
 // The id of the meeting with this `number` among those that a team has for `purpose`.

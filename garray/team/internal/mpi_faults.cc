@@ -151,17 +151,18 @@ absl::Status CheckLinkedMpi() {
       "that one's wrapper");
 }
 
-void StartMpi(int& argc, char**& argv, bool pretend_nodes) {
-  // Reading the setting is slow, and a job on one node makes no MPI window.
-  if (kHasPt2pt && std::getenv("OMPI_MCA_osc") == nullptr &&
-      (pretend_nodes || !LaunchedOnOneHost())) {
+void StartMpi(int& argc, char**& argv, bool pretend_nodes, bool served) {
+  const bool several_nodes = pretend_nodes || !LaunchedOnOneHost();
+  // Reading the setting is slow, so it is left alone in a job that makes no MPI window.
+  if (kHasPt2pt && std::getenv("OMPI_MCA_osc") == nullptr && several_nodes && !served) {
     if (const auto setting = AmendOneSidedSetting(ReadSetting("osc"), pretend_nodes)) {
       setenv("OMPI_MCA_osc", setting->c_str(), /*replace=*/1);
     }
   }
   int provided = 0;
-  // Not MPI_THREAD_MULTIPLE, under which Open MPI 4 makes no window over TCP.
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
+  // Under MPI_THREAD_MULTIPLE, Open MPI 4 makes no window over TCP.
+  MPI_Init_thread(&argc, &argv,
+                  served && several_nodes ? MPI_THREAD_MULTIPLE : MPI_THREAD_SERIALIZED, &provided);
 }
 
 std::optional<std::string> AmendOneSidedSetting(absl::string_view installed, bool pretend_nodes) {

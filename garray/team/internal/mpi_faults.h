@@ -27,7 +27,9 @@ absl::Status CheckLinkedMpi();
 
 // Starts MPI so that it can make windows over TCP, which Debian's settings of Open MPI 4 forbid.
 // The user's own choice of `osc` components stays, and so do the installation's other exclusions.
-void StartMpi(int& argc, char**& argv, bool pretend_nodes);
+// For a team that is `served` across nodes it asks instead for a level that allows a standby
+// thread.
+void StartMpi(int& argc, char**& argv, bool pretend_nodes, bool served);
 // The `osc` setting that it uses in place of the `installed` one, if that must change.
 std::optional<std::string> AmendOneSidedSetting(absl::string_view installed, bool pretend_nodes);
 

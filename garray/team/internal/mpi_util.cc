@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <numeric>
 #include <string>
+#include <vector>
 
 #include "garray/team/internal/wait.h"
 #include "garray/team/mpi_lock.h"
@@ -36,6 +38,31 @@ bool Test(MPI_Request& request, MPI_Status* status) {
 
 void Await(MPI_Request& request) {
   WaitForTransfer([&] { return Test(request); });
+}
+
+void Barrier(MPI_Comm comm) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  {
+    const MpiLock lock;
+    MPI_Ibarrier(comm, &request);
+  }
+  Await(request);
+}
+
+std::vector<int> TranslateRanks(MPI_Comm comm, MPI_Comm other) {
+  const MpiLock lock;
+  MPI_Group from = MPI_GROUP_NULL;
+  MPI_Group to = MPI_GROUP_NULL;
+  const int size = SizeOf(comm);
+  MPI_Comm_group(comm, &from);
+  MPI_Comm_group(other, &to);
+  std::vector<int> ranks(size);
+  std::vector<int> translated(size);
+  std::iota(ranks.begin(), ranks.end(), 0);
+  MPI_Group_translate_ranks(from, size, ranks.data(), to, translated.data());
+  MPI_Group_free(&from);
+  MPI_Group_free(&to);
+  return translated;
 }
 
 std::string BroadcastText(std::string text, int root, MPI_Comm comm) {

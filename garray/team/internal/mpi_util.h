@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "garray/team/internal/mpi_faults.h"
 
@@ -18,6 +19,11 @@ int SizeOf(MPI_Comm comm);
 // Waits for a `request` that all sides have begun. See WaitForTransfer.
 void Await(MPI_Request& request);
 bool Test(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
+// Collective. It answers requests until all ranks are here, which they are sure to come to.
+void Barrier(MPI_Comm comm);
+
+// The ranks that the processes of `comm` have in `other`; MPI_UNDEFINED for an outsider.
+std::vector<int> TranslateRanks(MPI_Comm comm, MPI_Comm other);
 
 // Collective: the text that `root` passes.
 std::string BroadcastText(std::string text, int root, MPI_Comm comm);

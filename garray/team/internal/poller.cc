@@ -12,6 +12,7 @@
 #include "garray/team/internal/members.h"
 #include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/read_pacer.h"
+#include "garray/team/internal/responder.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/mpi_lock.h"
 
@@ -35,6 +36,7 @@ bool Poller::MayServeOtherNodes() const { return multi_node_teams > 0 || !member
 void Poller::Poll() const {
   const MpiLock lock;
   if (members_.comm != MPI_COMM_NULL) MakeProgress(members_.comm, members_.rank, members_.size);
+  DrainRequests();
 }
 
 void Poller::StartThread() {

@@ -1,5 +1,6 @@
 // A program may wait by reading an element of its own node in a loop. Those reads need no MPI call,
-// but the rank that it waits for may need this one to make some. So reads make one now and then.
+// but the rank that it waits for may need this one to make some. So reads make one now and then,
+// and so do the other calls that might stay within the node.
 #ifndef GARRAY_TEAM_INTERNAL_READ_PACER_H_
 #define GARRAY_TEAM_INTERNAL_READ_PACER_H_
 

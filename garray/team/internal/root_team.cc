@@ -4,18 +4,20 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
-#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
 #include "garray/base/internal/fork.h"
 #include "garray/base/internal/hash.h"
 #include "garray/base/internal/log.h"
@@ -107,23 +109,6 @@ absl::Status CheckCommunicator(MPI_Comm comm) {
   return absl::OkStatus();
 }
 
-// The ranks that the processes of `comm` have in MPI_COMM_WORLD; MPI_UNDEFINED for an outsider.
-std::vector<int> WorldRanks(MPI_Comm comm) {
-  const MpiLock lock;
-  MPI_Group group = MPI_GROUP_NULL;
-  MPI_Group world = MPI_GROUP_NULL;
-  const int size = SizeOf(comm);
-  MPI_Comm_group(comm, &group);
-  MPI_Comm_group(MPI_COMM_WORLD, &world);
-  std::vector<int> ranks(size);
-  std::vector<int> world_ranks(size);
-  std::iota(ranks.begin(), ranks.end(), 0);
-  MPI_Group_translate_ranks(group, size, ranks.data(), world, world_ranks.data());
-  MPI_Group_free(&group);
-  MPI_Group_free(&world);
-  return world_ranks;
-}
-
 bool HasOutsiders(const std::vector<int>& world_ranks) {
   return std::ranges::count(world_ranks, MPI_UNDEFINED) > 0;
 }
@@ -160,10 +145,13 @@ absl::Status CheckNeeds(const TeamOptions& options, int ranks) {
                                                  " ranks need at least ", least));
 }
 
+constexpr std::array<absl::string_view, 3> kTransportNames = {"auto", "rma", "served"};
+
 std::string Describe(const TeamOptions& options) {
   return absl::StrCat("ranks_per_node ", options.ranks_per_node, ", buffer_bytes ",
                       options.buffer_bytes, options.threads ? ", threads" : "",
-                      options.progress_thread ? ", progress_thread" : "");
+                      options.progress_thread ? ", progress_thread" : "", ", transport ",
+                      kTransportNames[static_cast<size_t>(options.transport)]);
 }
 
 absl::Status ReadSwitch(const char* name, bool& on) {
@@ -176,12 +164,33 @@ absl::Status ReadSwitch(const char* name, bool& on) {
   return absl::OkStatus();
 }
 
+absl::Status ReadTransport(Transport& transport) {
+  if (static_cast<size_t>(transport) >= kTransportNames.size()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(static_cast<int>(transport), " is no transport"));
+  }
+  const char* setting = std::getenv("GARRAY_TRANSPORT");
+  if (setting == nullptr || *setting == '\0') return absl::OkStatus();
+  const auto* const found = std::ranges::find(
+      kTransportNames, absl::AsciiStrToLower(absl::StripAsciiWhitespace(setting)));
+  if (found == kTransportNames.end()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("GARRAY_TRANSPORT is \"", setting, "\": use auto, rma or served"));
+  }
+  if (transport == Transport::kAuto) {
+    transport = static_cast<Transport>(found - kTransportNames.begin());
+  }
+  return absl::OkStatus();
+}
+
 // Collective. A launcher may pass a variable to the ranks of its own host alone.
 void SpreadSwitches(TeamOptions& options, MPI_Comm comm) {
-  std::array<int, 2> on = {options.check ? 1 : 0, options.stats ? 1 : 0};
+  std::array on = {options.check ? 1 : 0, options.stats ? 1 : 0,
+                   static_cast<int>(options.transport)};
   MPI_Allreduce(MPI_IN_PLACE, on.data(), on.size(), MPI_INT, MPI_MAX, comm);
   options.check = on[0] != 0;
   options.stats = on[1] != 0;
+  options.transport = static_cast<Transport>(on[2]);
 }
 
 }  // namespace
@@ -199,26 +208,33 @@ absl::StatusOr<TeamOptions> ResolveOptions(TeamOptions options) {
   }
   GARRAY_RETURN_IF_ERROR(ReadSwitch("GARRAY_CHECK", options.check));
   GARRAY_RETURN_IF_ERROR(ReadSwitch("GARRAY_STATS", options.stats));
+  GARRAY_RETURN_IF_ERROR(ReadTransport(options.transport));
   return options;
 }
 
 absl::StatusOr<Team> MakeRootTeam(MPI_Comm comm, const TeamOptions& options) {
   GARRAY_RETURN_IF_ERROR(CheckCommunicator(comm));
   const int world_rank = RankIn(MPI_COMM_WORLD);
-  const std::vector<int> members = WorldRanks(comm);
+  const std::vector<int> members = TranslateRanks(comm, MPI_COMM_WORLD);
   NoticeForks();
   GARRAY_RETURN_IF_ERROR(AwaitMembers(comm, members, world_rank));
 
   const MpiLock lock;
+  Barrier(comm);  // As a BlockingLock does.
   MPI_Comm own_comm = MPI_COMM_NULL;
   if (const int error = MPI_Comm_dup(comm, &own_comm); error != MPI_SUCCESS) {
     return absl::InternalError("cannot duplicate the communicator: " + MpiErrorText(error));
   }
   const absl::StatusOr<TeamOptions> resolved = ResolveOptions(options);
   TeamOptions chosen = resolved.value_or(TeamOptions());
+  const Transport asked = chosen.transport;
   SpreadSwitches(chosen, own_comm);
   absl::Status own = StartLog(world_rank);
   own.Update(resolved.status());
+  if (asked != Transport::kAuto && asked != chosen.transport) {
+    own.Update(
+        absl::InvalidArgumentError("some ranks ask for the rma transport, and some for served"));
+  }
   own.Update(CheckContextStock());
   const auto state = std::make_shared<TeamState>(
       own_comm, Topology::Discover(own_comm, chosen.ranks_per_node), chosen);

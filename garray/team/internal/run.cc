@@ -144,8 +144,9 @@ int Run(int argc, char** argv, const std::function<absl::Status(Team&)>& body,
     internal::PrintFailure(ready.message());
     return EXIT_FAILURE;
   }
-  internal::StartMpi(argc, argv,
-                     internal::ResolveOptions(options).value_or(options).ranks_per_node > 0);
+  const TeamOptions resolved = internal::ResolveOptions(options).value_or(options);
+  internal::StartMpi(argc, argv, resolved.ranks_per_node > 0,
+                     resolved.transport == Transport::kServed);
   const int code = RunInsideMpi(body, options);
   const MpiLock lock;
   MPI_Finalize();

@@ -19,11 +19,11 @@
 #include "garray/base/internal/fork.h"
 #include "garray/base/status_macros.h"
 #include "garray/team/internal/collective.h"
+#include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/pending.h"
 #include "garray/team/internal/segment.h"
 #include "garray/team/internal/team_state.h"
-#include "garray/team/mpi_lock.h"
 #include "garray/team/team_options.h"
 
 namespace garray {
@@ -88,7 +88,7 @@ absl::StatusOr<Team> Team::Split(int color, int key) const {
   if (color < 0) own = absl::InvalidArgumentError(absl::StrCat("color ", color, " is negative"));
   GARRAY_RETURN_IF_ERROR(
       state_->Agree("Team::Split", {}, internal::Blame(*state_, "Team::Split", own)));
-  const MpiLock lock;
+  const internal::BlockingLock lock(*state_);
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Comm_split(state_->comm(), color, key, &comm);
   const auto child = std::make_shared<internal::TeamState>(comm, state_->topology().Restrict(comm),

@@ -13,6 +13,7 @@
 #include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/members.h"
 #include "garray/team/internal/mpi_faults.h"
+#include "garray/team/internal/mpi_util.h"
 #include "garray/team/internal/pending.h"
 #include "garray/team/internal/wait.h"
 #include "garray/team/mpi_lock.h"
@@ -47,11 +48,18 @@ TeamState::TeamState(MPI_Comm comm, Topology topology, const TeamOptions& option
       options_(options),
       parent_(parent),
       agreement_(members_, *this),
-      poller_(members_) {
+      poller_(members_),
+      transport_(options.transport) {
   CountContexts(1);
   if (options.threads) MarkOpenEnded();
   // Arguments are checked before they reach MPI, so an MPI error means that the job is broken.
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
+  if (parent != nullptr) {
+    ranks_in_root_ = TranslateRanks(comm, root().comm());
+  } else if (!one_node() && transport_ != Transport::kRma) {
+    MPI_Comm_dup(comm, &request_comm_);
+    CountContexts(1);
+  }
   LogDebug(absl::StrCat("new team: rank ", rank(), " of ", size(), ", with ",
                         members_.topology.node_ranks.size(), " on this node"));
 }
@@ -82,7 +90,10 @@ absl::Status TeamState::Agree(absl::string_view operation, absl::string_view arg
   absl::Status verdict = agreement_.Reach(vote, own);
   if (!agreement_.open()) return verdict;
   if (options_.check) JoinClocks(*this);
-  if (agreement_.tally().may_free()) resources_.FreeReleased(comm());
+  if (agreement_.tally().may_free()) {
+    const BlockingLock lock(*this);
+    resources_.FreeReleased(comm());
+  }
   return verdict;
 }
 
@@ -114,9 +125,10 @@ void TeamState::Free() {
   if (comm() == MPI_COMM_NULL) return;
   Leave();
   agreement_.Free();
-  const MpiLock lock;
+  const BlockingLock lock(*this);
   if (auditor_) {
     Pending::FlushTeam(this);
+    Barrier(comm());  // The others may still be flushing, and need this rank to answer.
     if (const absl::Status audit = Audit(); !audit.ok()) {
       found_mistake_while_freeing = true;
       if (rank() == 0) PrintFailure(audit.message());
@@ -125,6 +137,11 @@ void TeamState::Free() {
   }
   resources_.FreeAll();
   poller_.Free();
+  responder_ = nullptr;
+  if (request_comm_ != MPI_COMM_NULL) {
+    MPI_Comm_free(&request_comm_);
+    CountContexts(-1);
+  }
   MPI_Comm_free(&members_.comm);
   CountContexts(-1);
   if (open_ended_) CountOpenEndedTeams(-1);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
@@ -14,6 +15,7 @@
 #include "garray/team/internal/poller.h"
 #include "garray/team/internal/resource.h"
 #include "garray/team/internal/resource_list.h"
+#include "garray/team/internal/responder.h"
 #include "garray/team/team_options.h"
 
 namespace garray::internal {
@@ -51,6 +53,21 @@ class TeamState final : public Resource {
   // Null until the first object of a team that checks or counts sets it.
   std::unique_ptr<TeamAuditor>& auditor() { return auditor_; }
 
+  // The team that this one was split from at the last remove, or this one. Its sub-teams share its
+  // means of serving requests.
+  TeamState& root() { return parent_ != nullptr ? parent_->root() : *this; }
+  int RankInRoot(int rank) const { return parent_ != nullptr ? ranks_in_root_[rank] : rank; }
+  // Of a root: a communicator for requests, or MPI_COMM_NULL if it will never serve any.
+  MPI_Comm request_comm() const { return request_comm_; }
+  // Of a root: null until its first served window sets it.
+  std::unique_ptr<Responder>& responder() { return responder_; }
+
+  // TeamOptions::transport, until the team's first window has settled kAuto.
+  Transport transport() const { return transport_; }
+  void set_transport(Transport transport) { transport_ = transport; }
+  // As of the last agreement. See BlockingLock.
+  bool any_serves_with_threads() const { return agreement_.tally().any_serves_with_threads(); }
+
   // Whether this is `team`, or was split from it at any depth.
   bool IsWithin(const TeamState& team) const;
 
@@ -86,6 +103,11 @@ class TeamState final : public Resource {
   ResourceList resources_;
   std::unique_ptr<TeamAuditor> auditor_;  // Holds a resource.
   Poller poller_;
+
+  Transport transport_;
+  std::vector<int> ranks_in_root_;
+  MPI_Comm request_comm_ = MPI_COMM_NULL;
+  std::unique_ptr<Responder> responder_;
 
   int64_t serial_ = 0;
   bool open_ended_ = false;

@@ -38,6 +38,7 @@ Tally::Tally(const Vote& vote, int rank) {
   fields_[kLeaving] = vote.leaving ? rank : kNobody;
   fields_[kAllRelease] = vote.has_releases ? 1 : 0;
   fields_[kNothingNew] = vote.has_new_releases ? 0 : 1;
+  fields_[kServesWithThreads] = vote.serves_with_threads ? -1 : 0;
 }
 
 Tally::Mismatch Tally::FindMismatch(Field most, Field least) const {

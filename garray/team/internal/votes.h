@@ -23,6 +23,7 @@ struct Vote {
   bool leaving = false;       // This rank will take part in nothing that follows from the tally.
   bool has_releases = false;  // See ResourceList.
   bool has_new_releases = false;
+  bool serves_with_threads = false;  // See BlockingLock.
 };
 
 // What the votes of some ranks come to.
@@ -42,6 +43,7 @@ class Tally {
   std::optional<int> first_leaving() const { return FindRank(kLeaving); }
   // Whether there may be a resource that all ranks have released.
   bool may_free() const { return fields_[kAllRelease] == 1 && fields_[kNothingNew] == 0; }
+  bool any_serves_with_threads() const { return fields_[kServesWithThreads] < 0; }
 
  private:
   friend class VoteCounter;
@@ -56,6 +58,7 @@ class Tally {
     kLeaving,
     kAllRelease,
     kNothingNew,
+    kServesWithThreads,
     kFields,
   };
 

@@ -17,6 +17,7 @@
 #include "garray/team/internal/deadlock.h"
 #include "garray/team/internal/deadlock_detector.h"
 #include "garray/team/internal/meeting.h"
+#include "garray/team/internal/responder.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/mpi_lock.h"
 
@@ -55,8 +56,9 @@ class LongWait {
     static constinit int64_t stalls = 0;
     const bool checked = wait_.team != nullptr && wait_.team->options().check;
     const double now = MPI_Wtime();
-    if (stall_ == 0) {
+    if (stall_ == 0 || activity_ != RequestActivity()) {
       stall_ = ++stalls;
+      activity_ = RequestActivity();
       start_ = now;
       log_seconds_ = checked ? kFirstCheckedLogSeconds : kFirstLogSeconds;
     }
@@ -104,15 +106,17 @@ class LongWait {
   const Wait& wait_;
   int64_t stall_ = 0;  // See DeadlockDetector::Advance.
   double start_ = 0;   // Of the stall.
+  int64_t activity_ = 0;
   int log_seconds_ = 0;
   absl::Status deadlock_;
 };
 
-// `wait` is null for a transfer.
-absl::Status Loop(const Wait* wait, absl::FunctionRef<bool()> done) {
+// `wait` is null for a transfer or a spin lock.
+absl::Status Loop(const Wait* wait, bool answers_requests, absl::FunctionRef<bool()> done) {
   std::optional<LongWait> long_wait;
   for (int64_t polls = 0; !done(); ++polls) {
     const bool spinning = polls < kSpins;
+    if (answers_requests) ServeRequests();
     if (wait != nullptr && wait->delivers && ServeServices() && long_wait) long_wait->Restart();
     if (wait != nullptr && !spinning) {
       if (wait->flushes) FlushProcess();
@@ -129,9 +133,17 @@ absl::Status Loop(const Wait* wait, absl::FunctionRef<bool()> done) {
 
 }  // namespace
 
-absl::Status WaitFor(const Wait& wait, absl::FunctionRef<bool()> done) { return Loop(&wait, done); }
+absl::Status WaitFor(const Wait& wait, absl::FunctionRef<bool()> done) {
+  return Loop(&wait, /*answers_requests=*/true, done);
+}
 
-void WaitForTransfer(absl::FunctionRef<bool()> done) { Loop(nullptr, done).IgnoreError(); }
+void WaitForTransfer(absl::FunctionRef<bool()> done) {
+  Loop(nullptr, /*answers_requests=*/true, done).IgnoreError();
+}
+
+void WaitForSpinLock(absl::FunctionRef<bool()> done) {
+  Loop(nullptr, /*answers_requests=*/false, done).IgnoreError();
+}
 
 void ServeOnce(const TeamState& team) {
   FlushProcess();
@@ -141,6 +153,8 @@ void ServeOnce(const TeamState& team) {
 }
 
 void CountOpenEndedTeams(int change) { open_ended_teams += change; }
+
+bool HasOpenEndedTeams() { return open_ended_teams > 0; }
 
 Service::Service() : outer_(std::exchange(innermost_service, this)) {}
 

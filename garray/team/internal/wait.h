@@ -46,9 +46,11 @@ struct Wait {
 // polls. Returns FailedPrecondition if the whole job is deadlocked; see OnDeadlock.
 absl::Status WaitFor(const Wait& wait, absl::FunctionRef<bool()> done);
 
-// The same for what ends by itself, such as a transfer that both sides have begun. It serves
-// nothing, and is never part of a deadlock.
+// The same for what ends by itself, such as a transfer that both sides have begun. It answers
+// requests but runs no code of the program's, and is never part of a deadlock.
 void WaitForTransfer(absl::FunctionRef<bool()> done);
+// The same for a spin lock. It answers no request, which might need a lock that this thread holds.
+void WaitForSpinLock(absl::FunctionRef<bool()> done);
 
 // What one poll of a wait does for the other ranks, for a call that a program repeats until another
 // rank has acted.
@@ -61,6 +63,7 @@ inline double patience_seconds = 6;
 // Counts this process's teams with TeamOptions::threads, or with processes from outside the job.
 // While there are any, every wait is open-ended.
 void CountOpenEndedTeams(int change);
+bool HasOpenEndedTeams();
 
 // Messages that a thread must keep receiving while it waits, since their senders may be waiting for
 // that. It is served from its construction to its destruction, by the thread that made it.

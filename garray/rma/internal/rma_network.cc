@@ -1,4 +1,4 @@
-#include "garray/rma/internal/network.h"
+#include "garray/rma/internal/rma_network.h"
 
 #include <mpi.h>
 
@@ -23,6 +23,7 @@
 #include "garray/rma/internal/access.h"
 #include "garray/rma/internal/in_flight.h"
 #include "garray/rma/internal/ticket_lock.h"
+#include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/mpi_util.h"
 #include "garray/team/internal/pending.h"
@@ -96,12 +97,13 @@ void StartInMpi(const Access& access, const Side& near, int rank, MPI_Aint at, c
 
 }  // namespace
 
-Network::Network(TeamState& team, ElementType type)
-    : Pending(&team, Stage::kInFlight), team_(team), type_(type) {}
+RmaNetwork::RmaNetwork(TeamState& team, ElementType type)
+    : Network(team), team_(team), type_(type) {}
 
-absl::Status Network::Open(std::byte* block, int64_t bytes) {
+absl::Status RmaNetwork::Open(std::byte* block, int64_t bytes) {
   const MpiLock lock;
   absl::Status status = CreateWindow(team_, block - kHeaderBytes, kHeaderBytes + bytes, window_);
+  refused_ = !status.ok();
   if (window_ == MPI_WIN_NULL) return status;
   CountContexts(1);
   MPI_Win_lock_all(MPI_MODE_NOCHECK, window_);
@@ -109,16 +111,17 @@ absl::Status Network::Open(std::byte* block, int64_t bytes) {
   return status;
 }
 
-void Network::RequireAllOrNone(const absl::Status& failure) const {
-  const MpiLock lock;
-  int made = window_ != MPI_WIN_NULL ? 1 : 0;
-  MPI_Allreduce(MPI_IN_PLACE, &made, 1, MPI_INT, MPI_SUM, team_.comm());
+bool RmaNetwork::WasRefused(const absl::Status& failure) const {
+  std::array<int64_t, 2> ranks = {window_ != MPI_WIN_NULL ? 1 : 0, refused_ ? 1 : 0};
+  lockstep::Sum(team_, ranks);
+  const auto [made, refused] = ranks;
   if (made > 0 && made < team_.size()) {
     Fatal(absl::StrCat(failure.message(), "; ending the job, since other ranks hold that window"));
   }
+  return refused > 0;
 }
 
-void Network::Close() {
+void RmaNetwork::Close() {
   const MpiLock lock;
   if (window_ == MPI_WIN_NULL) return;
   FlushAll();
@@ -127,8 +130,8 @@ void Network::Close() {
   CountContexts(-1);
 }
 
-void Network::Start(const Access& access, const Patch& patch, RequestId request_id,
-                    bool copy_values) {
+void RmaNetwork::Start(const Access& access, const Patch& patch, RequestId request_id,
+                       bool copy_values) {
   const MpiLock lock;
   const int64_t size = type_.size;
   const Patch::Loop rows = patch.rows();
@@ -149,8 +152,8 @@ void Network::Start(const Access& access, const Patch& patch, RequestId request_
   });
 }
 
-void Network::StartIndexed(const Access& access, int rank, std::span<const int64_t> offsets,
-                           int64_t length) {
+void RmaNetwork::StartIndexed(const Access& access, int rank, std::span<const int64_t> offsets,
+                              int64_t length) {
   const int64_t size = type_.size * length;
   // A message fits one fragment, together with the 8 bytes of its datatype for each run.
   const int64_t most = (WindowFaults::kFragmentBytes - WindowFaults::kOperationBytes) /
@@ -158,7 +161,8 @@ void Network::StartIndexed(const Access& access, int rank, std::span<const int64
   if (offsets.size() < 4 || most < 4 || size > WindowFaults::kFragmentBytes ||
       (access.atomic() && faults_.indexed_accumulates)) {
     for (int64_t i = 0; i < std::ssize(offsets); ++i) {
-      Start(access, Patch::Run(rank, offsets[i], length, i * length));
+      Start(access, Patch::Run(rank, offsets[i], length, i * length), /*request_id=*/0,
+            /*copy_values=*/false);
     }
     return;
   }
@@ -175,7 +179,7 @@ void Network::StartIndexed(const Access& access, int rank, std::span<const int64
                });
 }
 
-void Network::Send(Access access, Message message, RequestId request_id, bool copy_values) {
+void RmaNetwork::Send(Access access, Message message, RequestId request_id, bool copy_values) {
   const int64_t run_bytes = message.run * type_.size;
   Admit(access, message.rank, message.rows * run_bytes, /*ends_fragment=*/request_id != 0);
   if (copy_values || access.scale != nullptr) {
@@ -195,7 +199,7 @@ void Network::Send(Access access, Message message, RequestId request_id, bool co
         request_id != 0 ? &requests_[request_id].emplace_back(MPI_REQUEST_NULL) : nullptr);
 }
 
-void Network::Issue(const Access& access, const Message& message, MPI_Request* request) {
+void RmaNetwork::Issue(const Access& access, const Message& message, MPI_Request* request) {
   if (access.kind == Access::Kind::kGetAccumulate) return Fetch(access, message);
   const MpiElement element = ToMpi(type_, access.op);
   const int64_t run_bytes = message.run * type_.size;
@@ -205,7 +209,7 @@ void Network::Issue(const Access& access, const Message& message, MPI_Request* r
 }
 
 // The message is one run.
-void Network::Fetch(const Access& access, const Message& message) {
+void RmaNetwork::Fetch(const Access& access, const Message& message) {
   const MPI_Aint at = kHeaderBytes + message.displacement;
   const MpiElement element = ToMpi(type_, access.op);
   const int64_t bytes = message.run * type_.size;
@@ -229,15 +233,15 @@ void Network::Fetch(const Access& access, const Message& message) {
   }
 }
 
-void Network::Apply(const Access& access, int rank, int64_t offset) {
+void RmaNetwork::Apply(const Access& access, int rank, int64_t offset) {
   const MpiLock lock;
   KeepOrder(access, rank, type_.size);
   Issue(access, {rank, offset * type_.size, 1, 1, 0, 0}, nullptr);
   FinishAlone(rank);
 }
 
-void Network::CompareExchange(int rank, int64_t offset, const void* expected, const void* desired,
-                              void* result) {
+void RmaNetwork::CompareExchange(int rank, int64_t offset, const void* expected,
+                                 const void* desired, void* result) {
   if (faults_.compare_and_swap) {
     return CompareExchangeUnderLock(rank, offset, expected, desired, result);
   }
@@ -252,8 +256,8 @@ void Network::CompareExchange(int rank, int64_t offset, const void* expected, co
 
 // A compare-exchange races with every other kind of update, so it has only its like to exclude.
 // They take turns by a ticket lock in the owner's header, which a Window's Tickets cannot reach.
-void Network::CompareExchangeUnderLock(int rank, int64_t offset, const void* expected,
-                                       const void* desired, void* result) {
+void RmaNetwork::CompareExchangeUnderLock(int rank, int64_t offset, const void* expected,
+                                          const void* desired, void* result) {
   constexpr LockMode kMode = LockMode::kExclusive;
   const auto fetch_add = [&](MPI_Aint word, uint64_t amount) {
     const MpiLock lock;
@@ -274,14 +278,14 @@ void Network::CompareExchangeUnderLock(int rank, int64_t offset, const void* exp
   fetch_add(kReleasesWord, TicketStep(kMode));
 }
 
-void Network::FinishAlone(int rank) {
+void RmaNetwork::FinishAlone(int rank) {
   MPI_Win_flush(rank, window_);
   if (dirty_.erase(rank) > 0) ForgetIfClean();
   // An operation on this rank need not make progress, so polling with one would starve the others.
   if (rank == team_.rank()) team_.Progress();
 }
 
-void Network::KeepOrder(const Access& access, int rank, int64_t bytes) {
+void RmaNetwork::KeepOrder(const Access& access, int rank, int64_t bytes) {
   if (!access.atomic()) return;
   const auto target = dirty_.find(rank);
   if (target == dirty_.end()) return;
@@ -292,7 +296,7 @@ void Network::KeepOrder(const Access& access, int rank, int64_t bytes) {
   }
 }
 
-void Network::Admit(const Access& access, int rank, int64_t bytes, bool ends_fragment) {
+void RmaNetwork::Admit(const Access& access, int rank, int64_t bytes, bool ends_fragment) {
   KeepOrder(access, rank, bytes);
   if (process_load >= kMostUnflushedBytes) FlushStage(nullptr, Stage::kInFlight);
   const int64_t load = std::max(bytes, kLeastLoad);
@@ -305,11 +309,11 @@ void Network::Admit(const Access& access, int rank, int64_t bytes, bool ends_fra
 }
 
 // MPI_Win_flush_all works on all targets at once, but may send to each rank of the team.
-bool Network::IsMostOfTeam(size_t targets) const {
+bool RmaNetwork::IsMostOfTeam(size_t targets) const {
   return targets > 2 && targets * 2 > static_cast<size_t>(team_.size());
 }
 
-void Network::Flush(std::span<const int> ranks) {
+void RmaNetwork::Flush(std::span<const int> ranks) {
   const MpiLock lock;
   if (dirty_.empty()) return;
   if (IsMostOfTeam(ranks.size())) {
@@ -322,7 +326,7 @@ void Network::Flush(std::span<const int> ranks) {
   ForgetIfClean();
 }
 
-void Network::FlushAll() {
+void RmaNetwork::FlushAll() {
   const MpiLock lock;
   if (IsMostOfTeam(dirty_.size())) {
     MPI_Win_flush_all(window_);
@@ -333,7 +337,7 @@ void Network::FlushAll() {
   ForgetIfClean();
 }
 
-void Network::FlushLocal(int rank) {
+void RmaNetwork::FlushLocal(int rank) {
   const MpiLock lock;
   const auto target = dirty_.find(rank);
   if (target == dirty_.end()) return;
@@ -342,7 +346,7 @@ void Network::FlushLocal(int rank) {
   target->second.EndFragment();
 }
 
-void Network::FlushLocalAll() {
+void RmaNetwork::FlushLocalAll() {
   const MpiLock lock;
   const bool at_once =
       IsMostOfTeam(dirty_.size()) || (faults_.local_flush_of_one && dirty_.size() > 1);
@@ -353,7 +357,7 @@ void Network::FlushLocalAll() {
   }
 }
 
-void Network::ForgetIfClean() {
+void RmaNetwork::ForgetIfClean() {
   if (!dirty_.empty()) return;
   for (auto& [request_id, requests] : requests_) {
     MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
@@ -365,12 +369,12 @@ void Network::ForgetIfClean() {
   MarkClean();
 }
 
-void Network::Fence() {
+void RmaNetwork::Fence() {
   const MpiLock lock;
   if (window_ != MPI_WIN_NULL) MPI_Win_sync(window_);
 }
 
-bool Network::Test(RequestId request_id) {
+bool RmaNetwork::Test(RequestId request_id) {
   const MpiLock lock;
   const auto entry = requests_.find(request_id);
   if (entry == requests_.end()) return true;
