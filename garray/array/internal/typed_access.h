@@ -54,6 +54,11 @@ struct TypedAccess {
   [[gnu::always_inline]] T* Find(const Index<N>& index) const {
     if (T* element = FindFlat(index, window.flat_size())) [[likely]]
       return element;
+    if constexpr (N == 1) {
+      if (const uint64_t at = index - window.own_first(); at < window.own_size()) {
+        return reinterpret_cast<T*>(window.own()) + at;
+      }
+    }
     if (!core->layout().Contains(Coordinates(index))) [[unlikely]]
       return nullptr;
     const Location location = core->layout().Locate(Coordinates(index));

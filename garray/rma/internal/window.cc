@@ -178,6 +178,12 @@ absl::Status Window::Allocate(const Spec& spec) {
     flat_read_size_ = paces_reads_ ? 0 : flat_size_;
   }
 
+  if (spec.prefer_flat) {
+    own_ = Direct(team_->rank());
+    own_size_ = spec.block_size(team_->rank());
+    for (int rank = 0; rank < team_->rank(); ++rank) own_first_ += spec.block_size(rank);
+  }
+
   const auto position = std::ranges::find(node, team_->rank()) - node.begin();
   const int64_t own_bytes = spec.block_size(team_->rank()) * type_.size;
   own = segment_.Populate(position == 0 ? 0 : starts[position], starts[position + 1]);
@@ -280,7 +286,7 @@ void Window::Fence() const {
 
 void Window::Free() {
   if (network_) network_->Close();
-  flat_size_ = flat_read_size_ = 0;
+  flat_size_ = flat_read_size_ = own_size_ = 0;
   paces_reads_ = false;
   direct_ = std::vector<std::byte*>();
   segment_.Unmap();

@@ -49,8 +49,8 @@ class Window final : public Resource {
     ElementType type;
     absl::FunctionRef<int64_t(int rank)> block_size;  // In elements; in bytes it fits in 62 bits.
     const void* fill = nullptr;                       // One element, or null for zeros.
-    // On one node, lay the blocks end to end, and so open flat(), unless they are so small that
-    // ranks would fight over cache lines.
+    // The elements are numbered through the blocks in rank order, which opens own(). On one node,
+    // lay the blocks end to end, and so open flat(), unless ranks would fight over cache lines.
     bool prefer_flat = false;
     Answer answer = {};
   };
@@ -86,6 +86,11 @@ class Window final : public Resource {
   uint64_t flat_size() const { return flat_size_; }
   // The same, but 0 if reads must take the path that calls NoteRead.
   uint64_t flat_read_size() const { return flat_read_size_; }
+
+  // This rank's block, if its elements are the own_size() from own_first() on; else that is 0.
+  std::byte* own() const { return own_; }
+  uint64_t own_first() const { return own_first_; }
+  uint64_t own_size() const { return own_size_; }
 
   // For each read that makes no MPI call. See team/internal/read_pacer.h.
   [[gnu::always_inline]] void NoteRead() const {
@@ -151,6 +156,9 @@ class Window final : public Resource {
   std::byte* flat_ = nullptr;
   uint64_t flat_size_ = 0;
   uint64_t flat_read_size_ = 0;
+  std::byte* own_ = nullptr;
+  uint64_t own_first_ = 0;
+  uint64_t own_size_ = 0;
   bool paces_reads_ = false;
   RmaNetwork* rma_ = nullptr;
   StripeLocks locks_;
