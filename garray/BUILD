@@ -16,6 +16,7 @@ garray_library(
         "//garray/exchange",
         "//garray/halo",
         "//garray/layout",
+        "//garray/remote",
         "//garray/rma",
         "//garray/sync",
         "//garray/team",

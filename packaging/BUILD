@@ -9,6 +9,7 @@ merged_library(
         "//garray/c",
         "//garray/graph",
         "//garray/graph/files",
+        "//garray/text",
     ],
     visibility = ["//visibility:public"],
 )

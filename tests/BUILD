@@ -69,6 +69,8 @@ garray_test(
     "team": [
         "exchange",
         "neighbor_exchange",
+        "relay",
+        "remote",
         "sync",
         "team",
     ],
@@ -96,6 +98,16 @@ mpi_test(
     deps = [
         ":mpi_test",
         "//garray/graph",
+    ],
+)
+
+mpi_test(
+    name = "text_test",
+    srcs = ["text_test.cc"],
+    deps = [
+        ":mpi_test",
+        "//garray/text",
+        "@zlib",
     ],
 )
 

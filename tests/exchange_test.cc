@@ -38,7 +38,7 @@ class Exchanges : public TeamTest {
     return {.ranks_per_node = ranks_per_node(), .buffer_bytes = 1 << 20};
   }
 };
-INSTANTIATE_TEST_SUITE_P(AnyNodes, Exchanges, testing::Values(0));  // It is all messages.
+ON_DIRECT_AND_ROUTED_LAYOUTS(Exchanges);
 
 TEST_P(Exchanges, BackToBackPhasesKeepOrderAndDoNotLeak) {
   struct Message {

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "garray/mpi_interop.h"
 #include "garray/rma/internal/served_network.h"
+#include "garray/team/internal/members.h"
 #include "garray/team/internal/mpi_faults.h"
 #include "tests/mpi_test.h"
 
@@ -52,6 +53,8 @@ int64_t StatusBytes(const std::string& key) {
 void TeamTest::SetUp() {
   if (const char* usual = std::getenv(kTransport)) usual_transport_ = usual;
   if (GetParam() >= kServed) setenv(kTransport, "served", /*replace=*/1);
+  static const int usual_unrouted_ranks = internal::most_unrouted_ranks;
+  internal::most_unrouted_ranks = GetParam() >= kServed ? 0 : usual_unrouted_ranks;
   ASSERT_OK_AND_ASSIGN(team_, TeamFromCommunicator(MPI_COMM_WORLD, Options()));
 }
 

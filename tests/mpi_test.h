@@ -18,7 +18,8 @@ namespace garray::test {
 // that leaves the test early frees the others from their next collective.
 class TeamTest : public testing::TestWithParam<int> {
  protected:
-  // Added to a layout whose teams are served, unless they ask for another transport.
+  // Added to a layout whose teams are served, unless they ask for another transport, and route
+  // their exchanges by node however small they are.
   static constexpr int kServed = 100;
   friend std::vector<int> NodeLayouts();
 
@@ -68,6 +69,12 @@ void ResetPeakBytes();
 // Runs the TEST_Ps of `Suite`, a TeamTest, on every path.
 #define ON_ALL_NODE_LAYOUTS(Suite)                                                                \
   INSTANTIATE_TEST_SUITE_P(RanksPerNode, Suite, testing::ValuesIn(::garray::test::NodeLayouts()), \
+                           testing::PrintToStringParamName())
+
+// The same for what is all messages: on one node, and routed through nodes of two and of three
+// ranks.
+#define ON_DIRECT_AND_ROUTED_LAYOUTS(Suite)                                   \
+  INSTANTIATE_TEST_SUITE_P(RanksPerNode, Suite, testing::Values(0, 102, 103), \
                            testing::PrintToStringParamName())
 
 #endif  // TESTS_MPI_TEST_H_

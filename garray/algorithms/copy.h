@@ -37,7 +37,7 @@ absl::Status Copy(const S& source, D&& destination) {
 template <internal::Readable S, internal::Writable D>
   requires internal::Alike<S, D>
 absl::Status Permute(const S& source, D&& destination,
-                     const Index<internal::kDimensionsOf<D>>& axes) {
+                     const Index<internal::SliceOf<D>::kDimensions>& axes) {
   return internal::CopyOperand("Permute", internal::Operand::Of(source),
                                internal::Operand::Of(destination), internal::Coordinates(axes));
 }

@@ -10,6 +10,8 @@ garray_library(
     ],
     visibility = [
         "//garray:__pkg__",
+        "//garray/remote:__pkg__",
+        "//garray/text:__pkg__",
         "//garray/algorithms:__pkg__",
         "//garray/array:__pkg__",
         "//garray/c:__pkg__",

@@ -123,7 +123,15 @@ class AnyHashMap {
   absl::Status Find(const AnyList& keys, const AnyBuffer<void>& values,
                     std::span<bool> found) const;
 
-  // ---- Collectives, which the owners apply. Much faster, and they grow the map as needed. ----
+  absl::Status InsertEach(const AnyList& keys, const AnyList& values,
+                          std::span<KeyOutcome> outcomes = {});
+  absl::Status InsertOrAssignEach(const AnyList& keys, const AnyList& values,
+                                  std::span<KeyOutcome> outcomes = {});
+  absl::Status AccumulateEach(const AnyList& keys, const AnyList& values, Op op = Op::kSum,
+                              std::span<KeyOutcome> outcomes = {});
+  absl::Status EraseEach(const AnyList& keys, std::span<KeyOutcome> outcomes = {});
+
+  // ---- Collectives, which the owners apply. They grow any map as needed. ----
 
   absl::Status CollectiveFind(const AnyList& keys,
                               std::span<std::optional<AnyValue>> results) const;
@@ -140,6 +148,7 @@ class AnyHashMap {
   absl::Status Reserve(int64_t capacity, std::optional<int64_t> string_bytes = {}) {
     return core_->Reserve(capacity, string_bytes);
   }
+  absl::Status Shrink(int64_t capacity = 0) { return core_->Shrink(capacity); }
   absl::Status Compact() { return core_->Compact(); }
 
  private:

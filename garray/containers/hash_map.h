@@ -16,27 +16,21 @@
 #include "garray/base/internal/handle.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
+#include "garray/containers/hash_map_options.h"  // IWYU pragma: export
 #include "garray/containers/internal/change.h"
 #include "garray/containers/internal/field.h"
 #include "garray/containers/internal/map_access.h"
 #include "garray/containers/internal/map_core.h"
+#include "garray/containers/internal/map_lists.h"
 #include "garray/containers/internal/map_lookup.h"
 #include "garray/containers/internal/map_ops.h"
 #include "garray/containers/internal/map_update.h"
 #include "garray/containers/internal/typed_map.h"
+#include "garray/containers/key_outcome.h"  // IWYU pragma: export
 #include "garray/containers/local_entries.h"
 #include "garray/team/team.h"
 
 namespace garray {
-
-// The same on every rank.
-struct HashMapOptions {
-  std::string name = {};  // For messages.
-
-  // Room for one-sided writes, as in Reserve. Collective writes make their own.
-  int64_t capacity = 1024;
-  int64_t string_bytes = 64;
-};
 
 // A map whose entries are spread over the ranks of a team by a hash of their keys, the same in
 // every run. docs/containers.md is its manual.
@@ -75,11 +69,23 @@ class HashMap {
   using Keys = internal::ListOf<K>;
   using Values = internal::ListOf<V>;
 
-  // Collective. Returns ResourceExhausted if some node lacks the memory.
+  using Outcomes = List<KeyOutcome>;  // One for each key, or none.
+
+  // Collective. Returns ResourceExhausted if some node lacks the memory, and FailedPrecondition for
+  // a map that grows on the rma transport.
   static absl::StatusOr<HashMap> Create(const Team& team, const Options& options = {}) {
+    GARRAY_ASSIGN_OR_RETURN(auto core, internal::MapCore::Create(
+                                           team, internal::FormatOf<K, V, Hash, Equal>(), options));
+    return HashMap(std::move(core));
+  }
+  // The same with a placement: a key's owner is the integer `place(key)`, as a uint64_t, modulo the
+  // team's size. That is the same on every rank and for equal keys. Within an owner, keys still
+  // spread by their hash. Related keys may crowd one owner, so let the map grow.
+  template <internal::Places<Key> Function>
+  static absl::StatusOr<HashMap> Create(const Team& team, const Options& options, Function place) {
     GARRAY_ASSIGN_OR_RETURN(
-        auto core, internal::MapCore::Create(team, internal::FormatOf<K, V, Hash, Equal>(),
-                                             options.name, options.capacity, options.string_bytes));
+        auto core, internal::MapCore::Create(team, internal::FormatOf<K, V, Hash, Equal>(), options,
+                                             internal::PlacementOf<K>(std::move(place))));
     return HashMap(std::move(core));
   }
 
@@ -92,7 +98,7 @@ class HashMap {
   const Team& team() const { return core_->team(); }
   const std::string& name() const { return core_->label().name(); }
   int Owner(const Key& key) const { return OwnerOfKey(*core_, internal::ToField(key)); }
-  // The entries that each rank has room for.
+  // The entries that each rank has room for; if the map grows, this rank for now.
   int64_t capacity_per_rank() const { return core_->geometry().room().entries; }
   // The most bytes of a key and its value together: 8 under MaxMessageBytes, so about 16 MiB.
   int64_t max_entry_bytes() const { return core_->format().max_entry_bytes; }
@@ -100,7 +106,7 @@ class HashMap {
   // This rank's entries. From a Sync until it is done with them, no rank writes to the map.
   //
   // They are copies: `for (auto&& [key, value] : map.Local()) value += 1;` compiles, and leaves the
-  // map as it was. Write `const auto&`, which makes that an error, and store new values afterwards.
+  // map as it was. Write `const auto&`, which makes that an error, and use CollectiveVisit.
   LocalEntries<K, V> Local() const { return LocalEntries<K, V>(*core_); }
 
   // ---- One key. ----
@@ -178,7 +184,48 @@ class HashMap {
     return FindAll(*core_, keys, std::ssize(results), internal::AnswersInto<V>(results));
   }
 
-  // ---- Collectives, which the owners apply. Much faster, and they grow the map as needed. ----
+  // The writes above for each key in turn, each at its own moment, in a few messages for each
+  // owner. The writes of one key keep their order. If the lists are wrong, nothing is applied. A
+  // write that finds no room fails alone: the call makes the others, and returns the first error.
+  absl::Status InsertEach(Keys keys, Values values, Outcomes outcomes = {}) {
+    return WriteEach(*core_, {keys, values, outcomes}, internal::kInsertChange);
+  }
+  absl::Status InsertOrAssignEach(Keys keys, Values values, Outcomes outcomes = {}) {
+    return WriteEach(*core_, {keys, values, outcomes}, internal::kAssignChange);
+  }
+  absl::Status EraseEach(Keys keys, Outcomes outcomes = {}) {
+    return WriteEach(*core_, {keys, {}, outcomes}, internal::kEraseChange);
+  }
+  absl::Status AccumulateEach(Keys keys, Values values, Op op = Op::kSum, Outcomes outcomes = {})
+    requires internal::Number<V>
+  {
+    return internal::AccumulateEach(*core_, {keys, values, outcomes}, op);
+  }
+  // The function runs at the caller, so across nodes this is no faster than a call for each key.
+  template <internal::NotOp Function>
+  absl::Status AccumulateEach(Keys keys, Values values, Function combine, Outcomes outcomes = {}) {
+    return WriteEach(*core_, {keys, values, outcomes},
+                     internal::Merger<V, Function>(combine).change());
+  }
+  // These also return each key's value from `before`.
+  absl::Status FetchOpEach(Keys keys, Values values, Op op, List<std::optional<V>> before,
+                           Outcomes outcomes = {})
+    requires internal::Number<V>
+  {
+    return internal::AccumulateEach(
+        *core_, {keys, values, outcomes, internal::AnswersInto<V>(before), std::ssize(before)}, op);
+  }
+  absl::Status CompareExchangeEach(Keys keys, Values expected, Values desired,
+                                   List<std::optional<V>> before, Outcomes outcomes = {})
+    requires internal::kComparedAsBytes<V>
+  {
+    return WriteEach(
+        *core_,
+        {keys, desired, outcomes, internal::AnswersInto<V>(before), std::ssize(before), &expected},
+        {Change::IfAbsent::kSkip, Change::IfPresent::kMerge, {}, Change::Rule::kIfExpected});
+  }
+
+  // ---- Collectives, which the owners apply. They grow any map as needed. ----
   //
   // Each rank passes its own lists, which may be empty. They begin and end with a Sync. One rank's
   // writes apply in its order. If any rank's lists are wrong, all get the error and nothing is
@@ -231,15 +278,27 @@ class HashMap {
     });
   }
 
+  // Each rank calls `visit(key, value)` for its own entries, which may change the V& `value`.
+  template <std::invocable<const Key&, V&> Visitor>
+  absl::Status CollectiveVisit(Visitor visit) {
+    std::optional<V> held;
+    return VisitCollectively(*core_, [&](internal::Field key, internal::Field value) {
+      visit(internal::FromField<K>(key), held.emplace(internal::FromField<V>(value)));
+      return internal::ToField(*held);
+    });
+  }
+
   // Collective. The number of entries.
   absl::StatusOr<int64_t> CollectiveSize() const { return core_->Size(); }
 
   // Collective. Makes room for `capacity` entries in all, with a margin for their uneven spread.
-  // `string_bytes` is the mean length of an entry's strings, by default as last given. A map never
-  // shrinks.
+  // `string_bytes` is the mean length of an entry's strings, by default as last given.
   absl::Status Reserve(int64_t capacity, std::optional<int64_t> string_bytes = {}) {
     return core_->Reserve(capacity, string_bytes);
   }
+
+  // Collective. Gives back the room beyond its entries, or beyond `capacity` if that is more.
+  absl::Status Shrink(int64_t capacity = 0) { return core_->Shrink(capacity); }
 
   // Collective. Joins the gaps between strings into one free space.
   absl::Status Compact() { return core_->Compact(); }

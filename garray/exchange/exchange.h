@@ -4,7 +4,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,9 +13,10 @@
 
 #include "absl/status/status.h"
 #include "garray/base/internal/catch.h"
-#include "garray/base/internal/element.h"
 #include "garray/base/status_macros.h"
+#include "garray/exchange/internal/message_codec.h"
 #include "garray/exchange/internal/router.h"
+#include "garray/exchange/packet.h"  // IWYU pragma: export
 #include "garray/team/internal/collective.h"
 #include "garray/team/team.h"
 
@@ -24,12 +24,11 @@ namespace garray {
 
 namespace internal {
 
-template <class Message>
-concept ByteString = std::same_as<Message, std::string_view>;
-
-using StringLength = uint32_t;
-
 struct OutboxAccess;
+
+// Collective: syncs, and agrees on the `kind` of message and on whether handlers send.
+absl::Status BeginExchange(TeamState& team, const std::string& kind,
+                           std::optional<int64_t> queue_bytes);
 
 // Calls a function of the program's that returns a status or nothing.
 template <class Function, class... Arguments>
@@ -39,23 +38,6 @@ absl::Status CallForStatus(Function& function, Arguments&&... arguments) {
     return absl::OkStatus();
   } else {
     return function(std::forward<Arguments>(arguments)...);
-  }
-}
-
-// Calls `handle(source, message)` for each message of a delivery.
-template <class Message, class Handler>
-void Unpack(int source, std::span<const std::byte> bytes, bool alone, Handler handle) {
-  const std::byte* const end = bytes.data() + bytes.size();
-  for (const std::byte* at = bytes.data(); at < end;) {
-    if constexpr (ByteString<Message>) {
-      const size_t length = alone ? bytes.size() : LoadBytes<StringLength>(at);
-      at += alone ? 0 : sizeof(StringLength);
-      handle(source, std::string_view(reinterpret_cast<const char*>(at), length));
-      at += length;
-    } else {
-      handle(source, LoadBytes<Message>(at));
-      at += sizeof(Message);
-    }
   }
 }
 
@@ -70,32 +52,17 @@ inline int64_t MaxMessageBytes(const Team& team) {
 // Where a rank puts its messages during an Exchange.
 template <class Message>
 class Outbox {
-  static_assert(internal::ByteString<Message> || internal::kPortable<Message>,
-                "a message is std::string_view for bytes, or a trivially copyable value that is no "
-                "pointer or view, or a std::pair of such values");
+  using Codec = internal::MessageCodec<Message>;
 
  public:
-  // Copies `message` for `rank`, which may be this one. It may run the handler meanwhile. A rank
+  // Copies `message` for `rank`, which may be this one. It may run the handler first, which must
+  // not free what a string or a Packet refers to. A rank
   // outside the team or a message over MaxMessageBytes is not sent, and fails the exchange.
   void Send(int rank, const Message& message) {
-    if (!router_.MaySend(rank)) [[unlikely]] {
-      router_.RefuseSend(rank);
-    } else if constexpr (internal::ByteString<Message>) {
-      const auto length = static_cast<internal::StringLength>(message.size());
-      const auto bytes = static_cast<int64_t>(sizeof(length) + message.size());
-      if (bytes > router_.buffer_bytes())
-        return router_.SendAlone(rank, std::as_bytes(std::span(message)));
-      std::byte* room = router_.Append(rank, bytes);
-      std::memcpy(room, &length, sizeof(length));
-      message.copy(reinterpret_cast<char*>(room + sizeof(length)), length);
-    } else if (static_cast<int64_t>(sizeof(Message)) > router_.buffer_bytes()) [[unlikely]] {
-      const Message copy = message;
-      router_.SendAlone(rank, std::as_bytes(std::span(&copy, 1)));
+    if (router_.MaySend(rank, Codec::Bytes(message))) [[likely]] {
+      Codec::Send(router_, rank, message);
     } else {
-      // The handler may move what `message` refers to.
-      const Message copy = message;
-      std::memcpy(router_.Append(rank, sizeof(Message)), static_cast<const void*>(&copy),
-                  sizeof(Message));
+      router_.RefuseSend(rank, Codec::Bytes(message));
     }
   }
 
@@ -108,9 +75,30 @@ class Outbox {
 };
 
 struct internal::OutboxAccess {
-  template <class Message>
-  static Outbox<Message> Make(Router& router) {
-    return Outbox<Message>(router);
+  // Runs an exchange whose handler is `handle(source, message, outbox)`.
+  template <class Message, class Producer, class Handler>
+  static absl::Status Run(const Team& team, std::optional<int64_t> queue_bytes, Producer& produce,
+                          Handler handle) {
+    GARRAY_RETURN_IF_ERROR(
+        BeginExchange(StateOf(team), MessageCodec<Message>::Describe(), queue_bytes));
+    MessageCodec<Message> codec;
+    // It outlives `produce`, and exists before anything is delivered.
+    std::optional<Outbox<Message>> outbox;
+    return Router::Run(
+        StateOf(team), "Exchange", {.queue_bytes = queue_bytes},
+        [&](Router& router) {
+          return CallForStatus(produce, outbox.emplace(Outbox<Message>(router)));
+        },
+        [&](int source, std::span<const std::byte> bytes) {
+          Outbox<Message>& box = *outbox;
+          for (const std::byte* at = bytes.data(); at < bytes.data() + bytes.size();) {
+            const Message message = codec.Take(at);
+            const absl::Status handled =
+                Catch([&] { return CallForStatus(handle, source, message, box); });
+            if (!handled.ok()) [[unlikely]]
+              box.router_.Refuse(handled);
+          }
+        });
   }
 };
 
@@ -122,40 +110,50 @@ struct internal::OutboxAccess {
 //       [&](int source, const Edge& e) { own.push_back(e); });
 //
 // Messages from one rank to another keep their order. With Message = std::string_view they are byte
-// strings, valid until `handle` returns. Buffers stay within TeamOptions::buffer_bytes.
+// strings, valid until `handle` returns; see also Packet. Buffers stay within
+// TeamOptions::buffer_bytes.
 //
 // `handle` runs on the calling thread: inside Send, inside any call of `produce` that waits for
 // another rank's program (a lock, a signal, a round, a collective of another team), and after
-// `produce`. It does not communicate; replies are a second exchange. `produce` makes no collective
-// call on `team`. Each returns void or a status. If either fails or throws, every rank gets the
-// error, once all messages that were sent are handled. The exchange begins and ends with a Sync, so
-// `handle` may update local views.
+// `produce`. It does not communicate; to send, it takes the outbox, as below. `produce` makes no
+// collective call on `team`. Each returns void or a status. If either fails or throws, every rank
+// gets the error, once all messages that were sent are handled. The exchange begins and ends with a
+// Sync, so `handle` may update local views.
 template <class Message, std::invocable<Outbox<Message>&> Producer,
           std::invocable<int, const Message&> Handler>
 absl::Status Exchange(const Team& team, Producer produce, Handler handle) {
-  internal::TeamState& state = internal::StateOf(team);
-  GARRAY_RETURN_IF_ERROR(internal::SyncAndAgree(
-      state, "Exchange",
-      internal::ByteString<Message> ? "byte strings"
-                                    : kElementType<Message>.ToString() + " messages"));
-  internal::Router* running = nullptr;
-  // It outlives `produce`, so that a handler's Send is refused.
-  std::optional<Outbox<Message>> outbox;
-  return internal::Router::Run(
-      state, "Exchange", team.options().buffer_bytes,
-      [&](internal::Router& router) {
-        running = &router;
-        return internal::CallForStatus(
-            produce, outbox.emplace(internal::OutboxAccess::Make<Message>(router)));
-      },
-      [&](int source, std::span<const std::byte> bytes, bool alone) {
-        internal::Unpack<Message>(source, bytes, alone, [&](int from, const Message& message) {
-          const absl::Status handled =
-              internal::Catch([&] { return internal::CallForStatus(handle, from, message); });
-          if (!handled.ok()) [[unlikely]]
-            running->Refuse(handled);
-        });
+  return internal::OutboxAccess::Run<Message>(
+      team, std::nullopt, produce,
+      [&handle](int source, const Message& message, Outbox<Message>& /*outbox*/) -> decltype(auto) {
+        return handle(source, message);
       });
+}
+
+struct ExchangeOptions {
+  // The most bytes of handlers' messages that may wait on one rank, beyond its buffers. Ranks may
+  // differ in it.
+  int64_t queue_bytes = int64_t{1} << 30;
+};
+
+// The same with a handler that sends, as `handle(source, message, outbox)`. The exchange ends when
+// every `produce` has returned and no message is left anywhere.
+//
+//   garray::Exchange<Visit>(team, send_the_root, [&](int, Visit v, garray::Outbox<Visit>& outbox) {
+//     if (v.depth >= depth[v.vertex]) return;
+//     depth[v.vertex] = v.depth;
+//     for (int64_t w : Neighbors(v.vertex)) outbox.Send(Owner(w), {w, v.depth + 1});
+//   });
+//
+// A handler's Send never waits, and runs no handler. What does not fit the buffers is queued, and
+// goes before `produce` sends more. Past `queue_bytes` every rank gets ResourceExhausted. After
+// that or any other error, further messages are dropped, so that the exchange ends.
+template <class Message, std::invocable<Outbox<Message>&> Producer, class Handler>
+  requires(!std::invocable<Handler, int, const Message&>) &&
+          std::invocable<Handler, int, const Message&, Outbox<Message>&>
+absl::Status Exchange(const Team& team, Producer produce, Handler handle,
+                      const ExchangeOptions& options = {}) {
+  return internal::OutboxAccess::Run<Message>(team, options.queue_bytes, produce,
+                                              std::move(handle));
 }
 
 }  // namespace garray

@@ -160,8 +160,8 @@ class NeighborExchange {
         return Blame(Fail(absl::ResourceExhaustedError(absl::StrCat(
             "out of memory for ", internal::FormatBytes(bytes), " to rank ", neighbors_[i]))));
       }
-      at = std::ranges::copy(messages, at).out;
-      std::memcpy(std::ranges::copy(value, at).out, &value_bytes, sizeof(value_bytes));
+      at = internal::CopyBytes(messages, at);
+      std::memcpy(internal::CopyBytes(value, at), &value_bytes, sizeof(value_bytes));
       outboxes_[i].clear();
     }
     return Blame(channel_.Start());

@@ -30,6 +30,7 @@
 #include "garray/base/status_macros.h"
 #include "garray/containers/any_hash_map.h"
 #include "garray/containers/hash_map.h"
+#include "garray/containers/multi_map.h"
 #include "garray/io/checkpoint_entry.h"
 #include "garray/io/internal/contents.h"
 #include "garray/io/internal/file_reader.h"
@@ -52,6 +53,9 @@ class CheckpointItem {
   template <class K, class V, class Hash, class Equal>
   CheckpointItem(const std::string& name, const HashMap<K, V, Hash, Equal>& map)
       : item_(Object{.name = name, .map = internal::MapAccess::CoreOf(map).get()}) {}
+  template <class K, class V, class Hash, class Equal>
+  CheckpointItem(const std::string& name, const MultiMap<K, V, Hash, Equal>& map)
+      : item_(Object{.name = name, .map = internal::MultiMapAccess::CoreOf(map).get()}) {}
   CheckpointItem(const std::string& name, const AnyHashMap& map)
       : item_(Object{.name = name, .map = &*map.core_}) {}
 
@@ -151,8 +155,31 @@ class CheckpointReader {
     return map;
   }
 
-  // The same three, in the types and dimensions that the file has. An attribute is
-  // converted to `type`, if that is given.
+  // The same for a MultiMap. Each key's values keep their order.
+  template <class K, class V, class Hash = void, class Equal = void>
+  absl::StatusOr<MultiMap<K, V, Hash, Equal>> LoadMultiMap(const std::string& name,
+                                                           HashMapOptions options = {}) const {
+    GARRAY_RETURN_IF_ERROR(file_->BeginMap(name).status());
+    if (options.name.empty()) options.name = name;
+    GARRAY_ASSIGN_OR_RETURN(auto map, MultiMap<K, V, Hash, Equal>::Create(file_->team(), options));
+    GARRAY_RETURN_IF_ERROR(file_->FillMap(name, *internal::MultiMapAccess::CoreOf(map)));
+    return map;
+  }
+  // Collective. The same into an empty map of this team, such as one with a placement. After an
+  // error it may hold some of the entries.
+  template <class K, class V, class Hash, class Equal>
+  absl::Status LoadInto(const std::string& name, HashMap<K, V, Hash, Equal>& map) const {
+    GARRAY_RETURN_IF_ERROR(file_->BeginMap(name).status());
+    return file_->FillMap(name, *internal::MapAccess::CoreOf(map));
+  }
+  template <class K, class V, class Hash, class Equal>
+  absl::Status LoadInto(const std::string& name, MultiMap<K, V, Hash, Equal>& map) const {
+    GARRAY_RETURN_IF_ERROR(file_->BeginMap(name).status());
+    return file_->FillMap(name, *internal::MultiMapAccess::CoreOf(map));
+  }
+
+  // An attribute, an array and a map, in the types and dimensions that the file has. An attribute
+  // is converted to `type`, if that is given.
   absl::StatusOr<AnyValue> AnyAttribute(const std::string& name,
                                         std::optional<ElementType> type = {}) const {
     return file_->Attribute(name, type);

@@ -31,8 +31,9 @@ struct TeamOptions {
   bool progress_thread = false;
 
   // The most memory that a batch, an exchange or the served transport takes for buffers on one
-  // rank. It is at least 64 KiB, and at least 1 KiB for each rank of the team. The served transport
-  // may take 8 KiB for each rank that it exchanges requests with, even if that is more.
+  // rank. It is at least 64 KiB, and at least 1 KiB for each rank of the team, or beyond 128 ranks
+  // for each node and each rank of the largest. The served transport may take 8 KiB for each rank
+  // that it exchanges requests with, even if that is more.
   int64_t buffer_bytes = int64_t{64} << 20;
 
   // Checked mode, in which a sync returns Aborted for the races before it, and the traffic report.

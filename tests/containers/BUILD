@@ -19,6 +19,7 @@ mpi_test(
         "find_test.cc",
         "fixtures.h",
         "hash_map_test.cc",
+        "lists_test.cc",
         "model_test.cc",
         "queue_test.cc",
     ],

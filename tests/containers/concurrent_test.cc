@@ -12,6 +12,7 @@
 #include "garray/array/array.h"
 #include "garray/containers/hash_map.h"
 #include "garray/containers/queue.h"
+#include "garray/remote/map_function.h"
 #include "tests/containers/history.h"
 #include "tests/containers/samples.h"
 #include "tests/model.h"
@@ -97,10 +98,14 @@ class Concurrent : public TeamTest {
   }
 
   template <class Map>
-  void CheckHistories(int keys) {
+  // With `grows`, each caller also keeps adding other keys.
+  void CheckHistories(int keys, bool grows = false) {
+    if (grows && !one_node() && !served()) GTEST_SKIP();
     // With a constant hash, one owner has them all.
-    ASSERT_OK_AND_ASSIGN(
-        Map map, Map::Create(team(), {.capacity = int64_t{keys} * ranks(), .string_bytes = 2000}));
+    ASSERT_OK_AND_ASSIGN(Map map,
+                         Map::Create(team(), {.capacity = grows ? 0 : int64_t{keys} * ranks(),
+                                              .string_bytes = grows ? 0 : 2000,
+                                              .grows = grows}));
     const int calls = (one_node() ? 40'000 : 800) / callers();
     const auto history = Gathered<Call>([&](int caller, std::vector<Call>& own) {
       Random random(caller);
@@ -120,6 +125,13 @@ class Concurrent : public TeamTest {
         Perform(map, call);
         last_seen[key] = std::max<int64_t>(call.result, 0);
         own.push_back(call);
+        if (grows) {
+          const auto fresh = Sample<typename Map::key_type>(keys + (i * callers()) + caller);
+          const auto value = Sample<typename Map::mapped_type>(i % 100);
+          ASSERT_OK(i % 2 == 0 ? map.Insert(fresh, value).status()
+                               : map.InsertEach({fresh}, {value}));
+          ASSERT_TRUE(map.Find(fresh) == value);
+        }
         if (i % 16 != 0) continue;
         const int64_t start = Now();
         ASSERT_OK(map.Find(all_keys, values));
@@ -130,6 +142,7 @@ class Concurrent : public TeamTest {
       }
     });
     if (rank() == 0) EXPECT_EQ(FaultyKey(history), std::nullopt);
+    if (grows) EXPECT_GE(map.CollectiveSize().value(), calls * callers());
   }
 };
 ON_ALL_NODE_LAYOUTS(Concurrent);
@@ -142,6 +155,32 @@ TEST_P(Concurrent, CollidingWideValuesAreLinearizable) {
 
 TEST_P(Concurrent, CollidingStringsAreLinearizable) {
   CheckHistories<HashMap<std::string, std::string, ConstantHash, std::equal_to<>>>(4);
+}
+
+TEST_P(Concurrent, WordsAreLinearizableWhileTablesGrow) {
+  CheckHistories<HashMap<int64_t, int64_t>>(5, /*grows=*/true);
+}
+
+TEST_P(Concurrent, StringsAreLinearizableWhileTablesGrow) {
+  CheckHistories<HashMap<std::string, std::string>>(5, /*grows=*/true);
+}
+
+TEST_P(Concurrent, FunctionsAtAKeysOwnerLoseNoUpdate) {
+  using Map = HashMap<int, int>;
+  using Add = MapFunction<Map, void(int)>;
+  constexpr int kListed = 5000;
+  ASSERT_OK_AND_ASSIGN(Map map, Map::Create(team()));
+  ASSERT_OK_AND_ASSIGN(const Add add,
+                       Add::Create(map, [](int /*key*/, std::optional<int>& held, int more) {
+                         held = held.value_or(0) + more;
+                       }));
+  Gathered<int>([&](int caller, std::vector<int>& /*own*/) {
+    std::vector<absl::Status> replies(kListed);
+    if (caller == 0)
+      ASSERT_OK(add.CallEach(std::vector(kListed, 1), std::vector(kListed, 1), replies));
+    for (int i = 0; i < 100; ++i) ASSERT_OK(i % 2 == 0 ? add.Call(1, 1) : map.Accumulate(1, 1));
+  });
+  EXPECT_EQ(map.Find(1), kListed + (100 * callers()));
 }
 
 TEST_P(Concurrent, OneOfManyInsertsOfAKeyWins) {

@@ -89,6 +89,31 @@ TEST_P(CheckpointTest, MapsOfManyTiles) {
   EXPECT_EQ(loaded.CollectiveSize().value(), 40'000);
 }
 
+TEST_P(CheckpointTest, MultiMapsKeepTheirOrderAndLoadIntoAPlacement) {
+  using Index = MultiMap<std::string, int>;
+  ASSERT_OK_AND_ASSIGN(Index index, Index::Create(team()));
+  std::vector<std::string> keys;
+  std::vector<int> values;
+  for (int i = 0; i < 20'000; ++i) {
+    keys.emplace_back(i % 3 == 0 ? i % 50 : 1, 'k');
+    values.push_back((i * ranks()) + rank());
+  }
+  ASSERT_OK(index.CollectiveAppend(keys, values));
+  ASSERT_OK(SaveCheckpoint(team(), path_, {{"index", index}}));
+  ASSERT_OK_AND_ASSIGN(const auto reader, CheckpointReader::Open(team(), path_));
+  ASSERT_OK_AND_ASSIGN(const Index loaded, reader.LoadMultiMap<std::string, int>("index"));
+  ASSERT_OK_AND_ASSIGN(Index placed,
+                       Index::Create(team(), {}, [](auto key) { return key.size(); }));
+  ASSERT_OK(reader.LoadInto("index", placed));
+  EXPECT_EQ(loaded.CollectiveSize().value(), 50);
+  for (const std::string& key : {keys[0], keys[1], keys[3]}) {
+    EXPECT_TRUE(loaded.Find(key) == index.Find(key));
+    EXPECT_TRUE(placed.Find(key) == index.Find(key));
+  }
+  EXPECT_ERROR(reader.LoadInto("index", placed), kFailedPrecondition, "is not empty");
+  EXPECT_ERROR((reader.LoadMap<std::string, int>("index")), kInvalidArgument, "as a MultiMap");
+}
+
 TEST_P(CheckpointTest, NamesWhatIsWrongWithARequest) {
   ASSERT_OK(SaveSample(team(), path_));
   ASSERT_OK_AND_ASSIGN(const auto reader, CheckpointReader::Open(team(), path_));

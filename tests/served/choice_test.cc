@@ -87,7 +87,7 @@ TEST_P(Served, AnObjectIsServedAfterItsOwnerHasDestroyedIt) {
     queue.reset();
   }
   ASSERT_OK(team().Sync());
-  if (rank() != 0) return;
+  if (!map || !array || !queue) return;
   ASSERT_OK(map->Insert(KeyOf(*map, last()), 5));
   EXPECT_EQ(map->Find(KeyOf(*map, last())), 5);
   ASSERT_OK(array->ScatterAccumulate(std::vector<int64_t>{last(), last()}, 2));

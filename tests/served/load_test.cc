@@ -35,7 +35,7 @@ class Floods : public ServedTest {
     const int64_t before = ResidentBytes();
     flood();
     ASSERT_OK(team().Sync());
-    if (!kSanitized) EXPECT_LT(PeakBytes() - before, kBufferBytes);
+    if (!kSanitized && !team().options().check) EXPECT_LT(PeakBytes() - before, kBufferBytes);
   }
 };
 INSTANTIATE_TEST_SUITE_P(RanksPerNode, Floods, testing::Values(1),

@@ -39,6 +39,11 @@ namespace {
 
 class Messages : public ServedTest {
  protected:
+  void SetUp() override {
+    ServedTest::SetUp();
+    if (team().options().check) GTEST_SKIP() << "checked mode sends clocks";
+  }
+
   // The messages of all ranks while rank 0 runs `first`, and the last rank `meanwhile`.
   int64_t Count(
       const std::function<void()>& first, const std::function<void()>& meanwhile = [] {}) {
@@ -138,6 +143,19 @@ TEST_P(Messages, AWaiterDoesNotPoll) {
                     ASSERT_OK(locks.Unlock(last()));
                   }),
             5 + 2);
+}
+
+TEST_P(Messages, AListOfWritesOrACallIsOneRequestAndOneReply) {
+  using Map = HashMap<int64_t, int64_t>;
+  ASSERT_OK_AND_ASSIGN(Map map, Map::Create(team()));
+  ASSERT_OK_AND_ASSIGN(const auto twice,
+                       RemoteFunction<int(int)>::Create(team(), [](int x) { return 2 * x; }));
+  const std::vector keys(500, KeyOf(map, last()));
+  EXPECT_EQ(Count([&] { ASSERT_OK(map.AccumulateEach(keys, keys)); }), 2);
+  EXPECT_EQ(Count([&] { EXPECT_EQ(twice.Call(last(), 4).value(), 8); }), 2);
+  std::vector<absl::StatusOr<int>> replies(500);
+  const std::vector ranks(500, last());
+  EXPECT_EQ(Count([&] { ASSERT_OK(twice.CallEach(ranks, ranks, replies)); }), 2);
 }
 
 }  // namespace

@@ -81,7 +81,8 @@ absl::Status ScatterCollectively(const ArrayCore& array, const Batch& batch, abs
   // whose buckets hold few records. With a Router, no rank waits for those that it sends nothing.
   const int64_t bucket_bytes = Rounds::BytesPerRank(team) / 2;
   std::optional<Rounds> rounds;
-  if (own.ok() && team.size() <= 64 && bucket_bytes >= 256 * (offset_bytes + batch.value_bytes)) {
+  if (own.ok() && team.size() <= 64 && !Router::Routes(team) &&
+      bucket_bytes >= 256 * (offset_bytes + batch.value_bytes)) {
     own = CatchOutOfMemory([&] { rounds.emplace(team, bucket_bytes); });
   }
   GARRAY_RETURN_IF_ERROR(
@@ -100,11 +101,11 @@ absl::Status ScatterCollectively(const ArrayCore& array, const Batch& batch, abs
                  });
     return absl::OkStatus();
   };
-  const auto deliver = [&](int /*source*/, std::span<const std::byte> records, bool /*alone*/) {
+  const auto deliver = [&](int /*source*/, std::span<const std::byte> records) {
     apply(array.OwnBlock(),
           {records, static_cast<size_t>(offset_bytes), static_cast<size_t>(batch.value_bytes)});
   };
-  return Router::Run(team, kName, budget, send, deliver);
+  return Router::Run(team, kName, {.anonymous = true}, send, deliver);
 }
 
 }  // namespace garray::internal

@@ -142,11 +142,10 @@ absl::Status Routes::Gather(const ArrayCore& array, const Batch& batch) const {
     }
     return absl::OkStatus();
   };
-  return Router::Run(StateOf(team_), kName, team_.options().buffer_bytes, send,
-                     [&](int source, std::span<const std::byte> values, bool /*alone*/) {
-                       place(source, std::ssize(values) / bytes,
-                             [&](int64_t i) { return &values[i * bytes]; });
-                     });
+  return Router::Run(
+      StateOf(team_), kName, {}, send, [&](int source, std::span<const std::byte> values) {
+        place(source, std::ssize(values) / bytes, [&](int64_t i) { return &values[i * bytes]; });
+      });
 }
 
 absl::Status Routes::Scatter(const ArrayCore& array, const Batch& batch, absl::string_view how,
@@ -167,14 +166,13 @@ absl::Status Routes::Scatter(const ArrayCore& array, const Batch& batch, absl::s
     }
     return absl::OkStatus();
   };
-  return Router::Run(StateOf(team_), kName, team_.options().buffer_bytes, send,
-                     [&](int source, std::span<const std::byte> values, bool /*alone*/) {
-                       const size_t count = values.size() / bytes;
-                       apply(array.OwnBlock(),
-                             std::span(wanted_[source]).subspan(next[source], count),
-                             values.data());
-                       next[source] += count;
-                     });
+  return Router::Run(
+      StateOf(team_), kName, {}, send, [&](int source, std::span<const std::byte> values) {
+        const size_t count = values.size() / bytes;
+        apply(array.OwnBlock(), std::span(wanted_[source]).subspan(next[source], count),
+              values.data());
+        next[source] += count;
+      });
 }
 
 }  // namespace garray::internal

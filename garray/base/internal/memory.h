@@ -5,6 +5,9 @@
 #include <cstdint>
 #include <string>
 #include <type_traits>
+#include <algorithm>
+#include <span>
+#include <cstddef>
 
 namespace garray::internal {
 
@@ -24,9 +27,20 @@ inline bool Overlap(const void* a, int64_t a_bytes, const void* b, int64_t b_byt
   return a_bytes > 0 && b_bytes > 0 && x < y + b_bytes && y < x + a_bytes;
 }
 
+// Returns the end of the copy. GCC 12's std::ranges::copy would move a span's bytes one at a time.
+inline std::byte* CopyBytes(std::span<const std::byte> bytes, void* to) {
+  return std::copy_n(bytes.data(), bytes.size(), static_cast<std::byte*>(to));
+}
+
 // Unlike the compiler's own hint, this is never dropped as a call or a loop with no effect.
 [[gnu::always_inline]] inline void PrefetchToRead(const void* address) {
   __builtin_prefetch(address);
+  asm volatile("");
+}
+
+// The same into the outer caches only, which can await more lines at once.
+[[gnu::always_inline]] inline void PrefetchFar(const void* address) {
+  __builtin_prefetch(address, 0, 2);
   asm volatile("");
 }
 

@@ -90,8 +90,8 @@ using internal::Field;
 absl::StatusOr<AnyHashMap> AnyHashMap::Create(const Team& team, ElementType key_type,
                                               ElementType value_type, const Options& options) {
   GARRAY_ASSIGN_OR_RETURN(
-      auto core, internal::MapCore::Create(team, internal::FormatOfAny(key_type, value_type),
-                                           options.name, options.capacity, options.string_bytes));
+      auto core,
+      internal::MapCore::Create(team, internal::FormatOfAny(key_type, value_type), options));
   return AnyHashMap(std::move(core));
 }
 

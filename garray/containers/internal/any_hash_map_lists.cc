@@ -21,15 +21,15 @@
 #include "garray/containers/internal/change.h"
 #include "garray/containers/internal/field.h"
 #include "garray/containers/internal/map_core.h"
+#include "garray/containers/internal/map_lists.h"
 #include "garray/containers/internal/map_lookup.h"
 #include "garray/containers/internal/map_ops.h"
 #include "garray/containers/internal/map_update.h"
+#include "garray/containers/key_outcome.h"
 
 namespace garray {
 namespace internal {
 namespace {
-
-constexpr const char* kFindCollectively = "HashMap::CollectiveFind";
 
 absl::Status CheckLists(const MapCore& map, const AnyList& keys, const AnyList* values = nullptr) {
   if (keys.size() < 0)
@@ -91,6 +91,29 @@ absl::Status AnyHashMap::Find(const AnyList& keys, const AnyBuffer<void>& values
   GARRAY_RETURN_IF_ERROR(
       core_->label().Blame(internal::CheckPackedResults(*core_, keys, values, found)));
   return FindAll(*core_, keys.fields_, values.size(), internal::PackedAnswersInto(values, found));
+}
+
+absl::Status AnyHashMap::InsertEach(const AnyList& keys, const AnyList& values,
+                                    std::span<KeyOutcome> outcomes) {
+  GARRAY_RETURN_IF_ERROR(core_->label().Blame(CheckLists(*core_, keys, &values)));
+  return WriteEach(*core_, {keys.fields_, values.fields_, outcomes}, internal::kInsertChange);
+}
+
+absl::Status AnyHashMap::InsertOrAssignEach(const AnyList& keys, const AnyList& values,
+                                            std::span<KeyOutcome> outcomes) {
+  GARRAY_RETURN_IF_ERROR(core_->label().Blame(CheckLists(*core_, keys, &values)));
+  return WriteEach(*core_, {keys.fields_, values.fields_, outcomes}, internal::kAssignChange);
+}
+
+absl::Status AnyHashMap::AccumulateEach(const AnyList& keys, const AnyList& values, Op op,
+                                        std::span<KeyOutcome> outcomes) {
+  GARRAY_RETURN_IF_ERROR(core_->label().Blame(CheckLists(*core_, keys, &values)));
+  return internal::AccumulateEach(*core_, {keys.fields_, values.fields_, outcomes}, op);
+}
+
+absl::Status AnyHashMap::EraseEach(const AnyList& keys, std::span<KeyOutcome> outcomes) {
+  GARRAY_RETURN_IF_ERROR(core_->label().Blame(CheckLists(*core_, keys)));
+  return WriteEach(*core_, {keys.fields_, {}, outcomes}, internal::kEraseChange);
 }
 
 // In the collectives, a rank whose lists are wrong joins the agreement with which the others begin.

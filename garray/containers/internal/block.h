@@ -4,6 +4,8 @@
 //   void Write(at, field)             Stores the bytes, and zeros in the rest of the last word.
 //   bool Valid()                      Whether all that was read so far is from one moment.
 //
+// A writer that shares the table with others has the further calls of StripeBlock.
+//
 // Every load and store is a relaxed atomic, since a reader on the same node may race with a writer.
 #ifndef GARRAY_CONTAINERS_INTERNAL_BLOCK_H_
 #define GARRAY_CONTAINERS_INTERNAL_BLOCK_H_
@@ -78,23 +80,43 @@ class DirectBlock {
   uint64_t* words_;
 };
 
-// Memory of this node, read without its OwnerLock. The reads are valid if the lock's
-// version, which is odd during a write, was even before them and is the same after them.
+// A block that is confined to one stripe of a table.
+template <class Block>
+concept Striped = requires(Block& block) { block.Reaches(0); };
+
+// A lock in shared memory is a *version*, which is odd while it is held. What is read without it is
+// valid if the version was even before, and is the same after.
+[[gnu::always_inline]] inline bool TryLockVersion(uint64_t& word) {
+  const std::atomic_ref version(word);
+  uint64_t seen = version.load(std::memory_order_relaxed);
+  if (seen % 2 != 0 || !version.compare_exchange_strong(seen, seen + 1)) return false;
+  std::atomic_thread_fence(std::memory_order_release);
+  return true;
+}
+
+[[gnu::always_inline]] inline void UnlockVersion(uint64_t& word) {
+  std::atomic_ref(word).store(LoadWord(&word) + 1, std::memory_order_release);
+}
+
+// Memory of this node, read without its lock.
 class UnlockedBlock {
  public:
-  explicit UnlockedBlock(const std::byte* memory)
+  UnlockedBlock(const std::byte* memory, const uint64_t* version)
       : words_(reinterpret_cast<const uint64_t*>(memory)),
-        version_(__atomic_load_n(words_, __ATOMIC_SEQ_CST) & ~uint64_t{1}) {}
+        version_(version),
+        seen_(__atomic_load_n(version, __ATOMIC_SEQ_CST) & ~uint64_t{1}) {}
 
   const uint64_t* Words(int64_t at, int64_t /*count*/) const { return words_ + at; }
   bool Valid() const {
     std::atomic_thread_fence(std::memory_order_acquire);
-    return LoadWord(words_) == version_;
+    return LoadWord(version_) == seen_;
   }
+  void Invalidate() { seen_ = ~uint64_t{0}; }
 
  private:
   const uint64_t* words_;
-  uint64_t version_;  // Rounded down to even, so that it never matches if it was odd.
+  const uint64_t* version_;
+  uint64_t seen_;  // Rounded down to even, so that it never matches if it was odd.
 };
 
 template <class Block>

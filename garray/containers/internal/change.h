@@ -16,7 +16,7 @@ struct Change {
   using Merge = absl::FunctionRef<std::optional<Field>(Field held, Field value)>;
 
   enum class IfAbsent : uint8_t { kInsert, kSkip };
-  enum class IfPresent : uint8_t { kKeep, kAssign, kMerge, kErase };
+  enum class IfPresent : uint8_t { kKeep, kAssign, kMerge, kErase, kAppend };
 
   // What a merge computes. The owner of a served map can do all but the first by itself.
   enum class Rule : uint8_t { kFunction, kOp, kIfExpected };
@@ -31,13 +31,13 @@ struct Change {
   Change IfExpected(Field bytes) const {
     return {if_absent, if_present, merge, Rule::kIfExpected, op, bytes};
   }
-  Change WithOp(Op how) const { return {if_absent, if_present, merge, Rule::kOp, how}; }
 
   bool has_value() const { return if_present != IfPresent::kErase; }
 };
 
 inline const Change kInsertChange = {Change::IfAbsent::kInsert, Change::IfPresent::kKeep};
 inline const Change kAssignChange = {Change::IfAbsent::kInsert, Change::IfPresent::kAssign};
+inline const Change kAppendChange = {Change::IfAbsent::kInsert, Change::IfPresent::kAppend};
 inline const Change kEraseChange = {Change::IfAbsent::kSkip, Change::IfPresent::kErase};
 
 }  // namespace garray::internal

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <ranges>
 #include <string>
 #include <string_view>
@@ -55,6 +56,11 @@ ViewOf<T> FromField(Field field) {
   } else {
     return LoadBytes<T>(field.data());
   }
+}
+
+// `field` with a size that the compiler knows, if it knows `type`.
+[[gnu::always_inline]] inline Field Sized(Field field, const ElementType& type) {
+  return type.is_string() ? field : Field(field.data(), static_cast<size_t>(type.size));
 }
 
 // A borrowed list of fields.
@@ -113,7 +119,14 @@ struct MapFormat {
   uint64_t (*hash)(Field key) = nullptr;
   bool (*equal)(Field a, Field b) = nullptr;
   int64_t max_entry_bytes = 0;  // Of a key and its value together.
+  // Of a MultiMap, whose `value` is a string of these, packed end to end.
+  std::optional<ElementType> listed = {};
+
+  bool has_strings() const { return key.is_string() || value.is_string(); }
 };
+
+// The most that the packed values of a MultiMap's key take, which one MPI message holds.
+inline constexpr int64_t kMostListBytes = 2'000'000'000;
 
 }  // namespace garray::internal
 

@@ -1,6 +1,7 @@
 #ifndef GARRAY_CONTAINERS_INTERNAL_GEOMETRY_H_
 #define GARRAY_CONTAINERS_INTERNAL_GEOMETRY_H_
 
+#include <algorithm>
 #include <cstdint>
 
 #include "garray/containers/internal/field.h"
@@ -17,16 +18,25 @@ namespace garray::internal {
 struct Room {
   int64_t entries = 0;
   int64_t heap_words = 0;
+
+  bool operator==(const Room& other) const = default;
 };
 
+inline Room Larger(Room a, Room b) {
+  return {std::max(a.entries, b.entries), std::max(a.heap_words, b.heap_words)};
+}
+
 // Where the parts of a table lie in its owner's block of words: a header, the groups, their slots,
-// each a key and a value, and a heap for long strings. It is the same on every rank.
+// each a key and a value, and a heap for long strings.
+// Unless the map grows, it is the same on every rank.
 struct Geometry {
   // The header, after the two words of the OwnerLock.
   static constexpr int64_t kSize = 2;
   static constexpr int64_t kHeapUsed = 3;
   static constexpr int64_t kFreeLists = 8;
   static constexpr int kSizeClasses = 112;
+
+  static constexpr int kStripes = 32;
 
   // `seed` tells maps apart.
   Geometry(const MapFormat& format, Room least, uint64_t seed);
@@ -39,6 +49,8 @@ struct Geometry {
   int64_t PartOf(uint64_t hash, int64_t parts) const { return Scale(hash * salt, parts); }
   int64_t Home(uint64_t hash) const { return PartOf(hash, group_count); }
   int64_t Next(int64_t group) const { return group + 1 == group_count ? 0 : group + 1; }
+  // Runs of groups form up to kStripes *stripes*, each with its own lock on a node.
+  int StripeOf(int64_t group) const { return static_cast<int>(group >> stripe_shift); }
   int64_t GroupAt(int64_t group) const { return groups + (group * Group::kWords); }
   template <class Format>
   int64_t KeyAt(const Format& format, int64_t slot) const {
@@ -46,6 +58,7 @@ struct Geometry {
   }
 
   int64_t group_count;
+  int stripe_shift;
   // Gives each table its own order of keys. Otherwise, entries copied from another table in its
   // order would all crowd one end of this one.
   uint64_t salt;

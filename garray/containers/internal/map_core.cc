@@ -24,12 +24,12 @@
 #include "garray/containers/internal/field.h"
 #include "garray/containers/internal/geometry.h"
 #include "garray/containers/internal/map_requests.h"
+#include "garray/containers/internal/node_tables.h"
 #include "garray/containers/internal/owner_lock.h"
-#include "garray/containers/internal/pipeline.h"
-#include "garray/containers/internal/probe.h"
 #include "garray/containers/internal/records.h"
-#include "garray/containers/internal/string_heap.h"
 #include "garray/containers/internal/table.h"
+#include "garray/containers/internal/table_growth.h"
+#include "garray/containers/internal/table_ref.h"
 #include "garray/exchange/exchange.h"
 #include "garray/rma/internal/window.h"
 #include "garray/team/internal/collective.h"
@@ -69,8 +69,10 @@ absl::StatusOr<Room> RoomFor(const Team& team, const MapFormat& format, int64_t 
   const double entries = std::min(static_cast<double>(capacity), mean + (7 * std::sqrt(mean)) + 6);
   const int strings = (format.key.is_string() ? 1 : 0) + (format.value.is_string() ? 1 : 0);
   // Each string is rounded up to words, and then by up to a quarter to its size class.
+  // A list doubles, and leaves gaps as long as itself.
+  const double waste = format.listed ? 4 : 1.25;
   const double heap_words =
-      strings == 0 ? 0 : entries * 1.25 * ((static_cast<double>(string_bytes) / 8) + strings);
+      strings == 0 ? 0 : entries * waste * ((static_cast<double>(string_bytes) / 8) + strings);
   const auto slot_words = static_cast<double>(WordsInSlot(format.key) + WordsInSlot(format.value));
   if (((2 * entries * slot_words) + heap_words) * 8 * team.size() >= 0x1p61) {
     return absl::InvalidArgumentError(
@@ -84,17 +86,19 @@ absl::StatusOr<Room> RoomFor(const Team& team, const MapFormat& format, int64_t 
 MapCore::MapCore(Label label, const MapFormat& format, int64_t string_bytes, Room room)
     : label_(std::move(label)),
       format_(format),
+      ranks_(label_.team().size()),
       geometry_(GeometryFor(room)),
       string_bytes_(string_bytes) {
   format_.max_entry_bytes = MaxEntryBytes(team());
 }
 
 absl::StatusOr<std::unique_ptr<MapCore>> MapCore::Create(const Team& team, const MapFormat& format,
-                                                         const std::string& name, int64_t capacity,
-                                                         int64_t string_bytes) {
+                                                         const HashMapOptions& options,
+                                                         Placement placement) {
+  const auto& [name, capacity, string_bytes, grows] = options;
   const absl::StatusOr<Room> room = RoomFor(team, format, capacity, string_bytes);
   absl::Status own;
-  for (const ElementType type : {format.key, format.value}) {
+  for (const ElementType type : {format.key, format.listed.value_or(format.value)}) {
     if (type != kElementType<std::string>) own.Update(CheckFixedSize(type));
   }
   own.Update(room.status());
@@ -103,13 +107,16 @@ absl::StatusOr<std::unique_ptr<MapCore>> MapCore::Create(const Team& team, const
   }
   GARRAY_ASSIGN_OR_RETURN(
       Label label,
-      Label::Agree(team, "HashMap::Create", "map", name,
-                   absl::StrCat("from ", format.key.ToString(), " to ", format.value.ToString(),
-                                DescribeHash(format), " with capacity ", capacity, " and ",
-                                string_bytes, " string bytes"),
-                   own));
+      Label::Agree(
+          team, "HashMap::Create", "map", name,
+          absl::StrCat("from ", format.key.ToString(), format.listed ? " to lists of " : " to ",
+                       format.listed.value_or(format.value).ToString(), DescribeHash(format),
+                       " with capacity ", capacity, " and ", string_bytes, " string bytes",
+                       grows ? ", growing" : "", placement ? ", with a placement" : ""),
+          own));
   std::unique_ptr<MapCore> map(new MapCore(std::move(label), format, string_bytes, *room));
-  GARRAY_ASSIGN_OR_RETURN(map->window_, map->Allocate(map->geometry_));
+  map->placement_ = std::move(placement);
+  GARRAY_RETURN_IF_ERROR(map->Allocate(map->geometry_, grows, nullptr));
   GARRAY_ASSIGN_OR_RETURN(map->watch_, Watch::Create(map->label_));
   map->on_node_unwatched_ = map->window_->locks_on_node() && map->watch_ == nullptr;
   return map;
@@ -119,12 +126,30 @@ Geometry MapCore::GeometryFor(Room room) const {
   return {format_, room, static_cast<uint64_t>(label_.serial())};
 }
 
-absl::StatusOr<std::shared_ptr<Window>> MapCore::Allocate(const Geometry& geometry) const {
-  return Window::Create(
-      label_, kElementType<uint64_t>, geometry.end,
-      [format = format_, geometry](const Window& window, IncomingRequest& request) {
-        return AnswerMapRequest(format, geometry, window, request);
-      });
+absl::Status MapCore::Allocate(const Geometry& geometry, bool grows, const TableRef* source) {
+  auto tables = std::make_shared<NodeTables>(format_);
+  GARRAY_ASSIGN_OR_RETURN(
+      std::shared_ptr<Window> window,
+      Window::Create(label_, kElementType<uint64_t>, NodeTables::WindowWords(geometry, grows),
+                     [tables](const Window& /*window*/, IncomingRequest& request) {
+                       return AnswerMapRequest(*tables, request);
+                     }));
+  window->OnFree([tables] { tables->Close(); });
+  if (grows && !window->locks_on_node()) {
+    return label_.Blame(absl::FailedPreconditionError(
+        "a map cannot grow under one-sided writes on the rma transport: set TeamOptions::transport "
+        "to kServed, or GARRAY_TRANSPORT=served, or give it a capacity"));
+  }
+  GARRAY_RETURN_IF_ERROR(tables->Open(label_, *window, geometry, grows));
+  if (source != nullptr) CopyEntries(format_, *source, *tables->Of(team().rank()));
+  geometry_ = geometry;
+  window_ = std::move(window);
+  tables_ = std::move(tables);
+  return absl::OkStatus();
+}
+
+const Geometry& MapCore::geometry() const {
+  return tables_->grows() && window_->open() ? Own().geometry : geometry_;
 }
 
 absl::Status MapCore::CheckEntry(size_t bytes) const {
@@ -155,24 +180,26 @@ absl::Status MapCore::Free() {
   return Window::FreeAll(label_, {window_.get()}, "HashMap::Free");
 }
 
-TableRef MapCore::Own() const {
+const TableRef& MapCore::Own() const {
   if (!window_->open()) label_.Require(window_->CheckOpen());
-  return {geometry_, window_->Direct(team().rank())};
+  return *tables_->Of(team().rank());
 }
 
 int64_t MapCore::OwnSize() const {
   const DirectBlock block(Own().memory);
-  return Table(format_, geometry_, block).size();
+  return LoadNumber(block, Geometry::kSize);
 }
 
 int64_t MapCore::NextOwn(int64_t slot) const {
-  const DirectBlock block(Own().memory);
-  return Table(format_, geometry_, block).NextTaken(slot);
+  const TableRef& own = Own();
+  const DirectBlock block(own.memory);
+  return Table(format_, own.geometry, block).NextTaken(slot);
 }
 
 std::pair<Field, Field> MapCore::OwnEntry(int64_t slot) const {
-  const DirectBlock block(Own().memory);
-  const Table table(format_, geometry_, block);
+  const TableRef& own = Own();
+  const DirectBlock block(own.memory);
+  const Table table(format_, own.geometry, block);
   return {table.Key(slot), table.Value(slot)};
 }
 
@@ -187,66 +214,41 @@ absl::Status MapCore::Reserve(int64_t capacity, std::optional<int64_t> string_by
   GARRAY_RETURN_IF_ERROR(
       Begin("HashMap::Reserve",
             absl::StrCat("capacity ", capacity, " with ", bytes, " string bytes"), room.status()));
-  if (const Room now = geometry_.room();
-      room->entries > now.entries || room->heap_words > now.heap_words) {
-    GARRAY_RETURN_IF_ERROR(Rebuild(*room, Own()));
-  }
+  const Room now = geometry().room();
+  GARRAY_ASSIGN_OR_RETURN(const bool any_short,
+                          team().AllReduce(Larger(*room, now) != now, Op::kOr));
+  if (any_short) GARRAY_RETURN_IF_ERROR(Rebuild(Larger(*room, now), Own()));
   string_bytes_ = bytes;
   return absl::OkStatus();
 }
 
+absl::Status MapCore::Shrink(int64_t capacity) {
+  const absl::StatusOr<Room> room = RoomFor(team(), format_, capacity, string_bytes_);
+  GARRAY_RETURN_IF_ERROR(
+      Begin("HashMap::Shrink", absl::StrCat("capacity ", capacity), room.status()));
+  const Room wanted = Larger(*room, Measure(format_, Own()));
+  const Room now = geometry().room();
+  return Rebuild(
+      {std::min(wanted.entries, now.entries), std::min(wanted.heap_words, now.heap_words)}, Own());
+}
+
 absl::Status MapCore::Compact() {
   GARRAY_RETURN_IF_ERROR(Begin("HashMap::Compact"));
-  return Rebuild({}, Own());
+  return Rebuild(geometry().room(), Own());
 }
 
-absl::Status MapCore::Rebuild(Room room, TableRef source) {
-  std::array most = {std::max(room.entries, geometry_.room().entries),
-                     std::max(room.heap_words, geometry_.room().heap_words)};
-  GARRAY_RETURN_IF_ERROR(team().AllReduce(most, most, Op::kMax));
-  const Geometry geometry = GeometryFor({most[0], most[1]});
-  GARRAY_ASSIGN_OR_RETURN(std::shared_ptr<Window> window, Allocate(geometry));
-  CopyEntries(source, {geometry, window->Direct(team().rank())});
-  geometry_ = geometry;
-  window_ = std::move(window);
-  // This also frees the old window, which every rank has now released.
-  return SyncAndAgree(StateOf(team()), "the end of rebuilding a map");
-}
-
-Room MapCore::Measure(TableRef table) const {
-  const DirectBlock block(table.memory);
-  const Table entries(format_, table.geometry, block);
-  Room held = {entries.size(), 0};
-  if (!format_.key.is_string() && !format_.value.is_string()) return held;
-  for (int64_t slot = entries.NextTaken(0); slot < table.geometry.slot_count();
-       slot = entries.NextTaken(slot + 1)) {
-    held.heap_words += HeapWordsFor(format_, entries.Key(slot), entries.Value(slot));
+absl::Status MapCore::Rebuild(Room room, const TableRef& source) {
+  absl::Status own;
+  if (tables_->grows()) {
+    own = tables_->Replace(team().rank(), room, /*reorder=*/true);
+    tables_->DropOld();
+  } else {
+    std::array most = {room.entries, room.heap_words};
+    GARRAY_RETURN_IF_ERROR(team().AllReduce(most, most, Op::kMax));
+    GARRAY_RETURN_IF_ERROR(Allocate(GeometryFor({most[0], most[1]}), /*grows=*/false, &source));
   }
-  return held;
-}
-
-void MapCore::CopyEntries(TableRef source, TableRef empty) const {
-  WithFormat(format_, [&](const auto& format) {
-    const DirectBlock from_block(source.memory);
-    const DirectBlock to_block(empty.memory);
-    const Table from(format, source.geometry, from_block);
-    const Table to(format, empty.geometry, to_block);
-    int64_t slot = -1;
-    RunPipeline(
-        format, empty.geometry, /*inserting=*/true,
-        [&](Search& search) {
-          slot = from.NextTaken(slot + 1);
-          if (slot == source.geometry.slot_count()) return false;
-          search.probe = Probe::Of(format, from.Key(slot));
-          search.value = from.Value(slot);
-          search.memory = empty.memory;
-          return true;
-        },
-        [&](const Search& search) {
-          to.Add(search.probe, search.value);
-          return true;
-        });
-  });
+  // This also frees an old window, which every rank has now released.
+  return SyncAndAgree(StateOf(team()), "the end of rebuilding a map", {}, label_.Blame(own));
 }
 
 }  // namespace garray::internal

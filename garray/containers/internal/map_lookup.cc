@@ -15,6 +15,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "garray/base/internal/catch.h"
+#include "garray/base/internal/element.h"
 #include "garray/base/status_macros.h"
 #include "garray/check/internal/use.h"
 #include "garray/check/internal/watch.h"
@@ -22,6 +23,7 @@
 #include "garray/containers/internal/field.h"
 #include "garray/containers/internal/map_access.h"
 #include "garray/containers/internal/map_core.h"
+#include "garray/containers/internal/node_tables.h"
 #include "garray/containers/internal/owner_lock.h"
 #include "garray/containers/internal/pipeline.h"
 #include "garray/containers/internal/probe.h"
@@ -29,8 +31,10 @@
 #include "garray/containers/internal/remote_searches.h"
 #include "garray/containers/internal/served_map.h"
 #include "garray/containers/internal/table.h"
+#include "garray/containers/internal/table_writer.h"
 #include "garray/exchange/internal/inquiry.h"
 #include "garray/exchange/internal/rounds.h"
+#include "garray/exchange/internal/router.h"
 #include "garray/rma/internal/ticket_lock.h"
 #include "garray/team/internal/collective.h"
 #include "garray/team/team.h"
@@ -49,26 +53,24 @@ absl::Status CheckResults(const FieldList& keys, int64_t results) {
 template <class Format, class PositionOf>
 void FindOnNode(const MapCore& map, const Format& format, const FieldList& keys, int64_t count,
                 PositionOf position_of, Answer answer) {
-  const Geometry geometry = map.geometry();
-  const int ranks = map.team().size();
+  NodeTables& tables = map.tables();
   std::string value(format.value.size, '\0');
   void* const out = format.value.is_string() ? static_cast<void*>(&value) : value.data();
   int64_t taken = 0;
   RunPipeline(
-      format, geometry, /*inserting=*/false,
+      format, /*inserting=*/false,
       [&](Search& search) {
         if (taken == count) return false;
         search.number = position_of(taken++);
         search.probe = Probe::Of(format, keys.Get(search.number, format.key));
-        search.memory = map.window().Direct(search.probe.Owner(ranks));
+        search.table = tables.Of(map.Owner(search.probe.key, search.probe.hash));
         return true;
       },
       [&](const Search& search) {
-        const UnlockedBlock block(search.memory);
-        bool found = Table(format, geometry, block).Read(search.probe, out);
-        if (!block.Valid()) [[unlikely]]
+        std::optional<bool> found = TryRead(format, *search.table, search.probe, out);
+        if (!found) [[unlikely]]
           found = ReadEntry(map, search.probe.key, out);
-        answer(search.number, found ? std::optional<Field>(value) : std::nullopt);
+        answer(search.number, *found ? std::optional<Field>(value) : std::nullopt);
         return true;
       });
 }
@@ -78,14 +80,14 @@ void FindOnNode(const MapCore& map, const Format& format, const FieldList& keys,
 // Each returns whether to go on.
 template <class Next, class Found>
 void SearchIdleTable(const MapCore& map, int rank, Next next, Found found) {
-  WithFormat(map.format(), [&, memory = map.window().Direct(rank)](const auto& format) {
-    const Geometry geometry = map.geometry();
-    const DirectBlock block(memory);
+  WithFormat(map.format(), [&, idle = map.tables().Of(rank)](const auto& format) {
+    const Geometry geometry = idle->geometry;
+    const DirectBlock block(idle->memory);
     const Table table(format, geometry, block);
     RunPipeline(
-        format, geometry, /*inserting=*/false,
+        format, /*inserting=*/false,
         [&](Search& search) {
-          search.memory = memory;
+          search.table = idle;
           return next(format, search);
         },
         [&](const Search& search) {
@@ -119,13 +121,12 @@ std::vector<uint32_t> InTableOrder(const MapCore& map, const FieldList& keys, in
                                    int64_t count) {
   constexpr int64_t kParts = 256;
   const Geometry geometry = map.geometry();
-  const int ranks = map.team().size();
   std::vector<uint8_t> parts(count);
   std::array<uint32_t, kParts> starts = {};
   WithFormat(map.format(), [&](const auto& format) {
     for (int64_t i = 0; i < count; ++i) {
       const Probe probe = Probe::Of(format, keys.Get(first + i, format.key));
-      const int far = map.window().Direct(probe.Owner(ranks)) == nullptr ? 1 : 0;
+      const int far = map.window().Direct(map.Owner(probe.key, probe.hash)) == nullptr ? 1 : 0;
       parts[i] = static_cast<uint8_t>(far * (1 + geometry.PartOf(probe.hash, kParts - 1)));
       ++starts[parts[i]];
     }
@@ -153,7 +154,7 @@ absl::Status FindAcrossNodes(const MapCore& map, const FieldList& keys, int64_t 
       for (int64_t i = done; i < std::min(done + at_once, count); ++i) {
         if (i + kAhead < count) keys.Prefetch(first + order[i + kAhead]);
         const Probe probe = Probe::Of(format, keys.Get(first + order[i], format.key));
-        const int owner = probe.Owner(map.team().size());
+        const int owner = map.Owner(probe.key, probe.hash);
         std::vector<Lookup>& lookups = by_owner[owner];
         if (lookups.empty()) owners.push_back(owner);
         lookups.push_back({probe, first + order[i]});
@@ -181,14 +182,14 @@ absl::Status FindAcrossNodes(const MapCore& map, const FieldList& keys, int64_t 
   return absl::OkStatus();
 }
 
-// The same for a served map. The requests to other nodes travel while this one's keys are found.
-template <class PositionOf>
-absl::Status FindServed(const MapCore& map, const FieldList& keys, int64_t count,
-                        PositionOf position_of, Answer answer) {
+// Finds the keys of this node as FindOnNode does, and calls `ask(format, owner, position, key)` for
+// the others. It calls `asked` once all of those are passed on, so that they travel meanwhile.
+template <class PositionOf, class Ask, class Asked>
+void FindNear(const MapCore& map, const FieldList& keys, int64_t count, PositionOf position_of,
+              Answer answer, Ask ask, Asked asked) {
   constexpr size_t kMostNear = 4096;
-  ServedFinds far(map, answer);
   std::vector<int64_t> near;
-  WithFormat(map.format(), [&, ranks = map.team().size()](const auto& format) {
+  WithFormat(map.format(), [&, keys](const auto& format) {
     const auto find_near = [&] {
       FindOnNode(map, format, keys, std::ssize(near), [&](int64_t i) { return near[i]; }, answer);
       near.clear();
@@ -196,9 +197,9 @@ absl::Status FindServed(const MapCore& map, const FieldList& keys, int64_t count
     };
     for (int64_t i = 0; i < count; ++i) {
       const Field key = keys.Get(position_of(i), format.key);
-      if (const int owner = Probe::Of(format, key).Owner(ranks);
+      if (const int owner = map.Owner(key, Probe::Of(format, key).hash);
           map.window().Direct(owner) == nullptr) {
-        far.Add(owner, position_of(i), key);
+        ask(format, owner, position_of(i), key);
         continue;
       }
       near.push_back(position_of(i));
@@ -206,9 +207,21 @@ absl::Status FindServed(const MapCore& map, const FieldList& keys, int64_t count
       find_near();
       map.team().Progress();
     }
-    far.SendAll();
+    asked();
     if (!near.empty()) find_near();
   });
+}
+
+template <class PositionOf>
+absl::Status FindServed(const MapCore& map, const FieldList& keys, int64_t count,
+                        PositionOf position_of, Answer answer) {
+  ServedFinds far(map, answer);
+  FindNear(
+      map, keys, count, position_of, answer,
+      [&far](const auto& format, int owner, int64_t position, Field key) {
+        far.Add(format, owner, position, key);
+      },
+      [&far] { far.SendAll(); });
   return far.Finish();
 }
 
@@ -261,7 +274,7 @@ absl::Status AskOwners(const MapCore& map, const FieldList& keys, Inquiry& inqui
   using Messages = Inquiry::Messages;
   std::vector<int64_t> too_long;  // Their positions.
   const auto ask = [&](int64_t first, int64_t count) {
-    WithFormat(map.format(), [&, keys, ranks = map.team().size()](const auto& format) {
+    WithFormat(map.format(), [&, keys](const auto& format) {
       for (int64_t i = first; i < first + count; ++i) {
         const Field key = keys.Get(i, format.key);
         const int64_t bytes = PackedBytes(key, format.key);
@@ -269,7 +282,7 @@ absl::Status AskOwners(const MapCore& map, const FieldList& keys, Inquiry& inqui
           too_long.push_back(i);
           continue;
         }
-        std::byte* at = inquiry.Ask(Probe::Of(format, key).Owner(ranks), i, bytes);
+        std::byte* at = inquiry.Ask(map.Owner(key, Probe::Of(format, key).hash), i, bytes);
         Pack(at, key, format.key);
       }
     });
@@ -321,6 +334,45 @@ absl::Status AskOwners(const MapCore& map, const FieldList& keys, Inquiry& inqui
   });
 }
 
+// The same on a team that routes, where a rank has no bucket for each owner. So the position of a
+// key travels before it, and comes back before its answer.
+absl::Status AskThroughGateways(const MapCore& map, const FieldList& keys, Answer answer) {
+  using Messages = std::span<const std::byte>;
+  static constexpr ElementType kPosition = kElementType<int64_t>;
+  const MapFormat& format = map.format();
+  const auto ask = [&](Router& router) {
+    const auto send = [&](const auto& /*format*/, int owner, int64_t position, Field key) {
+      if (std::ssize(key) > format.max_entry_bytes) return answer(position, std::nullopt);
+      std::byte* at = router.Append(owner, kPosition.size + PackedBytes(key, format.key));
+      Pack(at, ToField(position), kPosition);
+      Pack(at, key, format.key);
+    };
+    FindNear(map, keys, keys.size(), std::identity(), answer, send, [] {});
+    return absl::OkStatus();
+  };
+  const auto reply = [&](int asker, Messages questions, Router& replies) {
+    const DirectBlock block(map.Own().memory);
+    const Table table(format, map.Own().geometry, block);
+    for (const std::byte* at = questions.data(); at < questions.data() + questions.size();) {
+      const Field position = UnpackField(at, kPosition);
+      const int64_t slot = table.Find(Probe::Of(format, UnpackField(at, format.key)));
+      const int64_t bytes = slot == kNoSlot ? 0 : PackedBytes(table.Value(slot), format.value);
+      std::byte* out = replies.Append(asker, kPosition.size + 1 + bytes);
+      Pack(out, position, kPosition);
+      *out++ = static_cast<std::byte>(slot == kNoSlot ? Reply::kAbsent : Reply::kFound);
+      if (slot != kNoSlot) Pack(out, table.Value(slot), format.value);
+    }
+  };
+  const auto store = [&](int /*owner*/, Messages replies) {
+    for (const std::byte* at = replies.data(); at < replies.data() + replies.size();) {
+      const auto position = FromField<int64_t>(UnpackField(at, kPosition));
+      const bool found = static_cast<Reply>(*at++) == Reply::kFound;
+      answer(position, found ? std::optional(UnpackField(at, format.value)) : std::nullopt);
+    }
+  };
+  return Router::Ask(StateOf(map.team()), kFindCollectively, ask, reply, store);
+}
+
 }  // namespace
 
 absl::Status FindAll(const MapCore& map, const FieldList& keys, int64_t results, Answer answer) {
@@ -340,12 +392,13 @@ absl::Status FindCollectively(const MapCore& map, const FieldList& keys, int64_t
   TeamState& team = StateOf(map.team());
   absl::Status own = CheckResults(keys, results);
   std::optional<Inquiry> inquiry;
-  if (own.ok() && !map.window().one_node()) {
+  if (own.ok() && !map.window().one_node() && !Router::Routes(team)) {
     own = CatchOutOfMemory([&] { inquiry.emplace(team, UsualLengths(map.format())); });
   }
-  GARRAY_RETURN_IF_ERROR(map.Begin("HashMap::CollectiveFind", {}, own));
+  GARRAY_RETURN_IF_ERROR(map.Begin(kFindCollectively, {}, own));
+  if (map.team().options().stats && !map.window().one_node()) CountKeys(map, keys, nullptr);
+  if (Router::Routes(team)) return AskThroughGateways(map, keys, answer);
   if (inquiry) {
-    if (map.team().options().stats) CountKeys(map, keys, nullptr);
     own = map.label().Blame(AskOwners(map, keys, *inquiry, answer));
   } else {
     own = Catch([&] { return FindAll(map, keys, results, answer); });

@@ -12,6 +12,8 @@
 
 namespace garray::internal {
 
+inline constexpr const char* kFindCollectively = "HashMap::CollectiveFind";
+
 // Called once for each key, in any order, with its position and its value, if any.
 using Answer = absl::FunctionRef<void(int64_t position, std::optional<Field> value)>;
 

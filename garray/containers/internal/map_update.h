@@ -22,8 +22,16 @@ struct Updates {
 
 absl::Status UpdateCollectively(MapCore& map, const Updates& updates);
 
+// For a MultiMap, with `values` that are not yet packed.
+absl::Status AppendCollectively(MapCore& map, absl::string_view operation, const FieldList& keys,
+                                const FieldList& values);
+
 absl::Status EraseCollectivelyIf(MapCore& map,
                                  absl::FunctionRef<bool(Field key, Field value)> doomed);
+
+// Gives each entry the value that `visit` returns, which stays valid until its next call.
+absl::Status VisitCollectively(MapCore& map,
+                               absl::FunctionRef<Field(Field key, Field value)> visit);
 
 }  // namespace garray::internal
 

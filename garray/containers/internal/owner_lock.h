@@ -1,14 +1,12 @@
 // The lock over one owner's part of a container: the first two words of its block.
 //
-// In shared memory the first word is a version, odd while the lock is held. There the lock is
-// always exclusive, and readers first try without it (UnlockedBlock). On the served transport the
-// owner takes it for the ranks of other nodes, and the second word has a bit for each lease (see
-// served_map.h). On the rma transport MPI leaves a get that races a put undefined, so everyone
-// takes a ticket lock, through MPI.
+// In shared memory the first word is a version (see block.h), and the lock is always exclusive. On
+// the served transport the owner takes it for the ranks of other nodes. On the rma transport MPI
+// leaves a get that races a put undefined, so everyone takes a ticket lock, through MPI. A map uses
+// only that, and otherwise the finer locks of table_writer.h.
 #ifndef GARRAY_CONTAINERS_INTERNAL_OWNER_LOCK_H_
 #define GARRAY_CONTAINERS_INTERNAL_OWNER_LOCK_H_
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -20,6 +18,7 @@
 #include "garray/rma/internal/ticket_lock.h"
 #include "garray/rma/internal/window.h"
 #include "garray/team/internal/deadlock.h"
+#include "garray/team/internal/function_scope.h"
 #include "garray/team/internal/label.h"
 
 namespace garray::internal {
@@ -32,17 +31,17 @@ absl::Status CalledFromOwnFunction();
 // The verbs of a served container that has an OwnerLock.
 enum ContainerVerb : uint8_t { kLockVerb = kFirstObjectVerb, kUnlockVerb, kFirstContainerVerb };
 
-// Takes the lock of the `block` in shared memory, unless it is held or a bit of `leases` is set.
-bool TryLockBlock(std::byte* block, uint64_t leases = 0);
-void UnlockBlock(std::byte* block);
-// The holder of that lock may change them.
-std::atomic_ref<uint64_t> LeasesOf(std::byte* block);
+inline uint64_t& VersionOf(std::byte* block) { return *reinterpret_cast<uint64_t*>(block); }
+
 // A Handler for the first two verbs.
 bool AnswerLockRequest(const Window& window, const IncomingRequest& request);
 
 // Returns FailedPrecondition if a wait for the part of `rank` could never end. See
 // OwnerLock::status.
 absl::Status CheckMayWait(const Label& label, const Window& window, int rank);
+// Waits until `granted`, for something that another call holds in the part of `rank`.
+absl::Status AwaitOwner(const Label& label, int rank, OnDeadlock on_deadlock,
+                        absl::FunctionRef<bool()> granted, bool polls_memory = false);
 // Waits for the reply to a `call` that `rank` parks while its lock or a lease is held. On a
 // deadlock the call has had no effect.
 absl::Status AwaitParked(const Label& label, int rank, OnDeadlock on_deadlock, RoundTrip& call);
@@ -62,15 +61,14 @@ class [[nodiscard]] Holding {
   const Window& window_;
   int rank_;
   const Holding* outer_;
+  DeferFunctions deferral_;
 };
 
 // The holder completes its own transfers before it lets go.
 class [[nodiscard]] OwnerLock {
  public:
-  // Waits for the lock of `rank` in the object that has `label`, and until no bit of `leases`
-  // is set there.
-  OwnerLock(const Label& label, Window& window, int rank, LockMode mode, OnDeadlock on_deadlock,
-            uint64_t leases = 0);
+  // Waits for the lock of `rank` in the object that has `label`.
+  OwnerLock(const Label& label, Window& window, int rank, LockMode mode, OnDeadlock on_deadlock);
   OwnerLock(const OwnerLock&) = delete;
   OwnerLock& operator=(const OwnerLock&) = delete;
   ~OwnerLock();

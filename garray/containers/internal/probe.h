@@ -8,7 +8,6 @@
 #include <cstdint>
 
 #include "garray/containers/internal/field.h"
-#include "garray/containers/internal/geometry.h"
 
 namespace garray::internal {
 
@@ -28,11 +27,6 @@ template <class Body>
   return body(format);
 }
 
-// `field` with a size that the compiler knows, if it knows `type`.
-[[gnu::always_inline]] inline Field Sized(Field field, const ElementType& type) {
-  return type.is_string() ? field : Field(field.data(), static_cast<size_t>(type.size));
-}
-
 // A key to search for.
 struct Probe {
   [[gnu::always_inline]] static Probe Of(WordFormat /*format*/, Field key) {
@@ -44,8 +38,6 @@ struct Probe {
     const uint64_t weak = format.hash(key);
     return {key, XXH3_64bits(&weak, sizeof(weak))};
   }
-
-  int Owner(int ranks) const { return static_cast<int>(Scale(hash, ranks)); }
 
   Field key;
   uint64_t hash;

@@ -76,7 +76,7 @@ bool AnswerQueueRequest(Window& ring, int64_t capacity, const Window& window,
                         IncomingRequest& request) {
   if (request.verb() < kPushVerb) return AnswerLockRequest(window, request);
   const int rank = window.team().rank();
-  if (!TryLockBlock(window.Direct(rank))) return false;
+  if (!TryLockVersion(VersionOf(window.Direct(rank)))) return false;
   const DirectBlock header(window.Direct(rank));
   const bool pushing = request.verb() == kPushVerb;
   const Access::Kind kind = pushing ? Access::Kind::kPut : Access::Kind::kGet;
@@ -92,7 +92,7 @@ bool AnswerQueueRequest(Window& ring, int64_t capacity, const Window& window,
   }
   const MoveReply moved = {count, SizeIn(header)};
   std::memcpy(reply, &moved, sizeof(moved));
-  UnlockBlock(window.Direct(rank));
+  UnlockVersion(VersionOf(window.Direct(rank)));
   return true;
 }
 
@@ -128,7 +128,7 @@ absl::Status QueueCore::Check(int rank) const {
 // So that ranks which poll a full or an empty queue leave its lock to those who can change that.
 bool QueueCore::SeemsStuck(int rank, bool pushing) const {
   if (!header_->locks_on_node() || header_->Direct(rank) == nullptr) return false;
-  const UnlockedBlock header(header_->Direct(rank));
+  const UnlockedBlock header(header_->Direct(rank), &VersionOf(header_->Direct(rank)));
   return SizeIn(header) == (pushing ? capacity_ : 0) && header.Valid();
 }
 
@@ -146,7 +146,7 @@ QueueCore::Moved QueueCore::MoveOrMeasure(int rank, const Access& access, int64_
         {BytesOf(count), Bytes(static_cast<const std::byte*>(access.values), pushing ? bytes : 0)});
     label_.Require(AwaitParked(label_, rank, OnDeadlock::kEndJob, call));
     const Bytes reply = call.Await();
-    std::ranges::copy(reply.subspan(sizeof(MoveReply)), static_cast<std::byte*>(access.results));
+    CopyBytes(reply.subspan(sizeof(MoveReply)), access.results);
     const auto [moved, size] = LoadBytes<MoveReply>(reply.data());
     return {moved, size};
   }

@@ -1,14 +1,15 @@
-// Fields in the messages of a collective: their bytes, after a length if they are strings.
+// Fields in messages, and in the lists of a MultiMap: their bytes, after a length if they are
+// strings.
 #ifndef GARRAY_CONTAINERS_INTERNAL_RECORDS_H_
 #define GARRAY_CONTAINERS_INTERNAL_RECORDS_H_
 
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string>
 
 #include "garray/base/internal/element.h"
 #include "garray/containers/internal/field.h"
-#include "garray/containers/internal/probe.h"
 
 namespace garray::internal {
 
@@ -17,6 +18,11 @@ inline constexpr int64_t kMostRecordOverhead = 2 * sizeof(FieldLength);
 
 [[gnu::always_inline]] inline int64_t PackedBytes(Field field, const ElementType& type) {
   return std::ssize(Sized(field, type)) + (type.is_string() ? int64_t{sizeof(FieldLength)} : 0);
+}
+
+inline void AppendPacked(std::string& bytes, Field field, const ElementType& type) {
+  if (type.is_string()) bytes += ToField(static_cast<FieldLength>(field.size()));
+  bytes += field;
 }
 
 // These move `at` past the field.

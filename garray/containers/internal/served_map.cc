@@ -1,6 +1,7 @@
 #include "garray/containers/internal/served_map.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -20,8 +21,11 @@
 #include "garray/containers/internal/map_core.h"
 #include "garray/containers/internal/map_requests.h"
 #include "garray/containers/internal/owner_lock.h"
+#include "garray/containers/internal/record_bin.h"
 #include "garray/containers/internal/records.h"
 #include "garray/containers/internal/table.h"
+#include "garray/containers/internal/table_records.h"
+#include "garray/containers/internal/table_writer.h"
 #include "garray/rma/internal/served_network.h"
 #include "garray/serve/internal/frame.h"
 #include "garray/serve/internal/round_trip.h"
@@ -32,24 +36,34 @@ namespace {
 
 Bytes BytesOfField(Field field) { return std::as_bytes(std::span(field)); }
 
-RoundTrip StartWrite(const MapCore& map, int owner, MapVerb verb, Field key, Field value,
-                     const Change& change) {
+// The reply to a write of one record.
+struct OneReply {
+  uint32_t left;
+  WriteReply write;
+};
+
+RoundTrip StartWrite(const MapCore& map, int owner, Field key, Field value, const Change& change,
+                     Lease lease) {
   const ServedNetwork& served = *map.window().served();
-  const WriteRequest write = {change.if_absent,
-                              change.if_present,
-                              change.rule,
-                              change.op,
-                              static_cast<uint32_t>(key.size()),
-                              static_cast<uint32_t>(value.size())};
-  return {served.client(),
-          served.AddressOf(owner, verb),
-          {BytesOf(write), BytesOfField(key), BytesOfField(value), BytesOfField(change.expected)}};
+  const RecordShape shape(change);
+  const std::array lengths = {static_cast<FieldLength>(key.size()),
+                              static_cast<FieldLength>(value.size()),
+                              static_cast<FieldLength>(change.expected.size())};
+  const auto length = [&](int i, bool sent) { return sent ? BytesOf(lengths[i]) : Bytes(); };
+  const bool of_strings = map.format().value.is_string();
+  return {
+      served.client(),
+      served.AddressOf(owner, kWriteVerb),
+      {BytesOf(WriteRequest::Of(change, change.merge ? Detail::kValues : Detail::kOutcomes, lease)),
+       length(0, map.format().key.is_string()), BytesOfField(key),
+       length(1, of_strings && shape.has_value), BytesOfField(value),
+       length(2, of_strings && shape.has_expected), BytesOfField(change.expected)}};
 }
 
-// The value that the owner held, from the reply to a write.
-Field HeldIn(const RoundTrip& write) {
-  const Bytes held = write.Await().subspan(sizeof(WriteReply));
-  return {reinterpret_cast<const char*>(held.data()), held.size()};
+// The value that the owner held, from the reply to a merge.
+Field HeldIn(const MapCore& map, const RoundTrip& write) {
+  const std::byte* at = write.Await().data() + sizeof(OneReply);
+  return UnpackField(at, map.format().value);
 }
 
 // Runs the program's function on the value that `lease` got, and ends the lease however that goes.
@@ -58,14 +72,15 @@ Outcome MergeUnderLease(const MapCore& map, int owner, Field key, const RoundTri
   const auto end_lease = [&](std::optional<Field> stored) {
     const Change change = {Change::IfAbsent::kSkip,
                            stored ? Change::IfPresent::kAssign : Change::IfPresent::kKeep};
-    RoundTrip call = StartWrite(map, owner, kEndLeaseVerb, key, stored.value_or(""), change);
+    const std::string unused(stored ? 0 : map.format().value.size, '\0');
+    RoundTrip call = StartWrite(map, owner, key, stored.value_or(unused), change, Lease::kEnd);
     map.label().Require(AwaitParked(map.label(), owner, OnDeadlock::kEndJob, call));
-    return call.Head<WriteReply>().shortage;
+    return call.Head<OneReply>().write.shortage;
   };
   std::optional<Field> merged;
   try {
     const Holding holding(map.window(), owner);
-    merged = merge(HeldIn(lease), value);
+    merged = merge(HeldIn(map, lease), value);
     if (merged && map.CheckEntry(key.size() + merged->size()).ok()) {
       return {true, end_lease(merged), *merged};
     }
@@ -108,14 +123,17 @@ absl::StatusOr<Outcome> WriteServed(const MapCore& map, int owner, Field key, Fi
   if (std::ssize(key) > most) return Outcome{false};  // Only an erase allows it.
   Change sent = change;
   sent.expected = change.expected.substr(0, most + 1);  // Which is still longer than any value.
-  RoundTrip call = StartWrite(map, owner, kWriteVerb, key, value, sent);
+  const bool leases = change.merge && change.rule == Change::Rule::kFunction;
+  RoundTrip call =
+      StartWrite(map, owner, key, value, sent, leases ? Lease::kTakeIfFound : Lease::kRespect);
   GARRAY_RETURN_IF_ERROR(AwaitParked(map.label(), owner, OnDeadlock::kReturn, call));
-  const auto [found, shortage] = call.Head<WriteReply>();
+  const auto [index, found, shortage] = call.Head<OneReply>().write;
   if (found && change.merge) {
-    if (change.rule == Change::Rule::kFunction) {
+    if (leases) {
       return MergeUnderLease(map, owner, key, call, value, *change.merge);
     }
-    (*change.merge)(HeldIn(call), value);  // The owner has done the same. This tells the caller.
+    (*change.merge)(HeldIn(map, call),
+                    value);  // The owner has done the same. This tells the caller.
   }
   return Outcome{found, shortage, value};
 }
@@ -134,40 +152,29 @@ ServedFinds::ServedFinds(const MapCore& map, Answer answer)
                                    int64_t{8} * map.team().size());
 }
 
-void ServedFinds::Add(int owner, int64_t position, Field key) {
-  const MapFormat& format = map_.format();
-  if (std::ssize(key) > format.max_entry_bytes) return answer_(position, std::nullopt);
-  Part& part = filling_[owner];
-  part.owner = owner;
-  if (!part.positions.empty() &&
-      (std::ssize(part.positions) >= most_keys_ ||
-       std::ssize(part.keys) + PackedBytes(key, format.key) > most_key_bytes_)) {
-    Send(part);
+void ServedFinds::MakeRoom(int owner, int64_t bytes) {
+  if (!filling_[owner].empty()) {
+    Send(owner, std::exchange(filling_[owner], {}));
     // Each reply may fill a frame, so an owner is asked for no more than may be in flight.
     const int64_t most_at_owner = map_.window().served()->client().most_in_flight();
     while (sent_.size() > most_sent_ || unanswered_[owner] > most_at_owner) ReceiveFirst();
   }
-  if (const auto length = static_cast<FieldLength>(key.size()); format.key.is_string()) {
-    part.keys.append(ToField(length));
-  }
-  part.keys.append(key);
-  part.positions.push_back(position);
+  filling_[owner].Reset(std::max(bytes, most_key_bytes_));
 }
 
-void ServedFinds::Send(Part& part) {
-  status_.Update(CheckMayWait(map_.label(), map_.window(), part.owner));
-  Part sent = std::exchange(part, {.owner = part.owner});
+void ServedFinds::Send(int owner, RecordBin keys) {
+  status_.Update(CheckMayWait(map_.label(), map_.window(), owner));
   if (!status_.ok()) return;
   const ServedNetwork& served = *map_.window().served();
-  sent.call = std::make_unique<RoundTrip>(served.client(), served.AddressOf(sent.owner, kFindVerb),
-                                          std::initializer_list<Bytes>{BytesOfField(sent.keys)});
-  ++unanswered_[sent.owner];
-  sent_.push_back(std::move(sent));
+  auto call = std::make_unique<RoundTrip>(served.client(), served.AddressOf(owner, kFindVerb),
+                                          std::initializer_list<Bytes>{keys.bytes()});
+  ++unanswered_[owner];
+  sent_.push_back({owner, std::move(keys), std::move(call)});
 }
 
 void ServedFinds::SendAll() {
-  for (Part& part : filling_) {
-    if (!part.positions.empty()) Send(part);
+  for (int owner = 0; owner < std::ssize(filling_); ++owner) {
+    if (!filling_[owner].empty()) Send(owner, std::exchange(filling_[owner], {}));
   }
 }
 
@@ -183,19 +190,18 @@ void ServedFinds::ReceiveFirst() {
   if (!status_.ok()) return;
   const MapFormat& format = map_.format();
   const Bytes reply = part.call->Await();
-  auto position = part.positions.begin();
+  const std::span<const int64_t> positions = part.keys.positions();
+  size_t answered = 0;
   for (const std::byte* at = reply.data(); at < reply.data() + reply.size();) {
     const bool found = *at++ != std::byte{0};
-    answer_(*position++, found ? std::optional(UnpackField(at, format.value)) : std::nullopt);
+    answer_(positions[answered++],
+            found ? std::optional(UnpackField(at, format.value)) : std::nullopt);
   }
-  if (position == part.positions.end()) return;
+  if (answered == positions.size()) return;
   // The values were longer than usual, or a writer was in the way. It asks again for the rest.
-  const int64_t answered = position - part.positions.begin();
-  const auto* key = reinterpret_cast<const std::byte*>(part.keys.data());
-  for (int64_t i = 0; i < answered; ++i) UnpackField(key, format.key);
-  part.keys.erase(0, key - reinterpret_cast<const std::byte*>(part.keys.data()));
-  part.positions.erase(part.positions.begin(), position);
-  Send(part);
+  part.keys.Filter([&](size_t i) { return i >= answered; },
+                   [&](const std::byte*& at) { UnpackField(at, format.key); });
+  Send(part.owner, std::move(part.keys));
 }
 
 absl::Status ServedFinds::Finish() {

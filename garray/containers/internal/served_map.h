@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
-#include <string>
+#include <optional>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -15,6 +15,8 @@
 #include "garray/containers/internal/field.h"
 #include "garray/containers/internal/map_core.h"
 #include "garray/containers/internal/map_lookup.h"
+#include "garray/containers/internal/record_bin.h"
+#include "garray/containers/internal/records.h"
 #include "garray/containers/internal/table.h"
 #include "garray/serve/internal/round_trip.h"
 
@@ -33,7 +35,16 @@ class ServedFinds {
   // It borrows both.
   ServedFinds(const MapCore& map, Answer answer);
 
-  void Add(int owner, int64_t position, Field key);
+  template <class Format>
+  [[gnu::always_inline]] void Add(const Format& format, int owner, int64_t position, Field key) {
+    if (std::ssize(key) > format.max_entry_bytes) return answer_(position, std::nullopt);
+    const int64_t bytes = PackedBytes(key, format.key);
+    RecordBin& keys = filling_[owner];
+    if (!keys.Fits(bytes) || keys.count() == most_keys_) [[unlikely]]
+      MakeRoom(owner, bytes);
+    std::byte* at = keys.Append(position, bytes);
+    Pack(at, key, format.key);
+  }
   // Sends what is left. The caller may then do other work.
   void SendAll();
   // Waits for all replies, and passes them to `answer`.
@@ -42,12 +53,12 @@ class ServedFinds {
  private:
   struct Part {
     int owner;
-    std::string keys;  // Packed.
-    std::vector<int64_t> positions;
+    RecordBin keys;
     std::unique_ptr<RoundTrip> call;
   };
 
-  void Send(Part& part);
+  void MakeRoom(int owner, int64_t bytes);
+  void Send(int owner, RecordBin keys);
   void ReceiveFirst();
 
   const MapCore& map_;
@@ -56,7 +67,7 @@ class ServedFinds {
   int64_t most_keys_;
   size_t most_sent_;
   // By owner.
-  std::vector<Part> filling_;
+  std::vector<RecordBin> filling_;
   std::vector<int> unanswered_;
 
   std::deque<Part> sent_;

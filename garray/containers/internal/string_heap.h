@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "garray/containers/internal/block.h"
 #include "garray/containers/internal/field.h"
@@ -76,9 +77,7 @@ class StringHeap {
     } else {
       const int size_class = SizeClassOf(WordsFor(text.size()));
       if (!old.in_heap() || old.size_class < size_class) {
-        ref = {.chunk = Allocate(size_class),
-               .size_class = static_cast<uint8_t>(size_class),
-               .size_inside = StringRef::kInHeap};
+        ref = NewChunk(size_class);
         if (ref.chunk == kNone) return std::nullopt;
       }
       ref.size_in_heap = static_cast<uint32_t>(text.size());
@@ -88,12 +87,63 @@ class StringHeap {
     return ref;
   }
 
+  // The same for `old` and then `text`. A chunk that it outgrows is doubled.
+  std::optional<StringRef> Append(const StringRef& old, Field text) {
+    const size_t size = old.size() + text.size();
+    if (size <= StringRef::kLongestInside) {
+      return Store(std::string(ToField(old).substr(0, old.size())).append(text), old);
+    }
+    StringRef ref = old;
+    if (!old.in_heap() || ChunkWords(old.size_class) < WordsFor(size)) {
+      const int size_class =
+          SizeClassOf(static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(WordsFor(size)))));
+      ref = NewChunk(size_class);
+      if (ref.chunk == kNone) return std::nullopt;
+      const void* held = old.in_heap() ? block_.Words(old.chunk, WordsFor(old.size()))
+                                       : static_cast<const void*>(&old);
+      block_.Write(ref.chunk, {static_cast<const char*>(held), old.size()});
+      Free(old);
+    }
+    int64_t at = ref.chunk + static_cast<int64_t>(old.size() / 8);
+    if (const size_t used = old.size() % 8; used > 0) {
+      int64_t word = LoadNumber(block_, at);
+      text.remove_prefix(text.copy(reinterpret_cast<char*>(&word) + used, 8 - used));
+      StoreNumber(block_, at++, word);
+    }
+    if (!text.empty()) block_.Write(at, text);
+    ref.size_in_heap = static_cast<uint32_t>(size);
+    return ref;
+  }
+
   void Free(const StringRef& ref) {
-    if (ref.in_heap()) Release(ref.chunk, ref.size_class);
+    if (!ref.in_heap()) return;
+    const Exclusion exclusion(block_);
+    Release(ref.chunk, ref.size_class);
   }
 
  private:
   static constexpr int64_t kNone = 0;
+
+  // Keeps out the writers of other stripes, if there can be any.
+  struct Exclusion {
+    explicit Exclusion(Block& shared) : block(shared) {
+      if constexpr (Striped<Block>) block.heap_lock().Acquire();
+    }
+    Exclusion(const Exclusion&) = delete;
+    Exclusion& operator=(const Exclusion&) = delete;
+    ~Exclusion() {
+      if constexpr (Striped<Block>) block.heap_lock().Release();
+    }
+
+    Block& block;
+  };
+
+  StringRef NewChunk(int size_class) {
+    const Exclusion exclusion(block_);
+    return {.chunk = Allocate(size_class),
+            .size_class = static_cast<uint8_t>(size_class),
+            .size_inside = StringRef::kInHeap};
+  }
 
   int64_t Allocate(int size_class) {
     if (const int64_t chunk = Pop(size_class); chunk != kNone) return chunk;

@@ -18,14 +18,23 @@
 namespace garray::internal {
 
 inline constexpr int64_t kNoSlot = -1;
+inline constexpr int64_t kBeyondReach = -2;  // Of a Striped block.
 
 // The result of a write. If it was short of room, the table is unchanged.
 struct Outcome {
-  enum class Shortage : uint8_t { kNone, kSlots, kHeap, kOverLimit };
+  enum class Shortage : uint8_t {
+    kNone,
+    kSlots,
+    kHeap,
+    kOverLimit,
+    kMemory,  // To grow the table.
+    kReach,   // The key's place lies beyond the block's stripe.
+  };
 
   bool found;
   Shortage shortage = Shortage::kNone;
-  Field value = {};  // The one that did not fit.
+  Field value = {};         // The one that did not fit,
+  int64_t appended_to = 0;  // and the length of the string that it was to follow.
 };
 
 // One owner's part of a map: a sequential hash table that probes groups linearly, and never moves
@@ -41,7 +50,7 @@ class Table {
   // Returns the key's slot, or kNoSlot. It stays in bounds and ends even if the block is not Valid.
   [[gnu::always_inline]] int64_t Find(const Probe& probe) const {
     int64_t index = geometry_.Home(probe.hash);
-    for (int64_t left = geometry_.group_count;; index = geometry_.Next(index)) {
+    for (int64_t left = geometry_.group_count;;) {
       const Group group = GroupAt(index);
       for (SlotSet slots = group.Candidates(probe.hash); !slots.empty(); slots.DropFirst()) {
         const int64_t slot = (index * Group::kSlots) + slots.first();
@@ -50,6 +59,7 @@ class Table {
       }
       if (!group.WasPassed(probe.hash) || --left == 0) [[likely]]
         return kNoSlot;
+      if (!Reaches(index = geometry_.Next(index))) return kBeyondReach;
     }
   }
 
@@ -57,8 +67,8 @@ class Table {
   // to a std::string.
   [[gnu::always_inline]] bool Read(const Probe& probe, void* out) const {
     const int64_t slot = Find(probe);
-    if (slot != kNoSlot && out != nullptr) Copy(ValueAt(slot), format_.value, out);
-    return slot != kNoSlot;
+    if (slot >= 0 && out != nullptr) Copy(ValueAt(slot), format_.value, out);
+    return slot >= 0;
   }
 
   // The fields of a taken slot, in place. Nobody else may be writing.
@@ -77,9 +87,20 @@ class Table {
     return geometry_.slot_count();
   }
 
+  // Calls `visit(slot)` for each that is taken. It may erase that one.
+  template <class Visit>
+  void ForEachTaken(Visit visit) const {
+    for (int64_t index = 0; index < geometry_.group_count; ++index) {
+      for (SlotSet taken = GroupAt(index).Taken(); !taken.empty(); taken.DropFirst()) {
+        visit((index * Group::kSlots) + taken.first());
+      }
+    }
+  }
+
   [[gnu::always_inline]] Outcome Apply(const Probe& probe, Field value,
                                        const Change& change) const {
     const int64_t slot = Find(probe);
+    if (Striped<Block> && slot == kBeyondReach) return {false, Outcome::Shortage::kReach, value};
     if (slot == kNoSlot) {
       return change.if_absent == Change::IfAbsent::kInsert ? Add(probe, value) : Outcome{false};
     }
@@ -98,18 +119,22 @@ class Table {
         break;
       case Change::IfPresent::kErase:
         Erase(slot, probe.hash);
+        break;
+      case Change::IfPresent::kAppend:
+        if constexpr (!std::same_as<Format, WordFormat>) return Append(slot, value);
     }
     return {true};
   }
 
   // Adds a key that is absent.
   [[gnu::always_inline]] Outcome Add(const Probe& probe, Field value) const {
-    const int64_t entries = size();
-    if (entries == geometry_.room().entries) return {false, Outcome::Shortage::kSlots, value};
+    if (!HasRoomForEntry()) return {false, Outcome::Shortage::kSlots, value};
     const int64_t home = geometry_.Home(probe.hash);
     int64_t index = home;
     SlotSet free;
-    while ((free = GroupAt(index).Free()).empty()) index = geometry_.Next(index);
+    while ((free = GroupAt(index).Free()).empty()) {
+      if (!Reaches(index = geometry_.Next(index))) return {false, Outcome::Shortage::kReach, value};
+    }
     const int64_t slot = (index * Group::kSlots) + free.first();
     if (!Store(KeyAt(slot), format_.key, probe.key, /*replace=*/false)) {
       return {false, Outcome::Shortage::kHeap, value};
@@ -120,8 +145,13 @@ class Table {
     }
     SetTag(index, free.first(), Group::Tag(probe.hash));
     CountPassing(home, index, probe.hash, Group::kOnePassing);
-    StoreNumber(block_, Geometry::kSize, entries + 1);
+    CountEntries(1);
     return {false};
+  }
+
+  [[gnu::always_inline]] Outcome Assign(int64_t slot, Field value) const {
+    if (Store(ValueAt(slot), format_.value, value, /*replace=*/true)) return {true};
+    return {true, Outcome::Shortage::kHeap, value};
   }
 
   void Erase(int64_t slot, uint64_t hash) const {
@@ -129,10 +159,26 @@ class Table {
     Free(KeyAt(slot), format_.key);
     SetTag(slot / Group::kSlots, static_cast<int>(slot % Group::kSlots), 0);
     CountPassing(geometry_.Home(hash), slot / Group::kSlots, hash, -Group::kOnePassing);
-    StoreNumber(block_, Geometry::kSize, size() - 1);
+    CountEntries(-1);
   }
 
  private:
+  bool Reaches(int64_t group) const {
+    if constexpr (Striped<Block>) return block_.Reaches(geometry_.StripeOf(group));
+    return true;
+  }
+  [[gnu::always_inline]] bool HasRoomForEntry() const {
+    if constexpr (Striped<Block>) return block_.HasCredit(geometry_.room().entries);
+    return size() < geometry_.room().entries;
+  }
+  [[gnu::always_inline]] void CountEntries(int64_t change) const {
+    if constexpr (Striped<Block>) {
+      block_.Spend(change);
+    } else {
+      StoreNumber(block_, Geometry::kSize, size() + change);
+    }
+  }
+
   int64_t KeyAt(int64_t slot) const { return geometry_.KeyAt(format_, slot); }
   int64_t ValueAt(int64_t slot) const { return KeyAt(slot) + WordsInSlot(format_.key); }
   StringRef RefAt(int64_t at) const { return StringRef::At(block_.Words(at, 2)); }
@@ -190,9 +236,16 @@ class Table {
     return block_.Valid() && format_.equal(held, key);
   }
 
-  [[gnu::always_inline]] Outcome Assign(int64_t slot, Field value) const {
-    if (Store(ValueAt(slot), format_.value, value, /*replace=*/true)) return {true};
-    return {true, Outcome::Shortage::kHeap, value};
+  [[gnu::noinline]] Outcome Append(int64_t slot, Field value) const {
+    const StringRef old = RefAt(ValueAt(slot));
+    const auto held = static_cast<int64_t>(old.size());
+    if (held + std::ssize(value) > kMostListBytes) {
+      return {true, Outcome::Shortage::kOverLimit, value, held};
+    }
+    const std::optional<StringRef> ref = StringHeap(geometry_, block_).Append(old, value);
+    if (!ref) return {true, Outcome::Shortage::kHeap, value, held};
+    block_.Write(ValueAt(slot), ToField(*ref));
+    return {true};
   }
 
   [[gnu::always_inline]] bool Store(int64_t at, const ElementType& type, Field field,

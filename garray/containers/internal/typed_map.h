@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 #include "garray/base/internal/arguments.h"
 #include "garray/base/internal/element.h"
@@ -34,6 +35,17 @@ MapFormat FormatOf() {
     };
   }
   return format;
+}
+
+template <class Function, class Key>
+concept Places =
+    std::integral<std::remove_cvref_t<std::invoke_result_t<const Function&, const Key&>>>;
+
+template <class K, class Function>
+MapCore::Placement PlacementOf(Function place) {
+  return [place = std::move(place)](Field key) {
+    return static_cast<uint64_t>(place(FromField<K>(key)));
+  };
 }
 
 template <class V>

@@ -15,6 +15,7 @@
 #include "garray/exchange/internal/router.h"
 #include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/mpi_util.h"
+#include "garray/team/internal/tags.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/mpi_lock.h"
 
@@ -108,7 +109,6 @@ void Rounds::SwapAnswers(const Rounds& questions, int64_t question_bytes, int64_
 
 // Not MPI_Alltoallv, which in Open MPI 4 visits the ranks in turn, even those with nothing to move.
 void Rounds::Transfer(absl::FunctionRef<void()> meanwhile) {
-  constexpr int kTag = 100;  // Not one of a Router's.
   std::vector<MPI_Request> requests;
   const auto post = [&](const std::vector<Notice>& notices, auto memory_of, auto start) {
     const MpiLock lock;
@@ -117,7 +117,7 @@ void Rounds::Transfer(absl::FunctionRef<void()> meanwhile) {
       const int64_t bytes = notices[rank].bytes;
       for (int64_t at = 0; at < bytes; at += Router::kLargestBuffer) {
         start(memory_of(rank) + at, static_cast<int>(std::min(Router::kLargestBuffer, bytes - at)),
-              MPI_BYTE, rank, kTag, team_.comm(), &requests.emplace_back(MPI_REQUEST_NULL));
+              MPI_BYTE, rank, kBucketTag, team_.comm(), &requests.emplace_back(MPI_REQUEST_NULL));
       }
     }
   };

@@ -3,42 +3,58 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <optional>
 #include <span>
-#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "garray/team/internal/collective.h"
-#include "garray/team/internal/meeting.h"
-#include "garray/team/internal/wait.h"
 
 namespace garray::internal {
 
-// The untyped core of every exchange: a buffer for each destination, which is sent when it is full.
+class Lane;
+class Phase;
+
+// The untyped core of every exchange: it takes a message for any rank, and picks its lane.
 //
-// An exchange runs through three states.
-//  1. Sending: `produce` appends. Sending a buffer also delivers what has come in, and waits,
-//     still delivering, while its destination has too many in flight.
-//  2. Draining: the last buffers are sent, and the rank waits until all of its own are received.
-//  3. Ending: it enters a barrier, and delivers until that completes. Sends are synchronous, so
-//     then nothing is in flight (the NBX protocol of Hoefler, Siebert and Lumsdaine, 2010).
-class Router final : private Service {
+// A small team has one lane, to all ranks. A large one has two: to a gateway on each other node,
+// and within the node. So the path between two ranks is fixed, and their messages keep their order.
+class Router {
  public:
-  // Bytes from `source`: whole appended messages in their order, or one that was `alone`.
-  using Deliver = absl::FunctionRef<void(int source, std::span<const std::byte> bytes, bool alone)>;
+  // Whole messages in their order. `source` is their sender, unless they are anonymous.
+  using Deliver = absl::FunctionRef<void(int source, std::span<const std::byte> bytes)>;
   using Produce = absl::FunctionRef<absl::Status(Router&)>;
+  using Answer =
+      absl::FunctionRef<void(int source, std::span<const std::byte> questions, Router& replies)>;
+
+  struct Options {
+    // Lets a gateway pass on the messages of many ranks as one delivery.
+    bool anonymous = false;
+    // If set, `deliver` may append too, and so much of that may wait for room.
+    std::optional<int64_t> queue_bytes = {};
+  };
+
+  // The free part of the buffer that is being filled for a peer.
+  struct Bucket {
+    std::byte* cursor = nullptr;
+    std::byte* end = nullptr;
+  };
 
   // Just under what Open MPI sends over TCP without a handshake.
   static constexpr int64_t kLargestBuffer = 60 << 10;
 
-  // Collective: one exchange, in buffers of at most `budget` bytes. The ranks have just agreed, so
-  // no message of an earlier one is still on its way. Returns the first error of `produce`, Refuse
-  // or an exception.
-  static absl::Status Run(TeamState& team, absl::string_view operation, int64_t budget,
+  // Collective: one exchange, within TeamOptions::buffer_bytes. The ranks have just agreed, so no
+  // message of an earlier one is still on its way. Returns the first error of `produce`, Refuse or
+  // an exception.
+  static absl::Status Run(TeamState& team, absl::string_view operation, const Options& options,
                           Produce produce, Deliver deliver);
+  // The same with questions, which `answer` gets, and anonymous replies, which `store` gets.
+  static absl::Status Ask(TeamState& team, absl::string_view operation, Produce ask, Answer answer,
+                          Deliver store);
 
+  // Whether the exchanges of `team` have two lanes.
+  static bool Routes(const TeamState& team);
   // The longest message of any kind within `budget`.
   static int64_t LongestMessage(int64_t budget);
   // Returns InvalidArgument if a message of `bytes` is longer.
@@ -46,24 +62,19 @@ class Router final : private Service {
 
   Router(const Router&) = delete;
   Router& operator=(const Router&) = delete;
-  ~Router();
 
-  int ranks() const { return static_cast<int>(buckets_.size()); }
-  int64_t buffer_bytes() const { return buffer_bytes_; }
+  int ranks() const { return ranks_; }
 
-  // Room for a message that fits the budget, which the caller fills at once. `rank` exists. A word
-  // may be written at its end, and read there when it is delivered.
+  // Room for a message, which the caller fills at once. `rank` exists. It may deliver meanwhile. A
+  // word may be written at the message's end, and read there when it is delivered. If all messages
+  // are multiples of 2, 4 or 8 bytes long, they are delivered at such addresses.
   [[gnu::always_inline]] std::byte* Append(int rank, int64_t bytes) {
-    Bucket& bucket = buckets_[rank];
-    if (bucket.end - bucket.cursor < bytes) [[unlikely]]
-      return AppendToNew(rank, bytes);
-    std::byte* room = bucket.cursor;
-    bucket.cursor += bytes;
+    if (direct_ == nullptr || direct_[rank].end - direct_[rank].cursor < bytes) [[unlikely]]
+      return AppendSlowly(rank, bytes);
+    std::byte* room = direct_[rank].cursor;
+    direct_[rank].cursor = room + bytes;
     return room;
   }
-
-  // Sends a message with no copy, after those before it. Refuses one that is too long.
-  void SendAlone(int rank, std::span<const std::byte> message);
 
   // Appends `count` messages of `size` bytes. `write(out, first, n)` makes `n` of them at a time.
   void AppendMany(int rank, int64_t count, int64_t size,
@@ -72,39 +83,42 @@ class Router final : private Service {
   // Makes the exchange fail on every rank. It still runs to its end.
   void Refuse(const absl::Status& error);
 
-  // Whether the program may send to `rank` now. If not, RefuseSend says why.
-  bool MaySend(int rank) const { return rank >= 0 && rank < ranks() && !delivering_; }
-  void RefuseSend(int rank);
+  // Whether the program may send a message of `bytes` to `rank` now. If not, RefuseSend says why.
+  bool MaySend(int rank, int64_t bytes) const {
+    return static_cast<unsigned>(rank) < static_cast<unsigned>(ranks_) && !closed_ &&
+           bytes <= longest_;
+  }
+  void RefuseSend(int rank, int64_t bytes);
 
  private:
-  // The free part of the buffer that is being filled for a rank.
-  struct Bucket {
-    std::byte* cursor = nullptr;
-    std::byte* end = nullptr;
+  // Precedes each message to a gateway, where `rank` is its destination. Within the node it is its
+  // source, unless the message is anonymous.
+  struct Envelope {
+    int32_t rank;
+    int32_t bytes;
   };
-  struct State;
+  // Where a message for some rank goes first.
+  struct Hop {
+    Lane* lane;
+    int peer;
+    std::optional<int> envelope;  // Envelope::rank.
+  };
 
-  Router(TeamState& team, absl::string_view operation, int64_t budget, Deliver deliver);
+  Router(Phase& phase, bool anonymous, Deliver deliver);
 
-  // Goes through the three states, and returns this rank's first error.
-  absl::Status RunStates(Produce produce);
+  static void OpenEnvelopes(std::span<const std::byte> bytes, Deliver deliver);
+  static std::byte* Append(const Hop& hop, int64_t bytes);
+  Hop HopTo(int rank, int source) const;
+  std::byte* AppendSlowly(int rank, int64_t bytes);
 
-  std::byte* AppendToNew(int rank, int64_t bytes);
-
-  void SendBucket(int rank);
-  void SendLongMessage();
-  void CallDeliver(int source, std::span<const std::byte> bytes, bool alone);
-  // Every wait of this thread delivers what has come in, since its sender may be waiting for that.
-  bool Serve() override;
-  void Report(bool served, std::vector<Need>& needs) override;
-  bool ReceiveOne();
-  bool ReceiveSome();
-  void PollUntil(absl::FunctionRef<bool()> done);
-
-  std::vector<Bucket> buckets_;
-  int64_t buffer_bytes_;
-  bool delivering_ = false;
-  std::unique_ptr<State> state_;
+  Bucket* direct_ = nullptr;  // By rank, if there is one lane.
+  int ranks_;
+  const bool& closed_;
+  int64_t longest_;
+  Phase& phase_;
+  bool anonymous_;
+  Lane* far_ = nullptr;
+  Lane* near_ = nullptr;  // Or the only one.
 };
 
 }  // namespace garray::internal

@@ -25,10 +25,10 @@ garray_library(
     hdrs = ["options.h"] + glob(["internal/*.h"]),
     visibility = ["//tests/graph_files:__pkg__"],
     deps = [
+        "//garray/text:lines",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
-        "@zlib",
     ],
 )

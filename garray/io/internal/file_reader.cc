@@ -219,6 +219,10 @@ absl::Status FileReader::FillArray(const std::string& name, const ArrayCore& arr
 }
 
 absl::Status FileReader::FillMap(const std::string& name, MapCore& map) const {
+  if (&StateOf(map.team()) != &StateOf(team_)) {
+    return Blame("map", name,
+                 absl::InvalidArgumentError("the map to load it into is of another team"));
+  }
   return Blame("map", name, ReadMap(**file_, name, map));
 }
 

@@ -22,6 +22,7 @@
 #include "garray/containers/internal/field.h"
 #include "garray/containers/internal/map_core.h"
 #include "garray/containers/internal/map_update.h"
+#include "garray/containers/internal/multi_map_values.h"
 #include "garray/io/internal/column.h"
 #include "garray/io/internal/format.h"
 #include "garray/io/internal/hdf5.h"
@@ -32,12 +33,22 @@
 namespace garray::internal {
 namespace {
 
+// A MultiMap has an entry in the file for each value.
+ElementType StoredValueType(const MapCore& map) {
+  return map.format().listed.value_or(map.format().value);
+}
+
 template <class Visit>
 void ForEachOwnEntry(const MapCore& map, Visit visit) {
   for (int64_t slot = map.NextOwn(0); slot < map.geometry().slot_count();
        slot = map.NextOwn(slot + 1)) {
     const auto [key, value] = map.OwnEntry(slot);
-    visit(key, value);
+    if (map.format().listed) {
+      ForEachPackedValue(value, StoredValueType(map),
+                         [&, key = key](Field one) { visit(key, one); });
+    } else {
+      visit(key, value);
+    }
   }
 }
 
@@ -71,6 +82,15 @@ absl::StatusOr<StoredMap> OpenMap(hid_t file, const std::string& name, ElementTy
   return StoredMap{std::move(group), std::move(keys), std::move(values)};
 }
 
+absl::Status ReserveFor(const StoredMap& group, MapCore& map) {
+  const int64_t asked = map.string_bytes();  // By the options, for later calls of Reserve.
+  const int64_t divisor = std::max<int64_t>(group.keys.size(), 1);
+  GARRAY_RETURN_IF_ERROR(
+      map.Reserve(group.keys.size(), DivideUp(group.keys.string_bytes(), divisor) +
+                                         DivideUp(group.values.string_bytes(), divisor)));
+  return map.Reserve(0, std::max(asked, map.string_bytes()));
+}
+
 // Reads about a portion of the entries from `first` up to `end`, and returns how many.
 absl::StatusOr<int64_t> ReadSome(StoredMap& group, int64_t first, int64_t end, int64_t longest) {
   GARRAY_ASSIGN_OR_RETURN(int64_t count, group.keys.Measure(first, end - first, longest));
@@ -78,6 +98,27 @@ absl::StatusOr<int64_t> ReadSome(StoredMap& group, int64_t first, int64_t end, i
   GARRAY_RETURN_IF_ERROR(Catch([&] { return group.keys.Read(first, count); }));
   GARRAY_RETURN_IF_ERROR(Catch([&] { return group.values.Read(first, count); }));
   return count;
+}
+
+// The first entry from `at` on whose key differs from the one before, or the end. If shares start
+// there, one rank loads all the values of a key, and so they keep their order.
+absl::StatusOr<int64_t> SkipToNewKey(StoredMap& group, int64_t at, const MapCore& map) {
+  for (int64_t step = 16; at > 0 && at < group.keys.size();
+       step = std::min(2 * step, group.keys.size())) {
+    std::string before;
+    for (const int64_t first : {at - 1, at}) {
+      const int64_t most = first < at ? 1 : std::min(step, group.keys.size() - at);
+      GARRAY_ASSIGN_OR_RETURN(const int64_t count,
+                              group.keys.Measure(first, most, map.format().max_entry_bytes));
+      GARRAY_RETURN_IF_ERROR(Catch([&] { return group.keys.Read(first, count); }));
+      const FieldList keys = group.keys.fields();
+      if (first < at) before = keys.Get(0, map.format().key);
+      for (; at < first + count; ++at) {
+        if (keys.Get(at - first, map.format().key) != before) return at;
+      }
+    }
+  }
+  return at;
 }
 
 }  // namespace
@@ -97,7 +138,7 @@ absl::StatusOr<MapPlan> MapPlan::Make(const MapCore& map) {
 
 int64_t MapPlan::DataBytes(const MapCore& map) const {
   const int64_t lists_of_ends =
-      (map.format().key.is_string() ? 1 : 0) + (map.format().value.is_string() ? 1 : 0);
+      (map.format().key.is_string() ? 1 : 0) + (StoredValueType(map).is_string() ? 1 : 0);
   return all[kKeyBytes] + all[kValueBytes] + (lists_of_ends * 8 * all[kEntries]);
 }
 
@@ -119,7 +160,7 @@ absl::Status WriteMap(const MapCore& map, const std::string& name, const MapPlan
   absl::StatusOr<ColumnWriter> keys = create(kKeyNames, map.format().key, MapPlan::kKeyBytes);
   GARRAY_RETURN_IF_ERROR(team.Agree(keys.status()));
   absl::StatusOr<ColumnWriter> values =
-      create(kValueNames, map.format().value, MapPlan::kValueBytes);
+      create(kValueNames, StoredValueType(map), MapPlan::kValueBytes);
   GARRAY_RETURN_IF_ERROR(team.Agree(values.status()));
 
   uint64_t checksum = 0;
@@ -151,36 +192,43 @@ absl::StatusOr<CheckpointEntry> DescribeMap(hid_t file, const std::string& name)
 
 absl::Status ReadMap(hid_t file, const std::string& name, MapCore& map) {
   const Team& team = map.team();
-  absl::StatusOr<StoredMap> group = OpenMap(file, name, map.format().key, map.format().value);
+  absl::StatusOr<StoredMap> group = OpenMap(file, name, map.format().key, StoredValueType(map));
   GARRAY_RETURN_IF_ERROR(team.Agree(group.status()));
   const int64_t entries = group->keys.size();
-  const int64_t string_bytes =
-      map.string_bytes();  // As the options asked, for later calls of Reserve.
-  const int64_t divisor = std::max<int64_t>(entries, 1);
-  GARRAY_RETURN_IF_ERROR(map.Reserve(entries, DivideUp(group->keys.string_bytes(), divisor) +
-                                                  DivideUp(group->values.string_bytes(), divisor)));
-  GARRAY_RETURN_IF_ERROR(map.Reserve(0, std::max(string_bytes, map.string_bytes())));
+  GARRAY_ASSIGN_OR_RETURN(const int64_t held, map.Size());
+  if (held > 0) return absl::FailedPreconditionError("the map to load it into is not empty");
+  if (!map.format().listed) GARRAY_RETURN_IF_ERROR(ReserveFor(*group, map));
   GARRAY_RETURN_IF_ERROR(team.Agree(CheckSpareMemory(team)));
   auto [next, end] = ShareOf(team, entries);
   uint64_t checksum = 0;
+  if (map.format().listed) {
+    const absl::StatusOr<int64_t> first = SkipToNewKey(*group, next, map);
+    const absl::StatusOr<int64_t> last = SkipToNewKey(*group, end, map);
+    GARRAY_RETURN_IF_ERROR(team.Agree(first.ok() ? last.status() : first.status()));
+    next = *first;
+    end = *last;
+  }
   for (bool more = true; more;) {
+    constexpr const char* kName = "CheckpointReader::LoadMap";
     const absl::StatusOr<int64_t> count = ReadSome(*group, next, end, map.format().max_entry_bytes);
     GARRAY_RETURN_IF_ERROR(team.Agree(count.status()));
     const FieldList keys = group->keys.fields();
     const FieldList values = group->values.fields();
     for (int64_t i = 0; i < *count; ++i) {
-      checksum += EntryChecksum(keys.Get(i, map.format().key), values.Get(i, map.format().value));
+      checksum += EntryChecksum(keys.Get(i, map.format().key), values.Get(i, StoredValueType(map)));
     }
-    GARRAY_RETURN_IF_ERROR(
-        UpdateCollectively(map, {"CheckpointReader::LoadMap", keys, values, kInsertChange}));
+    GARRAY_RETURN_IF_ERROR(map.format().listed
+                               ? AppendCollectively(map, kName, keys, values)
+                               : UpdateCollectively(map, {kName, keys, values, kInsertChange}));
     next += *count;
     GARRAY_ASSIGN_OR_RETURN(more, team.AllReduce(next < end, Op::kOr));
   }
   GARRAY_ASSIGN_OR_RETURN(checksum, team.AllReduce(checksum, Op::kSum));
   GARRAY_RETURN_IF_ERROR(team.Agree(CheckChecksum(*group->handle, checksum)));
   GARRAY_ASSIGN_OR_RETURN(const int64_t size, map.Size());
-  if (size == entries) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat(entries - size, " of its keys repeat others"));
+  if (size == entries || map.format().listed) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(entries - size, " of its keys repeat others: load it as a MultiMap"));
 }
 
 }  // namespace garray::internal

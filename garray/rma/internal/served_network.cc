@@ -26,6 +26,7 @@
 #include "garray/team/internal/team_state.h"
 #include "garray/team/internal/wait.h"
 #include "garray/team/mpi_lock.h"
+#include "garray/base/internal/memory.h"
 
 namespace garray::internal {
 
@@ -129,7 +130,7 @@ void ServedNetwork::Apply(const Access& access, int rank, int64_t offset) {
   const Plane plane = Plane::Of(access, offset, 1);
   const Bytes value(static_cast<const std::byte*>(access.values), plane.writes ? type_.size : 0);
   const RoundTrip call(client(), AddressOf(rank, kPlaneVerb), {BytesOf(plane), value});
-  std::ranges::copy(call.Await(), static_cast<std::byte*>(access.results));
+  CopyBytes(call.Await(), access.results);
 }
 
 void ServedNetwork::CompareExchange(int rank, int64_t offset, const void* expected,
@@ -139,7 +140,7 @@ void ServedNetwork::CompareExchange(int rank, int64_t offset, const void* expect
   };
   const RoundTrip call(client(), AddressOf(rank, kCompareExchangeVerb),
                        {BytesOf(offset), element(expected), element(desired)});
-  std::ranges::copy(call.Await(), static_cast<std::byte*>(result));
+  CopyBytes(call.Await(), result);
 }
 
 void ServedNetwork::Track(int rank, bool borrows, RequestId request_id) {

@@ -286,6 +286,7 @@ void Window::Fence() const {
 
 void Window::Free() {
   if (network_) network_->Close();
+  if (on_free_) std::exchange(on_free_, nullptr)();
   flat_size_ = flat_read_size_ = own_size_ = 0;
   paces_reads_ = false;
   direct_ = std::vector<std::byte*>();

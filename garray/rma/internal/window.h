@@ -9,6 +9,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -94,7 +95,7 @@ class Window final : public Resource {
 
   // For each read that makes no MPI call. See team/internal/read_pacer.h.
   [[gnu::always_inline]] void NoteRead() const {
-    if (paces_reads_) PaceRead(*team_);
+    if (paces_reads_ || has_responders.load(std::memory_order_relaxed)) PaceRead(team_);
   }
 
   // The block of `rank` if it is on this node and the window is open, else null.
@@ -147,6 +148,8 @@ class Window final : public Resource {
   // Orders this rank's loads and stores with what MPI does to the same memory.
   void Fence() const;
   void Free() override;
+  // Has Free call `action`, once no request can come any more.
+  void OnFree(std::function<void()> action) { on_free_ = std::move(action); }
 
  private:
   absl::Status Allocate(const Spec& spec);
@@ -171,6 +174,7 @@ class Window final : public Resource {
   TeamState* team_;
   ElementType type_;
   Segment segment_;
+  std::function<void()> on_free_;
 };
 
 }  // namespace garray::internal

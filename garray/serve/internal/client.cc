@@ -16,13 +16,16 @@
 #include "garray/base/internal/memory.h"
 #include "garray/serve/internal/frame.h"
 #include "garray/serve/internal/wire.h"
+#include "garray/team/internal/function_scope.h"
 #include "garray/team/internal/mpi_util.h"
 #include "garray/team/internal/responder.h"
+#include "garray/team/internal/tags.h"
 #include "garray/team/internal/wait.h"
 
 namespace garray::internal {
 
 Client::Owner& Client::OwnerAt(int rank) {
+  ForbidInRemoteFunction();
   if (owners_[rank] == nullptr) owners_[rank] = std::make_unique<Owner>(Owner{.rank = rank});
   return *owners_[rank];
 }
@@ -70,14 +73,14 @@ void Client::Transfer(const Address& to, Bytes request, bool put, void* memory, 
       owner.transfers.emplace_back(StraightTransfer{owner.sent + 1, MPI_REQUEST_NULL, false});
   const auto answered = [&transfer](Bytes /*reply*/) { transfer.answered = true; };
   try {
-    std::ranges::copy(request, Post(to, std::ssize(request), 0, answered));
+    CopyBytes(request, Post(to, std::ssize(request), 0, answered));
   } catch (...) {
     owner.transfers.pop_back();
     throw;
   }
-  if (!put) transfer.request = wire_.StartReceive(to.rank, Wire::kGetTag, memory, bytes);
+  if (!put) transfer.request = wire_.StartReceive(to.rank, kGetTag, memory, bytes);
   Push(to.rank, transfer.mark);
-  if (put) transfer.request = wire_.StartSend(to.rank, Wire::kPutTag, memory, bytes);
+  if (put) transfer.request = wire_.StartSend(to.rank, kPutTag, memory, bytes);
 }
 
 void Client::TestTransfers() {
@@ -145,7 +148,7 @@ uint64_t Client::StartCall(const Address& to, std::initializer_list<Bytes> parts
   int64_t bytes = 0;
   for (const Bytes part : parts) bytes += std::ssize(part);
   const auto fill = [&](std::byte* at) {
-    for (const Bytes part : parts) at = std::ranges::copy(part, at).out;
+    for (const Bytes part : parts) at = CopyBytes(part, at);
   };
   if (bytes <= frames().longest_payload()) {
     fill(Post(to, bytes, 0, std::move(receiver)));
@@ -196,6 +199,7 @@ void Client::NoteWaiting(int rank) {
 // An empty frame makes the owner try its parked requests, and is acknowledged after their replies.
 void Client::Settle() {
   std::vector<int> ranks;
+  ranks.reserve(expected_.size());
   for (const auto& [call, expected] : expected_) ranks.push_back(expected.rank);
   for (const int rank : ranks) {
     Flush(rank);

@@ -62,6 +62,8 @@ class Client {
   // Adds a request whose handler moves `bytes` straight from `memory`, for a `put`, or to it.
   void Transfer(const Address& to, Bytes request, bool put, void* memory, int64_t bytes);
 
+  // Whether a Post would not wait.
+  bool MaySend(int rank) { return MaySend(OwnerAt(rank)); }
   Mark mark(int rank);
   // Sends what has been posted, if nothing else is in flight.
   void SendIfIdle(int rank) { SendIfDue(OwnerAt(rank)); }

@@ -42,7 +42,7 @@ Endpoint& Endpoint::Of(TeamState& team) {
 
 Endpoint::Endpoint(const TeamState& root, Sizes sizes)
     : frames_(sizes.frame_bytes, sizes.kept_frames),
-      wire_(root.request_comm(), frames_),
+      wire_(root.comm(), frames_),
       server_(wire_, root.size(), root.options().buffer_bytes / 4),
       client_(wire_, root.size(), sizes.most_in_flight) {}
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <utility>
 
 #include "garray/base/internal/element.h"
@@ -13,6 +14,8 @@
 #include "garray/serve/internal/wire.h"
 #include "garray/team/internal/mpi_util.h"
 #include "garray/team/internal/responder.h"
+#include "garray/team/internal/tags.h"
+#include "garray/base/internal/memory.h"
 
 namespace garray::internal {
 
@@ -32,19 +35,31 @@ std::byte* IncomingRequest::Reply(int64_t bytes) {
 
 bool IncomingRequest::Reply(Bytes reply) {
   std::byte* const room = Reply(std::ssize(reply));
-  if (room != nullptr) std::ranges::copy(reply, room);
+  if (room != nullptr) CopyBytes(reply, room);
   return room != nullptr;
+}
+
+bool IncomingRequest::crowded() const {
+  return server_->wire_.long_reply_bytes() > server_->most_long_bytes_ / 2;
+}
+
+void IncomingRequest::ReplyRegardless(std::initializer_list<Bytes> parts) {
+  replied_ = true;
+  int64_t bytes = 0;
+  for (const Bytes part : parts) bytes += std::ssize(part);
+  std::byte* at = server_->AddReply(origin_, record_.call, bytes);
+  for (const Bytes part : parts) at = CopyBytes(part, at);
 }
 
 bool IncomingRequest::ReceivePut(void* memory, int64_t bytes) {
   if (put_ == MPI_REQUEST_NULL) {
-    put_ = server_->wire_.StartReceive(origin_, Wire::kPutTag, memory, bytes);
+    put_ = server_->wire_.StartReceive(origin_, kPutTag, memory, bytes);
   }
   return Test(put_);
 }
 
 void IncomingRequest::SendGet(const void* memory, int64_t bytes) {
-  server_->wire_.Adopt(server_->wire_.StartSend(origin_, Wire::kGetTag, memory, bytes));
+  server_->wire_.Adopt(server_->wire_.StartSend(origin_, kGetTag, memory, bytes));
 }
 
 void Server::Handle(int origin, const Frame& frame) {

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <list>
 #include <unordered_map>
 #include <utility>
@@ -32,6 +33,11 @@ class IncomingRequest {
   std::byte* Reply(int64_t bytes);
   // The same, filled. Returns whether there was room.
   bool Reply(Bytes reply);
+
+  // For a handler that learns the length of its reply only once it has acted. It may first ask
+  // whether too many long ones are on their way.
+  bool crowded() const;
+  void ReplyRegardless(std::initializer_list<Bytes> parts);
 
   // The owner's halves of Client::Transfer. The first returns whether the bytes have arrived.
   bool ReceivePut(void* memory, int64_t bytes);

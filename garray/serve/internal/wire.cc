@@ -12,6 +12,7 @@
 #include "absl/functional/function_ref.h"
 #include "garray/serve/internal/frame.h"
 #include "garray/team/internal/mpi_util.h"
+#include "garray/team/internal/tags.h"
 
 namespace garray::internal {
 

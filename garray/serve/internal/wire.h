@@ -9,6 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "garray/serve/internal/frame.h"
+#include "garray/team/internal/tags.h"
 
 namespace garray::internal {
 
@@ -17,18 +18,12 @@ inline bool (*holds_back_frames)(int source) = nullptr;
 
 // Moves frames between the ranks of a communicator, and never waits. The frames from one rank keep
 // their order, and a slow one holds up no other rank's. Every call needs the MpiLock.
+//
+// A request that outgrows a usual frame has kLongRequestTag, and its length goes ahead in its place
+// among the frames. An owner receives one at a time, so that the others stay in their origins'
+// memory. kPutTag and kGetTag are for elements that go straight between a block and a buffer.
 class Wire {
  public:
-  enum Tag : uint8_t {
-    kFrameTag,
-    // A request that outgrows a usual frame. Its length goes ahead in its place among the frames.
-    // An owner receives one at a time, so that the others stay in their origins' memory.
-    kLongRequestTag,
-    // Elements that go straight between a block and the caller's buffer.
-    kPutTag,
-    kGetTag,
-  };
-
   Wire(MPI_Comm comm, FramePool& frames) : comm_(comm), frames_(frames) {}
   Wire(const Wire&) = delete;
   Wire& operator=(const Wire&) = delete;

@@ -2,8 +2,11 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <map>
 #include <random>
 #include <utility>
@@ -14,6 +17,28 @@
 #include "garray/team/mpi_lock.h"
 
 namespace garray::internal {
+namespace {
+
+void PlanRoutes(const std::vector<std::array<int, 2>>& places, int own_rank, Topology& topology) {
+  std::map<std::array<int, 2>, std::vector<int>> nodes;
+  for (int rank = 0; rank < std::ssize(places); ++rank) nodes[places[rank]].push_back(rank);
+  if (nodes.size() == 1 || nodes.size() == places.size()) return;
+  const auto position =
+      std::ranges::lower_bound(topology.node_ranks, own_rank) - topology.node_ranks.begin();
+  // So that the ranks of many small nodes do not all take the first gateway of a large one.
+  const auto own_node = std::distance(nodes.begin(), nodes.find(topology.place));
+  topology.node_of.resize(places.size());
+  size_t largest = 0;
+  for (const auto& [place, ranks] : nodes) {
+    for (const int rank : ranks)
+      topology.node_of[rank] = static_cast<int>(topology.gateways.size());
+    topology.gateways.push_back(ranks[(position + own_node) % ranks.size()]);
+    largest = std::max(largest, ranks.size());
+  }
+  topology.most_peers = static_cast<int>(std::min(nodes.size() + largest, places.size()));
+}
+
+}  // namespace
 
 Topology Topology::Discover(MPI_Comm comm, int ranks_per_node) {
   const MpiLock lock;
@@ -40,6 +65,8 @@ Topology Topology::Restrict(MPI_Comm comm) const {
     if (places[rank] == place) topology.node_ranks.push_back(rank);
   }
   for (const auto& [host, ranks] : ranks_by_host) topology.has_lone_rank |= ranks == 1;
+  topology.most_peers = size;
+  if (size > most_unrouted_ranks) PlanRoutes(places, RankIn(comm), topology);
   return topology;
 }
 

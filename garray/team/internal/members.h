@@ -10,6 +10,9 @@
 
 namespace garray::internal {
 
+// The exchanges of a larger team go through the destination's node. Tests shrink it.
+inline int most_unrouted_ranks = 128;
+
 // Which ranks of a team share memory with this one. A host is a machine; a node is a host, or with
 // TeamOptions::ranks_per_node a part of one.
 struct Topology {
@@ -22,6 +25,14 @@ struct Topology {
   std::vector<int> host_ranks;  // Ascending.
   std::vector<int> node_ranks;  // Ascending.
   bool has_lone_rank = false;   // Some rank of the team is the only one on its host.
+
+  // How a team that routes its exchanges reaches another node: through one gateway there. A node's
+  // ranks take different gateways. Both lists are empty if the team does not route.
+  bool routes() const { return !gateways.empty(); }
+  std::vector<int> node_of;   // By rank.
+  std::vector<int> gateways;  // By node.
+  // The most ranks that any one sends to in an exchange.
+  int most_peers = 0;
 };
 
 // Who the ranks of a team are.

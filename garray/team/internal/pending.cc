@@ -4,22 +4,36 @@
 #include <cstddef>
 #include <utility>
 
+#include "garray/team/internal/function_scope.h"
 #include "garray/team/internal/team_state.h"
+#include "garray/team/internal/wait.h"
 #include "garray/team/mpi_lock.h"
 
 namespace garray::internal {
 namespace {
 
-std::array<Pending*, 2> first_dirty = {};  // By stage.
+std::array<Pending*, 3> first_dirty = {};  // By stage.
 
 }  // namespace
 
-bool Pending::Any() { return first_dirty[0] != nullptr || first_dirty[1] != nullptr; }
+bool Pending::Any() { return first_dirty != decltype(first_dirty){}; }
 
 void Pending::FlushTeam(const TeamState* team) {
-  const MpiLock lock;
-  FlushStage(team, Stage::kHeld);
-  FlushStage(team, Stage::kInFlight);
+  Pending* const& first_calls = first_dirty[static_cast<size_t>(Stage::kCalled)];
+  {
+    const MpiLock lock;
+    FlushStage(team, Stage::kHeld);
+    FlushStage(team, Stage::kInFlight);
+    if (first_calls == nullptr || InRemoteFunction()) return;
+  }
+  WaitForTransfer([&] {
+    const MpiLock lock;
+    bool answered = true;
+    for (Pending* calls = first_calls; calls != nullptr; calls = calls->next_) {
+      if (team == nullptr || calls->team_->IsWithin(*team)) answered &= calls->Test(kEveryRequest);
+    }
+    return answered;
+  });
 }
 
 void Pending::FlushStage(const TeamState* team, Stage stage) {

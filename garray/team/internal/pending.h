@@ -14,8 +14,11 @@ class Pending {
   // Names the operations that one Request tracks here. 0 is for those with no request.
   using RequestId = uint64_t;
 
-  // Where the operations are: held back by checked mode, or in flight in MPI.
-  enum class Stage : uint8_t { kHeld, kInFlight };
+  // Where the operations are: held back by checked mode, or in flight in MPI. Or they are remote
+  // calls, which are not waited for under any lock, since their functions may want it.
+  enum class Stage : uint8_t { kHeld, kInFlight, kCalled };
+  // For Test, in the last stage.
+  static constexpr RequestId kEveryRequest = ~RequestId{0};
 
   Pending(const Pending&) = delete;
   Pending& operator=(const Pending&) = delete;
@@ -29,7 +32,7 @@ class Pending {
   static bool Any();
   // Flushes the windows of `team` and its sub-teams, or of every team if it is null.
   static void FlushTeam(const TeamState* team);
-  // The same for one stage. It needs the MpiLock.
+  // The same for one of the first two stages. It needs the MpiLock.
   static void FlushStage(const TeamState* team, Stage stage);
 
  protected:

@@ -52,7 +52,7 @@ void Poller::StartThread() {
 
 constinit thread_local int reads_until_look = 1;
 
-void ServeBetweenReads(const TeamState& team) {
+void ServeBetweenReads(const TeamState* team) {
   using Timer = std::chrono::steady_clock;
   constexpr Timer::duration kInterval = std::chrono::microseconds(100);
   constexpr int64_t kMostReads = 512;  // Enough to hide the cost of the clock.
@@ -66,9 +66,9 @@ void ServeBetweenReads(const TeamState& team) {
                               kMostReads);
   reads_until_look = static_cast<int>(reads);
   looked = now;
-  if (now - served < kInterval || multi_node_teams == 0) return;
+  if (now - served < kInterval || (multi_node_teams == 0 && !IsServing())) return;
   served = now;
-  IfMpiLockIsFree([&] { team.Progress(); });
+  if (team != nullptr) IfMpiLockIsFree([&] { team->Progress(); });
 }
 
 }  // namespace garray::internal

@@ -10,6 +10,8 @@
 #include <thread>
 #include <vector>
 
+#include "garray/team/internal/function_scope.h"
+#include "garray/team/internal/read_pacer.h"
 #include "garray/team/mpi_lock.h"
 
 namespace garray::internal {
@@ -27,7 +29,6 @@ Serving& ProcessServing() {
   return *serving;
 }
 
-constinit std::atomic<bool> has_responders = false;
 // Set by each poll that is not the standby thread's.
 constinit std::atomic<bool> program_has_polled = false;
 constinit thread_local bool answering = false;
@@ -35,7 +36,8 @@ constinit thread_local bool answering = false;
 bool PollResponders() {
   bool found = false;
   IfMpiLockIsFree([&found] {
-    if (answering) return;  // A request is being applied, by code that serves now and then.
+    // A request is being applied, by code that serves now and then.
+    if (answering || InRemoteFunction()) return;
     answering = true;
     for (Responder* responder : ProcessServing().responders) found |= responder->Serve();
     answering = false;
@@ -82,6 +84,8 @@ void StandBy(const std::stop_token& stop) {
 }
 
 }  // namespace
+
+constinit std::atomic<bool> has_responders = false;
 
 void StartServing(Responder& responder) {
   Serving& serving = ProcessServing();

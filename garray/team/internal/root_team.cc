@@ -131,17 +131,17 @@ absl::Status AwaitMembers(MPI_Comm comm, const std::vector<int>& members, int wo
       [&] { return Test(request); });
 }
 
-absl::Status CheckNeeds(const TeamOptions& options, int ranks) {
+absl::Status CheckNeeds(const TeamOptions& options, const TeamState& team) {
   int provided = 0;
   MPI_Query_thread(&provided);
   if ((options.threads || options.progress_thread) && provided < MPI_THREAD_SERIALIZED) {
     return absl::FailedPreconditionError(
         "a team with threads needs MPI_Init_thread with MPI_THREAD_SERIALIZED");
   }
-  const int64_t least = int64_t{1024} * std::max(ranks, 64);
+  const int64_t least = int64_t{1024} * std::max(team.topology().most_peers, 64);
   if (options.buffer_bytes >= least) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat("TeamOptions::buffer_bytes is ",
-                                                 options.buffer_bytes, ", and ", ranks,
+                                                 options.buffer_bytes, ", and ", team.size(),
                                                  " ranks need at least ", least));
 }
 
@@ -239,7 +239,7 @@ absl::StatusOr<Team> MakeRootTeam(MPI_Comm comm, const TeamOptions& options) {
   const auto state = std::make_shared<TeamState>(
       own_comm, Topology::Discover(own_comm, chosen.ranks_per_node), chosen);
   if (HasOutsiders(members)) state->MarkOpenEnded();
-  own.Update(CheckNeeds(chosen, state->size()));
+  own.Update(CheckNeeds(chosen, *state));
   absl::Status verdict = state->Agree("the creation of a team", Describe(chosen), own);
   if (!verdict.ok()) {
     state->Free();

@@ -16,6 +16,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "garray/base/internal/memory.h"
+#include "garray/base/status_macros.h"
 
 namespace garray::internal {
 namespace {
@@ -33,6 +34,14 @@ absl::Status SystemError(const char* action, int64_t bytes, int error) {
   return absl::ResourceExhaustedError(absl::StrCat(
       "cannot ", action, " ", FormatBytes(bytes), " on ", HostName(), ": ",
       std::generic_category().message(error), error == EMFILE ? ": raise `ulimit -n`" : ""));
+}
+
+absl::Status CheckFileSize(int64_t bytes) {
+  if (bytes <= FileSizeLimit()) return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      absl::StrCat("needs ", FormatBytes(bytes), " of shared memory on ", HostName(),
+                   ", which is a file, and the file size limit is ", FormatBytes(FileSizeLimit()),
+                   ": raise `ulimit -f`, or set GARRAY_RANKS_PER_NODE=1"));
 }
 
 // Reserves `bytes` of addresses, a whole number of pages, where huge pages can back them.
@@ -67,12 +76,7 @@ absl::Status Segment::CheckAddressRoom(int64_t bytes) {
 }
 
 absl::Status Segment::MapShared(int64_t bytes, Address& address) {
-  if (bytes > FileSizeLimit()) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("needs ", FormatBytes(bytes), " of shared memory on ", HostName(),
-                     ", which is a file, and the file size limit is ", FormatBytes(FileSizeLimit()),
-                     ": raise `ulimit -f`, or set GARRAY_RANKS_PER_NODE=1"));
-  }
+  GARRAY_RETURN_IF_ERROR(CheckFileSize(bytes));
   file_ = open("/dev/shm", O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
   struct stat file = {};
   if (file_ < 0 || ftruncate(file_, bytes) != 0 || fstat(file_, &file) != 0) {
@@ -97,14 +101,32 @@ absl::Status Segment::Attach(int64_t bytes, const Address& address) {
                    ": start a host's ranks in one container, or set GARRAY_RANKS_PER_NODE=1"));
 }
 
+absl::Status Segment::MapPart(const Segment& whole, int64_t offset, int64_t bytes) {
+  if (whole.file_ < 0) return MapPrivate(bytes);
+  GARRAY_RETURN_IF_ERROR(CheckFileSize(offset + bytes));
+  file_ = fcntl(whole.file_, F_DUPFD_CLOEXEC, 0);
+  offset_ = offset;
+  // Not ftruncate, which would cut off what another process has just added.
+  while (file_ < 0 || fallocate(file_, 0, offset + bytes - 1, 1) != 0) {
+    if (errno != EINTR) return SystemError("lengthen a file in /dev/shm by", bytes, errno);
+  }
+  return Map(bytes);
+}
+
+void Segment::Discard() const {
+  if (data_ != nullptr) madvise(data_, bytes_, shared_ ? MADV_REMOVE : MADV_DONTNEED);
+}
+
 absl::Status Segment::Map(int64_t bytes) {
   bytes = RoundUp(std::max<int64_t>(bytes, 1), sysconf(_SC_PAGESIZE));
   void* address = ReserveAddresses(bytes);
   if (address == MAP_FAILED) return SystemError("map", bytes, errno);
   data_ = static_cast<std::byte*>(address);
   bytes_ = bytes;
-  const int sharing = file_ >= 0 ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS;
-  if (mmap(data_, bytes, PROT_READ | PROT_WRITE, sharing | MAP_FIXED, file_, 0) == MAP_FAILED) {
+  shared_ = file_ >= 0;
+  const int sharing = shared_ ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS;
+  if (mmap(data_, bytes, PROT_READ | PROT_WRITE, sharing | MAP_FIXED, file_, offset_) ==
+      MAP_FAILED) {
     return SystemError("map", bytes, errno);
   }
   // Huge pages make random access several times faster. The kernel is free to decline them.
@@ -120,12 +142,13 @@ absl::Status Segment::Populate(int64_t begin, int64_t end) {
   // Shared memory gets huge pages only on request, and only where one small page exists.
   for (int64_t at = RoundUp(begin, kHugePage); at < end && at + kHugePage <= bytes_;
        at += kHugePage) {
-    if (fallocate(file_, 0, at, 1) != 0 || madvise(data_ + at, kHugePage, kCollapse) != 0) break;
+    if (fallocate(file_, 0, offset_ + at, 1) != 0 || madvise(data_ + at, kHugePage, kCollapse) != 0)
+      break;
   }
   // In steps, since a signal undoes all of a call.
   for (int64_t at = begin; at < end;) {
     const int64_t step = std::min(kHugePage, end - at);
-    if (fallocate(file_, 0, at, step) == 0) {
+    if (fallocate(file_, 0, offset_ + at, step) == 0) {
       at += step;
     } else if (errno != EINTR) {
       return SystemError("fill shared memory (/dev/shm) with", bytes_, errno);

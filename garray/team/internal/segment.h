@@ -36,6 +36,13 @@ class Segment {
   absl::Status MapShared(int64_t bytes, Address& address);
   absl::Status Attach(int64_t bytes, const Address& address);
 
+  // Maps `bytes` from `offset`, a multiple of kPartAlignment, of the file that `whole` keeps open,
+  // and lengthens that if need be. If `whole` is private, so is this.
+  static constexpr int64_t kPartAlignment = int64_t{2} << 20;
+  absl::Status MapPart(const Segment& whole, int64_t offset, int64_t bytes);
+  // Gives back the pages, for all who map them. They read as zeros afterwards.
+  void Discard() const;
+
   // Backs bytes [begin, end) with pages near this core, so that touching them cannot fail.
   absl::Status Populate(int64_t begin, int64_t end);
 
@@ -51,8 +58,10 @@ class Segment {
 
   std::byte* data_ = nullptr;
   int64_t bytes_ = 0;
+  bool shared_ = false;
 
   int file_ = -1;
+  int64_t offset_ = 0;  // In the file.
 };
 
 }  // namespace garray::internal

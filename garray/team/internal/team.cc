@@ -22,6 +22,7 @@
 #include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/pending.h"
+#include "garray/team/internal/responder.h"
 #include "garray/team/internal/segment.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/team_options.h"
@@ -51,7 +52,9 @@ std::span<const int> Team::node_ranks() const { return state_->topology().node_r
 absl::Status Team::Sync() const { return internal::SyncAndAgree(*state_, "Team::Sync"); }
 
 void Team::FlushAll() const {
-  if (!state_->one_node() || options().check) internal::Pending::FlushTeam(&*state_);
+  if (!state_->one_node() || options().check || internal::IsServing()) {
+    internal::Pending::FlushTeam(&*state_);
+  }
   std::atomic_thread_fence(std::memory_order_acq_rel);
 }
 

@@ -9,7 +9,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "garray/base/internal/log.h"
+#include "garray/base/status_macros.h"
 #include "garray/team/internal/clock.h"
+#include "garray/team/internal/function_scope.h"
 #include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/members.h"
 #include "garray/team/internal/mpi_faults.h"
@@ -54,12 +56,7 @@ TeamState::TeamState(MPI_Comm comm, Topology topology, const TeamOptions& option
   if (options.threads) MarkOpenEnded();
   // Arguments are checked before they reach MPI, so an MPI error means that the job is broken.
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
-  if (parent != nullptr) {
-    ranks_in_root_ = TranslateRanks(comm, root().comm());
-  } else if (!one_node() && transport_ != Transport::kRma) {
-    MPI_Comm_dup(comm, &request_comm_);
-    CountContexts(1);
-  }
+  if (parent != nullptr) ranks_in_root_ = TranslateRanks(comm, root().comm());
   LogDebug(absl::StrCat("new team: rank ", rank(), " of ", size(), ", with ",
                         members_.topology.node_ranks.size(), " on this node"));
 }
@@ -81,6 +78,7 @@ void TeamState::MarkOpenEnded() {
 
 absl::Status TeamState::Agree(absl::string_view operation, absl::string_view arguments,
                               const absl::Status& own) {
+  GARRAY_RETURN_IF_ERROR(CheckOutsideRemoteFunction());
   if (exchanging_ && agreement_.open()) return InsideExchange(operation);
   const Vote vote = {.operation = operation,
                      .arguments = arguments,
@@ -98,6 +96,7 @@ absl::Status TeamState::Agree(absl::string_view operation, absl::string_view arg
 }
 
 absl::Status TeamState::Close(absl::string_view operation, const absl::Status& own) {
+  GARRAY_RETURN_IF_ERROR(CheckOutsideRemoteFunction());
   if (exchanges_within_ > 0) return InsideExchange(operation);
   {
     const MpiLock lock;
@@ -138,10 +137,6 @@ void TeamState::Free() {
   resources_.FreeAll();
   poller_.Free();
   responder_ = nullptr;
-  if (request_comm_ != MPI_COMM_NULL) {
-    MPI_Comm_free(&request_comm_);
-    CountContexts(-1);
-  }
   MPI_Comm_free(&members_.comm);
   CountContexts(-1);
   if (open_ended_) CountOpenEndedTeams(-1);

@@ -57,9 +57,7 @@ class TeamState final : public Resource {
   // means of serving requests.
   TeamState& root() { return parent_ != nullptr ? parent_->root() : *this; }
   int RankInRoot(int rank) const { return parent_ != nullptr ? ranks_in_root_[rank] : rank; }
-  // Of a root: a communicator for requests, or MPI_COMM_NULL if it will never serve any.
-  MPI_Comm request_comm() const { return request_comm_; }
-  // Of a root: null until its first served window sets it.
+  // Of a root: null until its first object that answers requests sets it.
   std::unique_ptr<Responder>& responder() { return responder_; }
 
   // TeamOptions::transport, until the team's first window has settled kAuto.
@@ -106,7 +104,6 @@ class TeamState final : public Resource {
 
   Transport transport_;
   std::vector<int> ranks_in_root_;
-  MPI_Comm request_comm_ = MPI_COMM_NULL;
   std::unique_ptr<Responder> responder_;
 
   int64_t serial_ = 0;

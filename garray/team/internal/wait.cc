@@ -16,6 +16,7 @@
 #include "garray/team/internal/collective.h"
 #include "garray/team/internal/deadlock.h"
 #include "garray/team/internal/deadlock_detector.h"
+#include "garray/team/internal/function_scope.h"
 #include "garray/team/internal/meeting.h"
 #include "garray/team/internal/responder.h"
 #include "garray/team/internal/team_state.h"
@@ -64,7 +65,9 @@ class LongWait {
     }
     DeadlockDetector* detector = DeadlockDetector::OfProcess();
     const bool closing = detector != nullptr && detector->closing();
-    if (!closing && (wait_.open_ended || open_ended_teams > 0)) detector = nullptr;
+    if (!closing &&
+        (wait_.open_ended || open_ended_teams > 0 || IsAnswering() || InRemoteFunction()))
+      detector = nullptr;
     if ((checked || detector == nullptr) && now - start_ >= log_seconds_) Log();
     if (detector != nullptr && (closing || now - start_ >= patience_seconds)) {
       deadlock_.Update(detector->Advance(stall_, [this] { return MakeReport(); }));
@@ -116,6 +119,7 @@ absl::Status Loop(const Wait* wait, bool answers_requests, absl::FunctionRef<boo
   std::optional<LongWait> long_wait;
   for (int64_t polls = 0; !done(); ++polls) {
     const bool spinning = polls < kSpins;
+    if (wait != nullptr && wait->delivers) ForbidInRemoteFunction();
     if (answers_requests) ServeRequests();
     if (wait != nullptr && wait->delivers && ServeServices() && long_wait) long_wait->Restart();
     if (wait != nullptr && !spinning) {
@@ -146,6 +150,7 @@ void WaitForSpinLock(absl::FunctionRef<bool()> done) {
 }
 
 void ServeOnce(const TeamState& team) {
+  if (InRemoteFunction()) return;
   FlushProcess();
   ServeServices();
   team.Progress();

@@ -25,6 +25,7 @@ enum class Takes : uint8_t { kNumbers, kOrdered, kFloating };
 
 template <Takes kTakes, class T>
 inline constexpr bool kTaken =
+    // NOLINTNEXTLINE(google-readability-casting): it takes the template argument for a cast.
     !(kTakes == Takes::kOrdered && Complex<T>) && !(kTakes == Takes::kFloating && Integer<T>);
 
 // Checks the run-time types of an algorithm's arguments, and then calls its typed form.

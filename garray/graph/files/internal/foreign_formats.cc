@@ -76,41 +76,6 @@ const char* FormatOfExtension(const std::string& extension) {
 
 }  // namespace
 
-const char* ForeignBinaryFormat(std::string_view start) {
-  using std::string_view_literals::operator""sv;
-  constexpr struct {
-    size_t offset;
-    std::string_view magic;
-    const char* name;
-  } kFormats[] = {
-      {0, "PK\3\4", "a zip archive or a spreadsheet"},
-      {0, "\xD0\xCF\x11\xE0", "an Excel spreadsheet or another Office document"},
-      {0, "7z\xBC\xAF", "a 7z archive"},
-      {0, "Rar!\x1A", "a RAR archive"},
-      {257, "ustar\0"sv, "a tar archive"},
-      {257, "ustar  \0"sv, "a tar archive"},
-      {4, "1AY&SY", "compressed with bzip2"},
-      {0, "\3757zXZ\0"sv, "compressed with xz"},
-      {0, "\x28\xB5\x2F\xFD", "compressed with zstd"},
-      {0, "\x04\x22\x4D\x18", "compressed with lz4"},
-      {0, "\x1F\x9D", "compressed with Unix's compress"},
-      {0, "\x1F\x8B", "compressed with gzip twice"},
-      {0, "PAR1\x15", "a Parquet file"},
-      {0, "ARROW1\0"sv, "an Arrow or Feather file"},
-      {0, "\x93NUMPY", "a NumPy array"},
-      {0, "\x80\x04\x95", "a Python pickle"},
-      {0, "\x80\x05\x95", "a Python pickle"},
-      {0, "\x89HDF", "an HDF5 file"},
-      {10, " MAT-file", "a MATLAB file"},
-      {0, "SQLite format 3\0"sv, "an SQLite database"},
-      {0, "\xE2\x9B\xBE gt", "in graph-tool's format"},
-  };
-  for (const auto& [offset, magic, name] : kFormats) {
-    if (offset < start.size() && start.substr(offset).starts_with(magic)) return name;
-  }
-  return nullptr;
-}
-
 const char* ForeignTextFormat(const std::string& path, std::string_view start) {
   const char* const format = FormatOfText(start);
   return format != nullptr ? format : FormatOfExtension(Extension(path));

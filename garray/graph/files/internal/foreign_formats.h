@@ -7,8 +7,7 @@
 
 namespace garray::graph_internal {
 
-// Each returns what a file that begins with `start` is, in words that follow "is", or null.
-const char* ForeignBinaryFormat(std::string_view start);
+// Returns what a file that begins with `start` is, in words that follow "is", or null.
 const char* ForeignTextFormat(const std::string& path, std::string_view start);
 
 }  // namespace garray::graph_internal

@@ -5,7 +5,6 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "garray/graph/files/internal/byte_source.h"
 #include "garray/graph/files/internal/columns.h"
 #include "garray/graph/files/internal/foreign_formats.h"
 #include "garray/graph/files/internal/names.h"
@@ -58,21 +57,21 @@ std::string Quote(std::string_view line) {
 
 absl::StatusOr<GraphFile> GraphFile::Open(const std::string& path, const ReadGraphOptions& options,
                                           Contents contents) {
-  const auto source = ByteSource::Open(path);
-  if (!source.ok()) return source.status();
   GraphFile file(path, options);
-  if (const char* format = ForeignTextFormat(path, (*source)->Peek());
+  file.format_ = options.format.value_or(FormatOfName(path));
+  file.parser_ =
+      contents == Contents::kVertices ? VertexListParser() : ParserOf(file.format_, options);
+  absl::StatusOr<LineReader> reader = LineReader::Open(path, file.header().max_line);
+  if (!reader.ok()) return reader.status();
+  if (const char* format = ForeignTextFormat(path, reader->Peek());
       format != nullptr && !options.format && !options.header_lines) {
     return absl::InvalidArgumentError(absl::StrCat(
         path, " is ", format, ", which garray does not read; export the graph as an ",
         "edge list or in Matrix Market format, or if it is one, say so with --format"));
   }
-  file.seekable_ = (*source)->seekable();
-  file.file_size_ = (*source)->file_size();
-  file.format_ = options.format.value_or(FormatOfName(path));
-  file.parser_ =
-      contents == Contents::kVertices ? VertexListParser() : ParserOf(file.format_, options);
-  absl::Status status = file.ReadHeader(**source, contents);
+  file.seekable_ = reader->seekable();
+  file.file_size_ = reader->file_size();
+  absl::Status status = file.ReadHeader(*reader, contents);
   // Only now is the format known.
   if (const char* cause = RefuseOptions(file.format_, options)) {
     return absl::InvalidArgumentError(absl::StrCat(path, ": ", cause));
@@ -81,8 +80,7 @@ absl::StatusOr<GraphFile> GraphFile::Open(const std::string& path, const ReadGra
   return file;
 }
 
-absl::Status GraphFile::ReadHeader(ByteSource& source, Contents contents) {
-  LineReader reader(source, header().max_line);
+absl::Status GraphFile::ReadHeader(LineReader& reader, Contents contents) {
   bool blank = true;
   for (std::string_view chunk; !(chunk = reader.Next()).empty();) {
     for (Fields line(chunk, {}, reader.offset()); line.NextLine();) {
@@ -115,12 +113,12 @@ absl::Status GraphFile::ReadHeader(ByteSource& source, Contents contents) {
 
 Fault GraphFile::ForEachChunk(FileShare share, bool report_progress, ChunkVisitor visit) const {
   constexpr int64_t kChunksPerReport = 64;
-  const auto opened = ByteSource::Open(path_);
+  absl::StatusOr<LineReader> opened = LineReader::Open(path_, header().max_line);
   if (!opened.ok()) return {0, std::string(opened.status().message()), opened.status().code()};
-  ByteSource& source = **opened;
+  LineReader& reader = *opened;
   const int64_t bytes = (file_size_ - body_ + share.count - 1) / share.count;
   const int64_t begin = seekable_ ? body_ + bytes * share.index : body_;
-  LineReader reader(source, header().max_line, begin, seekable_ ? begin + bytes : kNowhere);
+  reader.Confine(begin, seekable_ ? begin + bytes : kNowhere);
   report_progress = report_progress && options_.progress;
 
   Fault fault;
@@ -131,14 +129,13 @@ Fault GraphFile::ForEachChunk(FileShare share, bool report_progress, ChunkVisito
     // A damaged gzip file gives bad lines before its checksum shows the true cause, so read on.
     if (fault && seekable_) return fault;
     if (report_progress && turn % kChunksPerReport == 0) {
-      const int64_t done = seekable_ ? reader.offset() - begin : source.file_offset();
+      const int64_t done = seekable_ ? reader.offset() - begin : reader.file_offset();
       options_.progress(static_cast<double>(done) /
                         static_cast<double>(seekable_ ? bytes : file_size_));
     }
   }
   if (report_progress) options_.progress(1);
-  return !fault || (reader.fault() && reader.fault().cause == source.damage()) ? reader.fault()
-                                                                               : fault;
+  return !fault || reader.damaged() ? reader.fault() : fault;
 }
 
 int64_t GraphFile::CountLines(FileShare share) const {
@@ -195,9 +192,10 @@ Fault GraphFile::FindEdgeAt(std::span<const int64_t> ids, const std::string& cau
 }
 
 absl::Status GraphFile::Explain(const Fault& fault) const {
-  const auto source = ByteSource::Open(path_);
-  if (!source.ok()) return source.status();
-  LineReader reader(**source, header().max_line, 0, fault.offset + 1);
+  absl::StatusOr<LineReader> opened = LineReader::Open(path_, header().max_line);
+  if (!opened.ok()) return opened.status();
+  LineReader& reader = *opened;
+  reader.Confine(0, fault.offset + 1);
   int64_t number = 0;
   std::string quote;
   for (std::string_view chunk; !(chunk = reader.Next()).empty();) {

@@ -16,9 +16,9 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "garray/graph/files/internal/line_reader.h"
 #include "garray/graph/files/internal/parser.h"
 #include "garray/graph/files/options.h"
+#include "garray/text/line_reader.h"
 
 namespace garray::graph_internal {
 
@@ -67,7 +67,7 @@ class GraphFile {
   GraphFile(std::string path, ReadGraphOptions options)
       : path_(std::move(path)), options_(std::move(options)) {}
 
-  absl::Status ReadHeader(ByteSource& source, Contents contents);
+  absl::Status ReadHeader(LineReader& reader, Contents contents);
   Fault ForEachChunk(FileShare share, bool report_progress, ChunkVisitor visit) const;
   Fields FieldsOf(std::string_view lines, int64_t offset) const {
     return Fields(lines, {options_.refuse_negative_weights, header().tabs, header().separator},

@@ -11,10 +11,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "garray/graph/files/internal/fields.h"
-#include "garray/graph/files/internal/line_reader.h"
 #include "garray/graph/files/options.h"
+#include "garray/text/line_reader.h"
 
 namespace garray::graph_internal {
+
+using Fault = LineReader::Fault;
+inline constexpr int64_t kNowhere = LineReader::kNowhere;
 
 inline constexpr double kNoWeight = std::numeric_limits<double>::quiet_NaN();
 inline constexpr int64_t kNoTarget = -1;  // Of a FileEdge that only says that its source exists.

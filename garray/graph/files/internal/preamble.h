@@ -10,8 +10,8 @@
 
 #include "garray/graph/files/internal/columns.h"
 #include "garray/graph/files/internal/fields.h"
-#include "garray/graph/files/internal/line_reader.h"
 #include "garray/graph/files/options.h"
+#include "garray/text/line_reader.h"
 
 namespace garray::graph_internal {
 

@@ -1,4 +1,4 @@
-#include "garray/graph/files/internal/byte_source.h"
+#include "garray/text/internal/byte_source.h"
 
 #include <iconv.h>
 #include <zlib.h>
@@ -12,16 +12,51 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "garray/graph/files/internal/foreign_formats.h"
 
-namespace garray::graph_internal {
+namespace garray::internal {
 namespace {
 
 constexpr size_t kLongestCharacter = 4;  // In bytes, in UTF-8 and in UTF-16.
 
-class File final : public ByteSource {
+// What a file that begins with `start` is, in words that follow "is", or null if it may be text.
+const char* ForeignBinaryFormat(std::string_view start) {
+  using std::string_view_literals::operator""sv;
+  constexpr struct {
+    size_t offset;
+    std::string_view magic;
+    const char* name;
+  } kFormats[] = {
+      {0, "PK\3\4", "a zip archive or a spreadsheet"},
+      {0, "\xD0\xCF\x11\xE0", "an Excel spreadsheet or another Office document"},
+      {0, "7z\xBC\xAF", "a 7z archive"},
+      {0, "Rar!\x1A", "a RAR archive"},
+      {257, "ustar\0"sv, "a tar archive"},
+      {257, "ustar  \0"sv, "a tar archive"},
+      {4, "1AY&SY", "compressed with bzip2"},
+      {0, "\3757zXZ\0"sv, "compressed with xz"},
+      {0, "\x28\xB5\x2F\xFD", "compressed with zstd"},
+      {0, "\x04\x22\x4D\x18", "compressed with lz4"},
+      {0, "\x1F\x9D", "compressed with Unix's compress"},
+      {0, "\x1F\x8B", "compressed with gzip twice"},
+      {0, "PAR1\x15", "a Parquet file"},
+      {0, "ARROW1\0"sv, "an Arrow or Feather file"},
+      {0, "\x93NUMPY", "a NumPy array"},
+      {0, "\x80\x04\x95", "a Python pickle"},
+      {0, "\x80\x05\x95", "a Python pickle"},
+      {0, "\x89HDF", "an HDF5 file"},
+      {10, " MAT-file", "a MATLAB file"},
+      {0, "SQLite format 3\0"sv, "an SQLite database"},
+      {0, "\xE2\x9B\xBE gt", "in graph-tool's format"},
+  };
+  for (const auto& [offset, magic, name] : kFormats) {
+    if (offset < start.size() && start.substr(offset).starts_with(magic)) return name;
+  }
+  return nullptr;
+}
+
+class TextOfFile final : public ByteSource {
  public:
-  File(std::ifstream file, int64_t size) : ByteSource(nullptr), file_(std::move(file)) {
+  TextOfFile(std::ifstream file, int64_t size) : ByteSource(nullptr), file_(std::move(file)) {
     file_size_ = size;
   }
 
@@ -134,13 +169,13 @@ absl::StatusOr<std::unique_ptr<ByteSource>> ByteSource::Open(const std::string& 
   std::ifstream file(path, std::ios::binary);
   if (!file) return absl::ErrnoToStatus(errno, absl::StrCat("cannot read ", path));
 
-  std::unique_ptr<ByteSource> source = std::make_unique<File>(std::move(file), size);
+  std::unique_ptr<ByteSource> source = std::make_unique<TextOfFile>(std::move(file), size);
   if (source->Peek().starts_with("\x1F\x8B")) source = std::make_unique<Gzip>(std::move(source));
   const std::string_view start = source->Peek();
   if (const char* format = ForeignBinaryFormat(start)) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        path, " is ", format,
-        ", which garray does not read; extract or export the graph as plain text or gzip"));
+    return absl::InvalidArgumentError(
+        absl::StrCat(path, " is ", format,
+                     ", which garray does not read; extract or export it as plain text or gzip"));
   }
   if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
     source = std::make_unique<Utf16>(std::move(source));
@@ -165,4 +200,4 @@ void ByteSource::SkipTo(int64_t offset) {
   }
 }
 
-}  // namespace garray::graph_internal
+}  // namespace garray::internal

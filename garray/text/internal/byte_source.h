@@ -1,6 +1,6 @@
 // The text of a file as a stream of bytes: unpacked if it is gzip, and UTF-8 if it is UTF-16.
-#ifndef GARRAY_GRAPH_FILES_INTERNAL_BYTE_SOURCE_H_
-#define GARRAY_GRAPH_FILES_INTERNAL_BYTE_SOURCE_H_
+#ifndef GARRAY_TEXT_INTERNAL_BYTE_SOURCE_H_
+#define GARRAY_TEXT_INTERNAL_BYTE_SOURCE_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -13,7 +13,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace garray::graph_internal {
+namespace garray::internal {
 
 class ByteSource {
  public:
@@ -55,6 +55,6 @@ class ByteSource {
   std::vector<char> block_ = std::vector<char>(kBlockSize);
 };
 
-}  // namespace garray::graph_internal
+}  // namespace garray::internal
 
-#endif  // GARRAY_GRAPH_FILES_INTERNAL_BYTE_SOURCE_H_
+#endif  // GARRAY_TEXT_INTERNAL_BYTE_SOURCE_H_
