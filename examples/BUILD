@@ -117,15 +117,27 @@ garray_binary(
     "kvstore": ["//garray/io"],
     "stencil": ["//garray/io"],
     "tasks": [],
+    "toposort": [],
     "transpose": [],
-    "wordcount": [],
+    "wordcount": ["//garray/text"],
 }.items()]
 
-sh_test(
-    name = "wordcount_test",
-    srcs = ["wordcount_test.sh"],
+garray_binary(
+    name = "kmers",
+    srcs = ["kmers.cc"] + glob(["kmer_parts/*"]),
+    deps = [
+        ":command_line",
+        "//garray",
+        "//garray/text",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+[sh_test(
+    name = example + "_test",
+    srcs = [example + "_test.sh"],
     data = [
-        ":wordcount",
+        ":" + example,
         "//tools:launchers",
     ],
     tags = [
@@ -134,7 +146,10 @@ sh_test(
         "hosts",
         "mpi",
     ],
-)
+) for example in [
+    "kmers",
+    "wordcount",
+]]
 
 # Examples that check their own results. The sizes leave uneven shares, batches and tiles.
 [sh_test(
@@ -161,6 +176,8 @@ sh_test(
     "stencil": "stencil --size=37 --steps=25",
     "stencil_tiny": "stencil --size=2 --steps=3",
     "tasks": "tasks --order=50 --tile=16",
+    "toposort": "toposort --rows=3001",
+    "toposort_tiny": "toposort --rows=2",
     "transpose_fence": "transpose --order=50 --tile=7 --completion=fence",
     "transpose_flush": "transpose --order=50 --tile=7 --completion=flush",
     "transpose_flush_all": "transpose --order=50 --tile=7 --completion=flush-all --puts=4",

@@ -4,9 +4,9 @@
 //   mpirun -n 4 bazel-bin/examples/kvstore [--records=N] [--operations=N] [--mix=A]
 //       [--keys=uniform] [--batch=N] [--save=FILE] [--load=FILE]
 //
-// Every operation is one one-sided call; with --batch, the reads among so many are one. A value's
-// 100 bytes follow from its key and a stamp at its start, so a reader can tell if it got half a
-// value or another key's.
+// Every operation is one one-sided call; with --batch, the reads among so many are one, and the
+// updates another. A value's 100 bytes follow from its key and a stamp at its start, so a reader
+// can tell if it got half a value or another key's.
 
 #include <algorithm>
 #include <array>
@@ -20,6 +20,7 @@
 #include <optional>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -151,16 +152,26 @@ absl::Status Operate(Store& store, int64_t key, std::optional<uint32_t> stamp,
   return WrongRecord(key);
 }
 
-// Each read waits for the whole batch.
-absl::Status ReadBatch(const Store& store, std::vector<int64_t>& keys, Latencies& latencies) {
-  std::vector<std::optional<Value>> found(keys.size());
+struct Batch {
+  std::vector<int64_t> reads;
+  std::vector<int64_t> updates;
+  std::vector<Value> values;
+};
+
+// Each operation waits for the whole batch.
+absl::Status RunBatch(Store& store, const Batch& batch, Latencies& latencies) {
+  std::vector<std::optional<Value>> found(batch.reads.size());
+  std::vector<garray::KeyOutcome> outcomes(batch.updates.size());
   const auto start = Clock::now();
-  GARRAY_RETURN_IF_ERROR(store.Find(keys, found));
-  latencies.Add(Clock::now() - start, std::ssize(keys));
-  for (size_t i = 0; i < keys.size(); ++i) {
-    if (!IsRight(keys[i], found[i])) return WrongRecord(keys[i]);
+  GARRAY_RETURN_IF_ERROR(store.InsertOrAssignEach(batch.updates, batch.values, outcomes));
+  GARRAY_RETURN_IF_ERROR(store.Find(batch.reads, found));
+  latencies.Add(Clock::now() - start, std::ssize(found) + std::ssize(outcomes));
+  for (size_t i = 0; i < found.size(); ++i) {
+    if (!IsRight(batch.reads[i], found[i])) return WrongRecord(batch.reads[i]);
   }
-  keys.clear();
+  for (size_t i = 0; i < outcomes.size(); ++i) {
+    if (outcomes[i] != garray::KeyOutcome::kWasPresent) return WrongRecord(batch.updates[i]);
+  }
   return absl::OkStatus();
 }
 
@@ -171,7 +182,7 @@ absl::Status RunMix(Store& store, const Flags& flags, const std::string& mix, do
   std::uniform_int_distribution<int64_t> any_key(0, flags.records - 1);
   const Zipfian zipfian(flags.records);
   const bool skewed = flags.keys == "zipfian";
-  std::vector<int64_t> reads;
+  Batch batch;
   Latencies latencies;
   absl::Status status;
   GARRAY_RETURN_IF_ERROR(team.Sync());
@@ -180,14 +191,19 @@ absl::Status RunMix(Store& store, const Flags& flags, const std::string& mix, do
     const int64_t key = skewed ? zipfian(uniform(random)) : any_key(random);
     const auto stamp = static_cast<uint32_t>(i + 1);
     const bool updating = uniform(random) < updates;
-    if (updating || flags.batch == 1) {
+    if (flags.batch == 1) {
       status = Operate(store, key, updating ? std::optional(stamp) : std::nullopt, latencies);
+      continue;
+    }
+    if (updating) {
+      batch.updates.push_back(key);
+      batch.values.push_back(MakeValue(key, stamp));
     } else {
-      reads.push_back(key);
+      batch.reads.push_back(key);
     }
     const bool ends_batch =
         ((i / team.size()) + 1) % flags.batch == 0 || i + team.size() >= flags.operations;
-    if (ends_batch && !reads.empty()) status.Update(ReadBatch(store, reads, latencies));
+    if (ends_batch) status = RunBatch(store, std::exchange(batch, {}), latencies);
   }
   GARRAY_RETURN_IF_ERROR(team.Agree(status));
   const std::chrono::duration<double> time = Clock::now() - start;
@@ -251,7 +267,7 @@ int main(int argc, char** argv) {
     command_line.AddOption("--records", flags.records, "Records to make, without --load", 1,
                            kLimit);
     command_line.AddOption("--operations", flags.operations, "In a mix, over all ranks", 1, kLimit);
-    command_line.AddOption("--batch", flags.batch, "Operations whose reads go in one list", 1,
+    command_line.AddOption("--batch", flags.batch, "Operations that go in one pair of lists", 1,
                            1 << 24);
     command_line.AddChoice("--mix", flags.mix, "Updates: 50% in A, 5% in B, none in C",
                            {"A", "B", "C", "all"});

@@ -2,19 +2,16 @@
 //
 //   mpirun -n 4 bazel-bin/examples/wordcount FILE [--top=N]
 //
-// Words lie between ASCII white space. Each rank reads a share of the file, a chunk at a time, and
-// takes the words that begin there. A map from word to count adds them up, and grows as it must.
+// Words lie between ASCII white space. The file may be gzip or UTF-16. Each rank reads a share of
+// its lines, and a map from word to count adds them up, and grows as it must.
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdint>
-#include <filesystem>
-#include <fstream>
 #include <iostream>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -23,6 +20,7 @@
 #include "examples/command_line.h"
 #include "examples/team_options.h"
 #include "garray/garray.h"
+#include "garray/text/text_reader.h"
 
 namespace {
 
@@ -31,62 +29,6 @@ using Counts = garray::HashMap<std::string, int64_t>;
 constexpr int64_t kChunk = 4 << 20;
 
 bool IsSpace(char c) { return absl::ascii_isspace(static_cast<unsigned char>(c)); }
-
-class TextFile {
- public:
-  absl::Status Open(const std::string& path) {
-    path_ = path;
-    std::error_code error;
-    if (std::filesystem::is_other(path, error)) return Fail("it is a pipe or a device, not a file");
-    end_ = static_cast<int64_t>(std::filesystem::file_size(path, error));
-    if (error) return Fail(error.message());
-    file_.open(path, std::ios::binary);
-    if (!file_) return Fail(std::generic_category().message(errno));
-    GARRAY_ASSIGN_OR_RETURN(const std::string start, Read(0, 3));
-    if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
-      return Fail("it is UTF-16: save it as UTF-8");
-    }
-    if (start.starts_with("\x1f\x8b")) return Fail("it is compressed: gunzip it");
-    begin_ = start == "\xef\xbb\xbf" ? 3 : 0;  // A byte-order mark is no part of a word.
-    return absl::OkStatus();
-  }
-
-  int64_t begin() const { return begin_; }
-  int64_t end() const { return end_; }
-
-  // The whole words that begin from byte `first` up to `last`.
-  absl::StatusOr<std::string> WordsBetween(int64_t first, int64_t last, int64_t longest) {
-    if (first == last) return "";
-    const int64_t from = std::max(first - 1, begin_);
-    GARRAY_ASSIGN_OR_RETURN(std::string text, Read(from, last));
-    if (from < first) text.erase(text.begin(), std::ranges::find_if(text, IsSpace));
-    for (int64_t at = last; at < end_ && !text.empty() && !IsSpace(text.back()); at += kStep) {
-      if (at - last > longest) return Fail(absl::StrCat("a word is over ", longest, " bytes long"));
-      GARRAY_ASSIGN_OR_RETURN(const std::string more, Read(at, at + kStep));
-      const auto space = std::ranges::find_if(more, IsSpace);
-      text.append(more.begin(), space == more.end() ? space : space + 1);
-    }
-    return text;
-  }
-
- private:
-  static constexpr int64_t kStep = 4096;
-
-  absl::StatusOr<std::string> Read(int64_t first, int64_t last) {
-    std::string text(std::min(last, end_) - first, '\0');
-    if (!file_.seekg(first).read(text.data(), std::ssize(text))) return Fail("a read failed");
-    return text;
-  }
-
-  absl::Status Fail(const std::string& cause) const {
-    return absl::InvalidArgumentError(absl::StrCat("cannot read ", path_, ": ", cause));
-  }
-
-  std::string path_;
-  std::ifstream file_;
-  int64_t begin_ = 0;
-  int64_t end_ = 0;
-};
 
 std::vector<std::string_view> Split(std::string_view text) {
   std::vector<std::string_view> words;
@@ -100,18 +42,23 @@ std::vector<std::string_view> Split(std::string_view text) {
 
 absl::Status Count(const std::string& path, Counts& counts) {
   const garray::Team& team = counts.team();
-  TextFile file;
-  GARRAY_RETURN_IF_ERROR(team.Agree(file.Open(path)));
-  GARRAY_RETURN_IF_ERROR(team.Agree("wordcount", absl::StrCat("a file of ", file.end(), " bytes")));
-  const int64_t chunk = std::min(kChunk, (file.end() / team.size()) + 1);
-  for (int64_t round = file.begin(); round < file.end(); round += chunk * team.size()) {
-    const int64_t first = std::min(round + (chunk * team.rank()), file.end());
-    const absl::StatusOr<std::string> text =
-        file.WordsBetween(first, std::min(first + chunk, file.end()), counts.max_entry_bytes() - 8);
-    GARRAY_RETURN_IF_ERROR(team.Agree(text.status()));
-    GARRAY_RETURN_IF_ERROR(counts.CollectiveAccumulate(Split(*text), 1));
+  GARRAY_ASSIGN_OR_RETURN(auto reader, garray::TextReader::Open(team, {path}));
+  const int64_t longest = counts.max_entry_bytes() - int64_t{sizeof(int64_t)};
+  const auto too_long = [&](std::string_view text) { return std::ssize(text) > longest; };
+  for (bool more = true; more;) {
+    std::string text;
+    std::optional<std::string_view> line;
+    while (std::ssize(text) < kChunk && (line = reader.Next())) {
+      if (too_long(*line) && std::ranges::any_of(Split(*line), too_long)) {
+        reader.Fail(absl::StrCat("a word is over ", longest, " bytes long"));
+      } else {
+        (text += *line) += ' ';
+      }
+    }
+    GARRAY_RETURN_IF_ERROR(counts.CollectiveAccumulate(Split(text), 1));
+    GARRAY_ASSIGN_OR_RETURN(more, team.AllReduce(line.has_value(), garray::Op::kOr));
   }
-  return absl::OkStatus();
+  return reader.Finish();
 }
 
 // The least of these come first.
@@ -129,15 +76,14 @@ absl::Status PrintTop(const Counts& counts, int64_t top) {
   for (const auto& [word, count] : counts.Local()) own.emplace_back(count, word);
   KeepTop(own, top);
   std::vector<std::pair<int64_t, std::string>> all;
-  GARRAY_RETURN_IF_ERROR(garray::Exchange<std::string_view>(
+  using Counted = garray::Packet<int64_t, char>;
+  GARRAY_RETURN_IF_ERROR(garray::Exchange<Counted>(
       counts.team(),
-      [&](garray::Outbox<std::string_view>& outbox) {
-        for (const auto& [count, word] : own) {
-          outbox.Send(0, std::string(reinterpret_cast<const char*>(&count), 8).append(word));
-        }
+      [&](garray::Outbox<Counted>& outbox) {
+        for (const auto& [count, word] : own) outbox.Send(0, {count, word});
       },
-      [&](int /*source*/, std::string_view message) {
-        message.copy(reinterpret_cast<char*>(&all.emplace_back(0, message.substr(8)).first), 8);
+      [&](int /*source*/, const Counted& word) {
+        all.emplace_back(word.head, std::string(word.values.begin(), word.values.end()));
       }));
   KeepTop(all, top);
   for (const auto& [count, word] : all) std::cout << count << ' ' << word << '\n';

@@ -31,11 +31,13 @@ GARRAY_RANKS_PER_NODE=2 check 5 100000
 printf 'b a\xc3\xa9 B\va b\f"b" a\0z a' >"$file.clean"
 { printf '\xef\xbb\xbf' && cat "$file.clean"; } >"$file"
 for ranks in 1 3 7; do check "$ranks" 5 "$file.clean"; done
+gzip <"$file.clean" >"$file"
+check 3 5 "$file.clean"
+iconv -f UTF-8 -t UTF-16 <"$file.clean" >"$file"
+check 2 5 "$file.clean"
 : >"$file"
 check 3 5
 
-printf '\xff\xfea\0' >"$file"
-refuse "UTF-16" "$file"
 refuse "No such file" "$file.missing"
 refuse "Is a directory" "$TEST_TMPDIR"
 head -c 40000000 /dev/zero >"$file"
