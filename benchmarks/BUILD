@@ -61,6 +61,7 @@ garray_library(
 ) for group in [
     "algorithms",
     "array",
+    "async",
     "batch",
     "map",
     "progress",
@@ -115,5 +116,17 @@ garray_binary(
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/strings",
         "@mpi",
+    ],
+)
+
+garray_binary(
+    name = "scale_bench",
+    srcs = ["scale_bench.cc"],
+    tags = ["manual"],
+    deps = [
+        "//garray",
+        "//garray/graph",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
     ],
 )

@@ -103,9 +103,26 @@ absl::Status SimulateArrays(const Team& team) {
   return ExpectSum(array, kUpdates * ranks);
 }
 
+// Each rank sends a number to every rank.
+absl::Status SimulateAllToAll(const Team& team) {
+  int64_t sum = 0;
+  GARRAY_RETURN_IF_ERROR(Simulate(team, "all_to_all", [&] {
+    return Exchange<int>(
+        team,
+        [&](Outbox<int>& outbox) {
+          for (int rank = 0; rank < team.size(); ++rank) outbox.Send(rank, team.rank() + rank);
+        },
+        [&](int source, int number) { sum += number - source; });
+  }));
+  return team.Agree(sum == int64_t{team.rank()} * team.size()
+                        ? absl::OkStatus()
+                        : absl::DataLossError("a sum is wrong"));
+}
+
 absl::Status SimulateAll(const Team& team) {
   if (team.size() < 5) return absl::InvalidArgumentError("this takes at least 5 ranks");
   GARRAY_RETURN_IF_ERROR(SimulateArrays(team));
+  GARRAY_RETURN_IF_ERROR(SimulateAllToAll(team));
   GARRAY_ASSIGN_OR_RETURN(const Graph graph, KroneckerGraph(team, kScale));
   const int64_t source = graph.ids().Get(0);
   absl::StatusOr<SearchTree> tree;
@@ -118,5 +135,7 @@ absl::Status SimulateAll(const Team& team) {
 }  // namespace garray::bench
 
 int main(int argc, char** argv) {
+  // SMPI's ranks share one process, so only plain messages may use nodes of several.
+  if (argc > 1) return garray::Run(argc, argv, garray::bench::SimulateAllToAll);
   return garray::Run(argc, argv, garray::bench::SimulateAll, {.ranks_per_node = 1});
 }
