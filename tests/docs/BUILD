@@ -37,6 +37,7 @@ garray_binary(
         "//garray/graph",
         "//garray/graph/files",
         "//garray/io",
+        "//garray/text",
     ],
 )
 

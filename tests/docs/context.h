@@ -25,6 +25,9 @@ struct Context {
   void ComputeRim(garray::LocalView<double, 2> block);
   void Consider(const Offer& offer);
   int OwnerOf(const std::string& word);
+  int OwnerOf(int64_t vertex);
+  int64_t& DepthOf(int64_t vertex);
+  std::vector<int64_t> NeighborsOf(int64_t vertex);
 
   garray::Team team;
   MPI_Comm comm;
