@@ -126,7 +126,7 @@ TEST_P(Relays, AlignTheValuesOfAPacket) {
   check(std::vector<char>{1, 2, 3});
   check(std::vector<int16_t>{1, 2, 3});
   check(std::vector<double>{1, 2, 3});
-  check(std::vector<long double>{1, 2, 3});
+  check(std::vector<__int128_t>{1, 2, 3});
 }
 
 TEST_P(Relays, AFloodPastTheLimitFailsOnAllRanks) {

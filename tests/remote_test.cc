@@ -38,7 +38,7 @@ TEST_P(RemoteCalls, RunOnTheRankThatIsNamed) {
     EXPECT_EQ(join.Call(to, "", {0, '-'}, std::string("a\0", 2)).value(),
               std::string(to, '-') + std::string("a\0", 2));
     EXPECT_TRUE(join.Call(to, long_text, {1, '-'}, long_text).value() ==
-                long_text + std::string(1 + to, '-') + long_text);
+                std::string(long_text).append(1 + to, '-').append(long_text));
   }
   ASSERT_OK(team().Sync());
 }
@@ -164,7 +164,7 @@ TEST_P(RemoteCalls, AreAnsweredByARankThatPollsItsOwnElement) {
 TEST_P(RemoteCalls, OnAKeyMayBeInFlightDuringAnyOtherCall) {
   using Map = HashMap<int, int>;
   ASSERT_OK_AND_ASSIGN(Map map, Map::Create(team(), {}, [](int key) { return key; }));
-  ASSERT_OK_AND_ASSIGN(auto array, Array<int>::Create(team(), 100 * ranks()));
+  ASSERT_OK_AND_ASSIGN(auto array, Array<int>::Create(team(), int64_t{100} * ranks()));
   using Count = MapFunction<Map, void()>;
   ASSERT_OK_AND_ASSIGN(const Count count,
                        Count::Create(map, [](int /*key*/, std::optional<int>& held) {

@@ -39,8 +39,10 @@ absl::Status StepToOnlySuccessors(const Counts& counts, Shape shape,
                                   std::vector<std::optional<Kmer>>& kmers) {
   std::vector<Kmer> candidates;
   for (const std::optional<Kmer>& kmer : kmers) {
-    for (uint64_t base = 0; kmer && base < 4; ++base) {
-      candidates.push_back(shape.Canonical(shape.Shift(*kmer, base)));
+    if (!kmer) continue;
+    const Kmer from = *kmer;
+    for (uint64_t base = 0; base < 4; ++base) {
+      candidates.push_back(shape.Canonical(shape.Shift(from, base)));
     }
   }
   std::vector<std::optional<uint64_t>> found(candidates.size());

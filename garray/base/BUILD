@@ -10,8 +10,6 @@ garray_library(
     ],
     visibility = [
         "//garray:__pkg__",
-        "//garray/remote:__pkg__",
-        "//garray/text:__pkg__",
         "//garray/algorithms:__pkg__",
         "//garray/array:__pkg__",
         "//garray/c:__pkg__",
@@ -22,10 +20,12 @@ garray_library(
         "//garray/halo:__pkg__",
         "//garray/io:__pkg__",
         "//garray/layout:__pkg__",
+        "//garray/remote:__pkg__",
         "//garray/rma:__pkg__",
         "//garray/serve:__pkg__",
         "//garray/sync:__pkg__",
         "//garray/team:__pkg__",
+        "//garray/text:__pkg__",
         "//tests:__pkg__",
     ],
     deps = [

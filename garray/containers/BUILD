@@ -6,9 +6,9 @@ garray_library(
     hdrs = glob(["**/*.h"]),
     visibility = [
         "//garray:__pkg__",
-        "//garray/remote:__pkg__",
         "//garray/c:__pkg__",
         "//garray/io:__pkg__",
+        "//garray/remote:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

@@ -6,11 +6,11 @@ garray_library(
     hdrs = glob(["**/*.h"]),
     visibility = [
         "//garray:__pkg__",
-        "//garray/remote:__pkg__",
         "//garray/algorithms:__pkg__",
         "//garray/array:__pkg__",
         "//garray/containers:__pkg__",
         "//garray/halo:__pkg__",
+        "//garray/remote:__pkg__",
         "//garray/sync:__pkg__",
         "//tests:__pkg__",
     ],

@@ -6,9 +6,9 @@ garray_library(
     hdrs = glob(["**/*.h"]),
     visibility = [
         "//garray:__pkg__",
-        "//garray/remote:__pkg__",
         "//garray/array:__pkg__",
         "//garray/containers:__pkg__",
+        "//garray/remote:__pkg__",
         "//garray/rma:__pkg__",
         "//tests:__subpackages__",
     ],

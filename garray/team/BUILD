@@ -6,7 +6,6 @@ garray_library(
     hdrs = glob(["**/*.h"]),
     visibility = [
         "//garray:__pkg__",
-        "//garray/remote:__pkg__",
         "//garray/algorithms:__pkg__",
         "//garray/array:__pkg__",
         "//garray/c:__pkg__",
@@ -16,6 +15,7 @@ garray_library(
         "//garray/exchange:__pkg__",
         "//garray/halo:__pkg__",
         "//garray/io:__pkg__",
+        "//garray/remote:__pkg__",
         "//garray/rma:__pkg__",
         "//garray/serve:__pkg__",
         "//garray/sync:__pkg__",

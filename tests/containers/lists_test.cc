@@ -148,8 +148,8 @@ TEST_P(MapLists, EachOwnerGrowsAndShrinksAlone) {
   }
   ASSERT_OK(map);
   EXPECT_EQ(map->Owner(-last()), last());
-  for (const int64_t key : Range(rank() * 1000, 1000)) ASSERT_OK(map->Insert(key, key));
-  const std::vector<int64_t> keys = Range((ranks() + rank()) * 1000, 1000);
+  for (const int64_t key : Range(int64_t{rank()} * 1000, 1000)) ASSERT_OK(map->Insert(key, key));
+  const std::vector<int64_t> keys = Range(int64_t{ranks() + rank()} * 1000, 1000);
   ASSERT_OK(map->CollectiveInsert(keys, keys));
   const int64_t held = rank() == 0 ? 2000 * ranks() : 0;
   EXPECT_EQ(map->Local().size(), held);
@@ -182,7 +182,7 @@ TEST_P(MapLists, APlacedMapIsVisitedAndShrunk) {
                        Strings::Create(team(), {.capacity = 50'000, .string_bytes = 0},
                                        [](std::string_view key) { return key.size(); }));
   std::vector<std::string> keys;
-  for (const int64_t i : Range(rank() * 300, 300)) keys.push_back(std::to_string(i));
+  for (const int64_t i : Range(int64_t{rank()} * 300, 300)) keys.push_back(std::to_string(i));
   ASSERT_OK(map.CollectiveInsert(keys, keys));
   for (const auto& [key, value] : map.Local()) EXPECT_EQ(std::ssize(key) % ranks(), rank());
   ASSERT_OK(map.Shrink());

@@ -2,12 +2,12 @@
 #ifndef GARRAY_BASE_INTERNAL_MEMORY_H_
 #define GARRAY_BASE_INTERNAL_MEMORY_H_
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <type_traits>
-#include <algorithm>
-#include <span>
-#include <cstddef>
 
 namespace garray::internal {
 

@@ -89,9 +89,8 @@ class BufferedWrites final : public PendingWrites {
   BufferedWrites(std::shared_ptr<MapCore> map, const Format& format, std::optional<Op> op)
       : map_(std::move(map)),
         format_(format),
-        by_op_(op.value_or(Op::kReplace) != Op::kReplace
-                   ? std::make_unique<OpChange>(map_->format().value, *op)
-                   : nullptr),
+        by_op_(op && *op != Op::kReplace ? std::make_unique<OpChange>(map_->format().value, *op)
+                                         : nullptr),
         writer_(*map_,
                 by_op_ ? by_op_->get()
                 : op   ? kAssignChange

@@ -59,7 +59,8 @@ class Table {
       }
       if (!group.WasPassed(probe.hash) || --left == 0) [[likely]]
         return kNoSlot;
-      if (!Reaches(index = geometry_.Next(index))) return kBeyondReach;
+      index = geometry_.Next(index);
+      if (!Reaches(index)) return kBeyondReach;
     }
   }
 
@@ -133,7 +134,8 @@ class Table {
     int64_t index = home;
     SlotSet free;
     while ((free = GroupAt(index).Free()).empty()) {
-      if (!Reaches(index = geometry_.Next(index))) return {false, Outcome::Shortage::kReach, value};
+      index = geometry_.Next(index);
+      if (!Reaches(index)) return {false, Outcome::Shortage::kReach, value};
     }
     const int64_t slot = (index * Group::kSlots) + free.first();
     if (!Store(KeyAt(slot), format_.key, probe.key, /*replace=*/false)) {

@@ -119,8 +119,9 @@ class TableWriter {
   TableWriter& operator=(const TableWriter&) = delete;
   ~TableWriter() { Unlock(); }
 
-  // As Table::Apply, and grows the table if the map does. Passes the outcome to `done`, which spares
-  // a list a copy through memory. Returns false, with nothing changed, if `persist` gives up.
+  // As Table::Apply, and grows the table if the map does. Passes the outcome to `done`, which
+  // spares a list a copy through memory. Returns false, with nothing changed, if `persist` gives
+  // up.
   template <class Format, class Done>
   [[gnu::always_inline]] bool Apply(const Format& format, const Probe& probe, Field value,
                                     const Change& change, Lease lease, Done done) {
@@ -128,7 +129,8 @@ class TableWriter {
     if (!Holds(probe, awaited) && !TryLock(probe, awaited) && !Lock(probe, awaited)) [[unlikely]]
       return false;
     StripeBlock& block = *block_;  // NOLINT(bugprone-unchecked-optional-access)
-    const Outcome outcome = Table(format, block.table().geometry, block).Apply(probe, value, change);
+    const Outcome outcome =
+        Table(format, block.table().geometry, block).Apply(probe, value, change);
     if (outcome.shortage == Outcome::Shortage::kNone) [[likely]] {
       if (lease != Lease::kRespect) Settle(*block.table().control, probe, lease, outcome.found);
       done(Outcome{outcome.found});
@@ -178,7 +180,8 @@ class TableWriter {
   [[gnu::cold]] bool Lock(const Probe& probe, uint64_t leases);
 
   // Makes a write that has `failed` again under all the locks, if that may help.
-  std::optional<Outcome> Recover(const Probe& probe, const Change& change, Outcome failed, Lease lease);
+  std::optional<Outcome> Recover(const Probe& probe, const Change& change, Outcome failed,
+                                 Lease lease);
 
   NodeTables& tables_;
   int owner_;

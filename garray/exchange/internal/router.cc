@@ -14,12 +14,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "garray/base/internal/element.h"
+#include "garray/base/internal/memory.h"
 #include "garray/exchange/internal/lane.h"
 #include "garray/exchange/internal/phase.h"
 #include "garray/team/internal/collective.h"
 #include "garray/team/internal/members.h"
 #include "garray/team/internal/team_state.h"
-#include "garray/base/internal/memory.h"
 
 namespace garray::internal {
 namespace {

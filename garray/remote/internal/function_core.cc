@@ -67,6 +67,7 @@ void Deliver(FunctionCore::Sink& sink, const absl::Status& status, std::string_v
 
 // What outlives the function on this rank, until all ranks have destroyed it. It is under the
 // MpiLock.
+// NOLINTNEXTLINE(misc-multiple-inheritance): the team frees it, and a flush completes it.
 class FunctionCore::Calls final : public Resource, public Pending {
  public:
   Calls(TeamState& team, std::string subject, int64_t result_bytes, Body body)

@@ -10,6 +10,7 @@
 #include "absl/container/inlined_vector.h"
 #include "garray/base/internal/combine.h"
 #include "garray/base/internal/element.h"
+#include "garray/base/internal/memory.h"
 #include "garray/base/op.h"
 #include "garray/layout/internal/patch.h"
 #include "garray/rma/internal/access.h"
@@ -26,7 +27,6 @@
 #include "garray/team/internal/team_state.h"
 #include "garray/team/internal/wait.h"
 #include "garray/team/mpi_lock.h"
-#include "garray/base/internal/memory.h"
 
 namespace garray::internal {
 

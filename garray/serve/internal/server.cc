@@ -10,12 +10,12 @@
 
 #include "garray/base/internal/element.h"
 #include "garray/base/internal/log.h"
+#include "garray/base/internal/memory.h"
 #include "garray/serve/internal/frame.h"
 #include "garray/serve/internal/wire.h"
 #include "garray/team/internal/mpi_util.h"
 #include "garray/team/internal/responder.h"
 #include "garray/team/internal/tags.h"
-#include "garray/base/internal/memory.h"
 
 namespace garray::internal {
 

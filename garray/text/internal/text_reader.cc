@@ -50,7 +50,9 @@ class TextReader::Body {
     const absl::Status memory = internal::CatchOutOfMemory([&] {
       while (!fault_ && next_share_ + (reader_ ? 0 : 1) <= shares_.size()) {
         if (!reader_) OpenNextShare();
-        if (!reader_ || (record = reader_->Next())) return;
+        if (!reader_) return;
+        record = reader_->Next();
+        if (record) return;
         reader_->fault() ? Stop(reader_->fault(), 0) : reader_.reset();
       }
     });
