@@ -107,6 +107,18 @@ class Rows : public TeamTest {
 };
 ON_ALL_NODE_LAYOUTS(Rows);
 
+// A list of elements travels in as few bytes as its values need. The first values here need one.
+TEST_P(Rows, InStripsOfOneElementKeepAllBytesOfTheirValues) {
+  constexpr int64_t kLarge = int64_t{1} << 40;
+  ASSERT_OK_AND_ASSIGN(const auto columns,
+                       Distribution<2>::BlockOnGrid({4, ranks()}, {1, ranks()}));
+  ASSERT_OK_AND_ASSIGN(auto array, Array<int64_t, 2>::Create(team(), columns));
+  std::vector<int64_t> values(size_t{4} * ranks(), 1);
+  std::fill(values.end() - ranks(), values.end(), kLarge);
+  ASSERT_OK(array.CollectiveScatterAccumulateRows(std::vector<int64_t>{0, 1, 2, 3}, values));
+  EXPECT_EQ(array.Get({3, 0}), kLarge * ranks());
+}
+
 TEST_P(Rows, MatchTheModelInAnyDistribution) {
   CompareInAllDistributions<1>(23, 40);
   CompareInAllDistributions<2>({31, 6}, 300);

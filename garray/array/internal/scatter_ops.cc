@@ -40,7 +40,7 @@ absl::Status ScatterWithOp(const ArrayCore& array, const Batch& batch) {
     ApplyWithOp(array.type(), batch.access.op, batch.run(), block, records);
   };
   return ScatterCollectively(array, batch, OpName(batch.access.op), apply,
-                             batch.run() == 1 && IsNarrowable(array.type()));
+                             batch.strip == nullptr && IsNarrowable(array.type()));
 }
 
 absl::Status ScatterByPlan(const Routes& routes, const ArrayCore& array, const Batch& batch) {
