@@ -94,6 +94,11 @@ class StripeBlock : public DirectBlock {
   void Spend(int64_t entries) { credit_ -= entries; }
 
   [[gnu::always_inline]] void Unlock() const {
+#ifdef __SANITIZE_THREAD__
+    // It cannot see that another process frees a chunk between one thread's use and another's.
+    heap_lock().Acquire();
+    heap_lock().Release();
+#endif
     if (credit_ != 0) size().fetch_sub(credit_, std::memory_order_relaxed);
     UnlockVersion(table_->control->stripes[stripe_].version);
   }
