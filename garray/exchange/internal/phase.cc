@@ -82,8 +82,8 @@ void Phase::EndInTurn() {
     lane.SealAll();
     ServeUntil([&] { return lane.drained(); });
     // A reduction as the barrier, since SimGrid's MPI_Ibarrier waits for the first rank alone.
-    std::array<int64_t, 1> nothing = {};
-    Reduce(nothing);
+    int nothing = 0;
+    Reduce(&nothing, 1, MPI_INT);
   }
 }
 
@@ -97,7 +97,7 @@ void Phase::EndWhenQuiet() {
       return idle_polls_ >= kIdlePolls || delivered_ >= most;
     });
     std::array<int64_t, 3> counts = {begun_, delivered_, error_.ok() ? 0 : 1};
-    Reduce(counts);
+    Reduce(counts.data(), counts.size(), MPI_INT64_T);
     const auto [begun, delivered, failed] = counts;
     closed_ |= failed > 0;
     // The buffers that had been delivered by the reduction before are all that were ever begun.
@@ -106,12 +106,11 @@ void Phase::EndWhenQuiet() {
   for (const Lane& lane : lanes_) ServeUntil([&] { return lane.drained(); });
 }
 
-void Phase::Reduce(std::span<int64_t> counts) {
+void Phase::Reduce(void* counts, int count, MPI_Datatype type) {
   MPI_Request request = MPI_REQUEST_NULL;
   {
     const MpiLock lock;
-    MPI_Iallreduce(MPI_IN_PLACE, counts.data(), static_cast<int>(counts.size()), MPI_INT64_T,
-                   MPI_SUM, team_.comm(), &request);
+    MPI_Iallreduce(MPI_IN_PLACE, counts, count, type, MPI_SUM, team_.comm(), &request);
   }
   ending_.set_step(ending_.step() + 1);
   ServeUntil([&] { return Test(request); }, /*reducing=*/true);

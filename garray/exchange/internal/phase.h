@@ -1,6 +1,8 @@
 #ifndef GARRAY_EXCHANGE_INTERNAL_PHASE_H_
 #define GARRAY_EXCHANGE_INTERNAL_PHASE_H_
 
+#include <mpi.h>
+
 #include <cstdint>
 #include <deque>
 #include <optional>
@@ -66,7 +68,7 @@ class Phase final : private Service {
   void EndInTurn();
   void EndWhenQuiet();
   // Collective. Sums `counts` in place, and serves meanwhile.
-  void Reduce(std::span<int64_t> counts);
+  void Reduce(void* counts, int count, MPI_Datatype type);
   void ServeUntil(absl::FunctionRef<bool()> done, bool reducing = false);
 
   // Every wait of this thread delivers what has come in, since its sender may be waiting for that.
