@@ -10,7 +10,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "garray/mpi_interop.h"
-#include "garray/rma/internal/served_network.h"
 #include "garray/team/internal/members.h"
 #include "garray/team/internal/mpi_faults.h"
 #include "tests/mpi_test.h"
@@ -93,7 +92,6 @@ int main(int argc, char** argv) {
                              /*served=*/transport != nullptr && std::string(transport) == "served");
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  garray::internal::least_straight_put_bytes = garray::internal::kLeastStraightGetBytes;
   testing::InitGoogleTest(&argc, argv);
   testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
   if (rank != 0) delete listeners.Release(listeners.default_result_printer());

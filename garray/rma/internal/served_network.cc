@@ -29,6 +29,13 @@
 #include "garray/team/mpi_lock.h"
 
 namespace garray::internal {
+namespace {
+
+// From here on a run goes straight between the buffer and the block. That costs MPI a round trip
+// more than frames do, and saves two copies.
+constexpr int64_t kLeastStraightBytes = 256 << 10;
+
+}  // namespace
 
 ServedNetwork::ServedNetwork(TeamState& team, ElementType type)
     : Network(team),
@@ -65,8 +72,7 @@ void ServedNetwork::Start(const Access& access, const Patch& patch, RequestId re
   const MpiLock lock;
   const bool put = access.kind == Access::Kind::kPut;
   const bool straight =
-      !access.atomic() && !copy_values &&
-      patch.run() * size >= (put ? least_straight_put_bytes : kLeastStraightGetBytes);
+      !access.atomic() && !copy_values && patch.run() * size >= kLeastStraightBytes;
   if (straight) {
     patch.ForEachRun([&](int64_t at, int64_t buffer_at) {
       ForEachChunk(patch.run(), size, [&](int64_t first, int count) {

@@ -18,11 +18,6 @@
 
 namespace garray::internal {
 
-// From these sizes on a run goes straight between the buffer and the block. That costs MPI a round
-// trip more than frames do, and saves two copies, which in a put overlap with its earlier frames.
-inline constexpr int64_t kLeastStraightGetBytes = 256 << 10;
-inline int64_t least_straight_put_bytes = 4 << 20;  // Tests shrink it.
-
 // The served transport: each transfer is a request, which the owner applies to its block.
 class ServedNetwork final : public Network {
  public:

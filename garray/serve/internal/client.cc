@@ -78,9 +78,9 @@ void Client::Transfer(const Address& to, Bytes request, bool put, void* memory, 
     owner.transfers.pop_back();
     throw;
   }
-  if (!put) transfer.request = wire_.StartReceive(to.rank, kGetTag, memory, bytes);
+  transfer.request = put ? wire_.StartSend(to.rank, kPutTag, memory, bytes)
+                         : wire_.StartReceive(to.rank, kGetTag, memory, bytes);
   Push(to.rank, transfer.mark);
-  if (put) transfer.request = wire_.StartSend(to.rank, kPutTag, memory, bytes);
 }
 
 void Client::TestTransfers() {
