@@ -124,7 +124,7 @@ TEST_P(Texts, OddEndsAndBeginnings) {
   EXPECT_EQ(Read({File("b\n\na")}).value(), (Records{"", "a", "b"}));
   EXPECT_EQ(Read({File(std::string("\xFF\xFE\xE9\0\n\0z\0", 8))}).value(),
             (Records{"z", "\xC3\xA9"}));
-  EXPECT_EQ(Read({File("a\nb\n\n\n\n")}, {.lines_per_record = 2}).value(), Records{"a\nb"});
+  EXPECT_EQ(Read({File("a\nb\n\n\n \t\n")}, {.lines_per_record = 2}).value(), Records{"a\nb"});
   EXPECT_EQ(Read({File("a\nb\nc")}, {.lines_per_record = 2}).value(), (Records{"a\nb", "c"}));
   EXPECT_EQ(Read({File("\n\n>a\nb")}, {.record_start = ">"}).value(), Records{">a\nb"});
   EXPECT_EQ(Read({File("x\ny\n>a")}, {.record_start = ">"}).value(), (Records{">a", "x\ny"}));

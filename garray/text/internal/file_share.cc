@@ -121,7 +121,7 @@ std::optional<std::string_view> ShareReader::Next() {
       (record_ += '\n') += waiting_->text;
     }
     if (lines_.fault()) break;
-    if (record_.find_first_not_of('\n') != std::string::npos) return record_;
+    if (record_.find_first_not_of("\n \t") != std::string::npos) return record_;
   }
   return std::nullopt;
 }
