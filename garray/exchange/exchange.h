@@ -53,6 +53,7 @@ inline int64_t MaxMessageBytes(const Team& team) {
 template <class Message>
 class Outbox {
   using Codec = internal::MessageCodec<Message>;
+  static_assert(sizeof(Codec) > 0);  // It refuses a type that cannot be a message.
 
  public:
   // Copies `message` for `rank`, which may be this one. It may run the handler first, which must
