@@ -53,12 +53,12 @@ inline int64_t MaxMessageBytes(const Team& team) {
 template <class Message>
 class Outbox {
   using Codec = internal::MessageCodec<Message>;
-  static_assert(sizeof(Codec) > 0);  // It refuses a type that cannot be a message.
+  static_assert(std::is_empty_v<Codec>);  // Completing it refuses a type that is no message.
 
  public:
   // Copies `message` for `rank`, which may be this one. It may run the handler first, which must
-  // not free what a string or a Packet refers to. A rank
-  // outside the team or a message over MaxMessageBytes is not sent, and fails the exchange.
+  // not free what a string or a Packet refers to. A rank outside the team or a message over
+  // MaxMessageBytes is not sent, and fails the exchange.
   void Send(int rank, const Message& message) {
     if (router_.MaySend(rank, Codec::Bytes(message))) [[likely]] {
       Codec::Send(router_, rank, message);
