@@ -90,6 +90,7 @@ garray_binary(
         "graph_bench.cc",
         "graph_inputs.cc",
         "graph_inputs.h",
+        "tutorial_kernels.h",
     ],
     tags = ["manual"],
     deps = [
@@ -98,6 +99,7 @@ garray_binary(
         "//garray",
         "//garray/graph",
         "//garray/graph/files",
+        "//garray/io",
         "@com_google_absl//absl/cleanup",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/strings",
@@ -130,3 +132,5 @@ garray_binary(
         "@com_google_absl//absl/status",
     ],
 )
+
+exports_files(["tutorial_kernels.h"])

@@ -71,24 +71,21 @@ sh_test(
     ],
 )
 
-garray_binary(
-    name = "graph",
-    srcs = ["graph.cc"],
-    deps = [
-        "//examples/graph_driver",
-        "//garray",
-        "//garray/graph",
-        "//garray/graph/files",
-        "@com_google_absl//absl/functional:function_ref",
-        "@com_google_absl//absl/strings",
-    ],
-)
+[garray_binary(
+    name = program,
+    srcs = [program.replace("-", "_") + ".cc"],
+    deps = ["//examples/graph_driver"],
+) for program in [
+    "garray-graph",
+    "graph",
+]]
 
 [sh_test(
     name = "graph_{}_test".format(part),
     srcs = ["graph_test.sh"],
     args = [part],
     data = [
+        ":garray-graph",
         ":graph",
         "//tools:launchers",
     ],
@@ -98,6 +95,7 @@ garray_binary(
         "mpi",
     ],
 ) for part, tags in {
+    "command": ["hosts"],
     "misuse": [],
     "results": ["hosts"],
 }.items()]

@@ -17,7 +17,7 @@
 #include "garray/graph/bfs.h"
 #include "garray/graph/builder.h"
 #include "garray/graph/components.h"
-#include "garray/graph/internal/delta_stepping.h"
+#include "garray/graph/internal/kernels/delta_stepping.h"
 #include "garray/graph/kronecker.h"
 #include "garray/graph/page_rank.h"
 #include "garray/graph/shortest_paths.h"

@@ -5,13 +5,12 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
-#include <iterator>
 #include <memory>
+#include <numeric>
 #include <random>
 #include <span>
 #include <string>
@@ -21,32 +20,18 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "garray/garray.h"
-#include "spdlog/fmt/fmt.h"
 
 namespace garray::examples {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int64_t kStreamedAtOnce = 1 << 16;  // Lines.
+constexpr int64_t kStreamedAtOnce = 1 << 20;  // Bytes.
 
 struct Closer {
   void operator()(std::FILE* file) const { std::fclose(file); }
 };
 using File = std::unique_ptr<std::FILE, Closer>;
-
-template <class T>
-std::string Lines(std::span<const int64_t> ids, std::span<const T> values) {
-  fmt::memory_buffer text;
-  for (size_t i = 0; i < ids.size(); ++i) {
-    if (std::isinf(values[i])) {
-      fmt::format_to(std::back_inserter(text), "{} Infinity\n", ids[i]);
-    } else {
-      fmt::format_to(std::back_inserter(text), "{} {}\n", ids[i], values[i]);
-    }
-  }
-  return fmt::to_string(text);
-}
 
 bool Put(const std::string& text, std::FILE* file) {
   return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
@@ -69,17 +54,17 @@ absl::StatusOr<Output> Output::Prepare(const Team& team, const std::string& path
   return output;
 }
 
-template <class T>
-absl::Status Output::Write(const Array<int64_t>& ids, const Array<T>& values) const {
-  if (kind_ == Kind::kFile) {
-    return WriteFile(Lines(ids.Local().span(), values.Local().span()), /*keep=*/true);
-  }
+absl::Status Output::Write(const std::string& own_text) const {
+  if (kind_ == Kind::kFile) return WriteFile(own_text, /*keep=*/true);
+  GARRAY_ASSIGN_OR_RETURN(std::vector<int64_t> bounds, team_.AllGather(std::ssize(own_text)));
+  bounds.insert(bounds.begin(), 0);
+  std::partial_sum(bounds.begin(), bounds.end(), bounds.begin());
+  GARRAY_ASSIGN_OR_RETURN(const auto parts, Distribution<1>::Irregular(bounds));
+  GARRAY_ASSIGN_OR_RETURN(auto text, Array<char>::Create(team_, parts, {.name = "output"}));
+  std::ranges::copy(own_text, text.Local().begin());
   GARRAY_RETURN_IF_ERROR(team_.Sync());
-  return team_.Agree(team_.rank() == 0 ? WriteStream(ids, values) : absl::OkStatus());
+  return team_.Agree(team_.rank() == 0 ? WriteStream(text) : absl::OkStatus());
 }
-
-template absl::Status Output::Write(const Array<int64_t>&, const Array<int64_t>&) const;
-template absl::Status Output::Write(const Array<int64_t>&, const Array<double>&) const;
 
 absl::Status Output::Inspect(const std::vector<std::string>& inputs) {
   if (path_ == "-") {
@@ -153,8 +138,7 @@ absl::Status Output::WriteFile(const std::string& own_text, bool keep) const {
   return team_.Agree(renamed);
 }
 
-template <class T>
-absl::Status Output::WriteStream(const Array<int64_t>& ids, const Array<T>& values) const {
+absl::Status Output::WriteStream(const Array<char>& text) const {
   File opened;
   std::FILE* stream = kind_ == Kind::kStandardOutput ? stdout : stderr;
   if (kind_ == Kind::kOtherStream) {
@@ -162,13 +146,11 @@ absl::Status Output::WriteStream(const Array<int64_t>& ids, const Array<T>& valu
     if (opened == nullptr) return Check(false);
     stream = opened.get();
   }
-  for (int64_t first = 0; first < ids.size(); first += kStreamedAtOnce) {
-    const Box<1> box(first, std::min(first + kStreamedAtOnce, ids.size()));
-    std::vector<int64_t> some_ids(box.size());
-    std::vector<T> some_values(box.size());
-    GARRAY_RETURN_IF_ERROR(ids.Get(box, some_ids));
-    GARRAY_RETURN_IF_ERROR(values.Get(box, some_values));
-    GARRAY_RETURN_IF_ERROR(Check(Put(Lines<T>(some_ids, some_values), stream)));
+  for (int64_t first = 0; first < text.size(); first += kStreamedAtOnce) {
+    const Box<1> box(first, std::min(first + kStreamedAtOnce, text.size()));
+    std::string some(box.size(), '\0');
+    GARRAY_RETURN_IF_ERROR(text.Get(box, std::span(some)));
+    GARRAY_RETURN_IF_ERROR(Check(Put(some, stream)));
   }
   return absl::OkStatus();
 }

@@ -1,4 +1,4 @@
-// Writes a property of a graph's vertices as `id value` lines, in the form of LDBC Graphalytics.
+// Writes text that the ranks hold in parts.
 
 #ifndef EXAMPLES_GRAPH_DRIVER_OUTPUT_H_
 #define EXAMPLES_GRAPH_DRIVER_OUTPUT_H_
@@ -24,10 +24,8 @@ class Output {
 
   bool is_standard_output() const { return kind_ == Kind::kStandardOutput; }
 
-  // Collective. The arrays have one distribution, in which the ranks own ascending ranges. T is
-  // int64_t or double; a double has the fewest digits that read back as the same number.
-  template <class T>
-  absl::Status Write(const Array<int64_t>& ids, const Array<T>& values) const;
+  // Collective. Writes the ranks' texts in their order.
+  absl::Status Write(const std::string& own_text) const;
 
  private:
   enum class Kind : uint8_t { kFile, kStandardOutput, kStandardError, kOtherStream };
@@ -36,8 +34,7 @@ class Output {
 
   absl::Status Inspect(const std::vector<std::string>& inputs);
   absl::Status WriteFile(const std::string& own_text, bool keep) const;
-  template <class T>
-  absl::Status WriteStream(const Array<int64_t>& ids, const Array<T>& values) const;
+  absl::Status WriteStream(const Array<char>& text) const;
   // OK if `succeeded`, and otherwise the error in errno.
   absl::Status Check(bool succeeded) const;
 

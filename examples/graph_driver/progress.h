@@ -1,4 +1,4 @@
-// What examples/graph writes to standard error.
+// What the driver writes to standard error.
 
 #ifndef EXAMPLES_GRAPH_DRIVER_PROGRESS_H_
 #define EXAMPLES_GRAPH_DRIVER_PROGRESS_H_

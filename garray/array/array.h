@@ -407,7 +407,8 @@ class Array {
 
   template <class Element>
   LocalView<Element, N> View() const {
-    return {reinterpret_cast<T*>(core_->OwnBlock()), core_->layout(), team().rank()};
+    return {reinterpret_cast<T*>(core_->OwnBlock()), core_->layout(), team().rank(),
+            team().options().check};
   }
 
   // Shared with any AnyArray, UpdateBuffer or Halo of it.

@@ -16,9 +16,17 @@ namespace garray {
 template <class T, int N = 1>
 class Array;
 
+namespace internal {
+
+// Ends the job, since `index` is outside a local block of `size` elements.
+[[noreturn, gnu::cold]] void RefuseLocalIndex(int64_t index, int64_t size);
+
+}  // namespace internal
+
 // This rank's block of an array, in place, for plain loads and stores. It is valid as long as the
-// array. Local indices start at zero, and like a span's they are not checked. With ghost cells,
-// they run from -ghosts(d) to extent(d) + ghosts(d) - 1.
+// array. Local indices start at zero. With ghost cells, they run from -ghosts(d) to extent(d) +
+// ghosts(d) - 1. Like a span's they are not checked, except in checked mode for one dimension,
+// where a global index is easily taken for a local one.
 //
 //   auto block = grid.Local();
 //   for (int64_t i = 0; i < block.extent(0); ++i)
@@ -68,7 +76,8 @@ class LocalView {
  private:
   friend class Array<std::remove_const_t<T>, N>;
 
-  LocalView(T* block, const internal::Layout& layout, int rank) : data_(block), layout_(&layout) {
+  LocalView(T* block, const internal::Layout& layout, int rank, bool checked)
+      : data_(block), layout_(&layout), checked_(checked) {
     const auto parts = layout.Parts(rank);
     const internal::Coords strides = layout.Strides(rank);
     for (int d = 0; d < N; ++d) {
@@ -82,6 +91,9 @@ class LocalView {
 
   T& At(std::span<const int64_t, N> index) const {
     int64_t offset = index[N - 1];
+    if (N == 1 && checked_ && (offset < -ghosts(0) || offset >= size_ + ghosts(0))) [[unlikely]] {
+      internal::RefuseLocalIndex(offset, size_);
+    }
     for (int d = 0; d < N - 1; ++d) offset += index[d] * strides_[d];
     return data_[offset];
   }
@@ -92,6 +104,7 @@ class LocalView {
   int64_t size_ = 1;
   const internal::Layout* layout_;
   std::array<int, N> parts_;
+  bool checked_;
 };
 
 }  // namespace garray

@@ -53,7 +53,7 @@ inline int64_t MaxMessageBytes(const Team& team) {
 template <class Message>
 class Outbox {
   using Codec = internal::MessageCodec<Message>;
-  static_assert(std::is_empty_v<Codec>);  // Completing it refuses a type that is no message.
+  static_assert(std::is_destructible_v<Codec>);  // Completing it refuses what is no message.
 
  public:
   // Copies `message` for `rank`, which may be this one. It may run the handler first, which must

@@ -2,9 +2,11 @@
 #define GARRAY_GRAPH_KRONECKER_H_
 
 #include <cstdint>
+#include <string>
 
 #include "garray/garray.h"
 #include "garray/graph/graph.h"
+#include "garray/graph/graph_options.h"
 
 namespace garray {
 
@@ -14,6 +16,9 @@ struct KroneckerOptions {
   uint64_t seed = 1;
   bool directed = false;
   bool weighted = false;  // With whole numbers from 1 to 255. The edges are the same either way.
+  // As in GraphOptions.
+  VertexPlacement placement = VertexPlacement::kById;
+  std::string name = {};
 };
 
 // Collective. Draws a graph with Graph500's parameters, the same one at any number of ranks. Its

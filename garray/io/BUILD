@@ -9,6 +9,7 @@ garray_library(
         "//garray/array",
         "//garray/base",
         "//garray/containers",
+        "//garray/graph:parts",
         "//garray/layout",
         "//garray/rma",
         "//garray/team",

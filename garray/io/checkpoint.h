@@ -1,4 +1,4 @@
-// Arrays, maps and small attributes in one HDF5 file. docs/checkpoints.md is the manual.
+// Arrays, maps, graphs and small attributes in one HDF5 file. docs/checkpoints.md is the manual.
 //
 //   GARRAY_RETURN_IF_ERROR(
 //       garray::SaveCheckpoint(team, "run.h5", {{"grid", grid}, {"step", step}}));
@@ -40,8 +40,8 @@
 
 namespace garray {
 
-// Something to save: an array or a map, which is borrowed, or an attribute. Its name has 1 to 255
-// bytes. That of an array or a map has no '/', and that of an attribute does not begin "garray_".
+// Something to save: an array, a map or a graph, which is borrowed, or an attribute. Its name has 1
+// to 255 bytes. That of an attribute does not begin "garray_", and any other has no '/'.
 class CheckpointItem {
  public:
   template <class T, int N>
@@ -58,6 +58,10 @@ class CheckpointItem {
       : item_(Object{.name = name, .map = internal::MultiMapAccess::CoreOf(map).get()}) {}
   CheckpointItem(const std::string& name, const AnyHashMap& map)
       : item_(Object{.name = name, .map = &*map.core_}) {}
+
+  // Its properties are arrays, and so items of their own. Saving takes a copy of its arcs.
+  CheckpointItem(const std::string& name, const Graph& graph)
+      : item_(Object{.name = name, .graph = &graph}) {}
 
   // An attribute is a number, or text of up to 32 KiB with no zero byte.
   template <class T>
@@ -96,11 +100,12 @@ class CheckpointReader {
 
   const Team& team() const { return file_->team(); }
 
-  // The arrays and maps at the top of the file, sorted by name.
+  // The arrays, maps and graphs at the top of the file, sorted by name; and the graphs alone.
   const std::vector<std::string>& names() const { return file_->names(); }
+  absl::StatusOr<std::vector<std::string>> GraphNames() const { return file_->GraphNames(); }
 
   // All that it holds: the arrays and maps, also those inside groups, and then the attributes, each
-  // sorted by name.
+  // sorted by name. A graph is a group of arrays.
   absl::StatusOr<std::vector<CheckpointEntry>> List() const { return file_->List(); }
 
   // The entry of an array, or why it cannot be loaded.
@@ -177,6 +182,11 @@ class CheckpointReader {
     GARRAY_RETURN_IF_ERROR(file_->BeginMap(name).status());
     return file_->FillMap(name, *internal::MultiMapAccess::CoreOf(map));
   }
+
+  // Collective. Returns a graph, which is called `name`; include garray/graph/graph.h. Its vertices
+  // and arcs have the numbers that they had, so LoadArray with its distribution() or its
+  // arc_distribution() brings back a property.
+  absl::StatusOr<Graph> LoadGraph(const std::string& name) const;
 
   // An attribute, an array and a map, in the types and dimensions that the file has. An attribute
   // is converted to `type`, if that is given.

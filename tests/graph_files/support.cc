@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <fstream>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -38,10 +39,19 @@ std::string ReadInParts(const std::string& path, int parts, const ReadGraphOptio
   if (!file.ok()) return std::string(file.status().message());
   const graph_internal::Header& header = file->header();
 
-  std::vector<std::tuple<int64_t, int64_t, std::string>> edges;
-  const auto keep = [&](std::span<const graph_internal::FileEdge> chunk) {
+  // Ids, or names in brackets. An end that is not there is (kNoTarget, "").
+  using End = std::pair<int64_t, std::string>;
+  std::vector<std::tuple<End, End, std::string>> edges;
+  const auto keep = [&](std::span<const graph_internal::FileEdge> chunk,
+                        const graph_internal::NameList& names) {
+    const auto end = [&](int64_t vertex) {
+      if (vertex == graph_internal::kNoTarget) return End(vertex, "");
+      if (options.names) return End(0, absl::StrCat("[", std::string(names[vertex]), "]"));
+      return End(vertex, absl::StrCat(vertex));
+    };
     for (const auto& [source, target, weight] : chunk) {
-      edges.emplace_back(source, target, std::isnan(weight) ? "" : absl::StrCat(":", weight));
+      edges.emplace_back(end(source), end(target),
+                         std::isnan(weight) ? "" : absl::StrCat(":", weight));
     }
   };
   graph_internal::Fault first;
@@ -60,9 +70,9 @@ std::string ReadInParts(const std::string& path, int parts, const ReadGraphOptio
   std::ranges::sort(edges);
   std::string text = header.last_id > 0 ? absl::StrCat("[", header.last_id, "]") : "";
   for (const auto& [source, target, weight] : edges) {
-    absl::StrAppend(&text, text.empty() ? "" : " ", source);
-    if (target == graph_internal::kNoTarget) continue;
-    absl::StrAppend(&text, header.undirected ? "-" : ">", target, weight);
+    absl::StrAppend(&text, text.empty() ? "" : " ", source.second);
+    if (target.second.empty()) continue;
+    absl::StrAppend(&text, header.undirected ? "-" : ">", target.second, weight);
   }
   for (const std::string& warning : file->Warnings(total)) absl::StrAppend(&text, "\n", warning);
   return text;

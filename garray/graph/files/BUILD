@@ -25,6 +25,7 @@ garray_library(
     hdrs = ["options.h"] + glob(["internal/*.h"]),
     visibility = ["//tests/graph_files:__pkg__"],
     deps = [
+        "//garray/graph:plain",
         "//garray/text:lines",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",

@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "garray/graph/graph_options.h"  // IWYU pragma: export
+
 namespace garray {
 
 enum class GraphFormat : uint8_t { kEdgeList, kMatrixMarket, kMetis, kDimacs, kAdjacencyList };
@@ -30,12 +32,20 @@ struct ReadGraphOptions {
   std::string target_column = {};
   std::string weight_column = {};
   // How many lines at the top of an edge list are no edges, comments and blank lines included. By
-  // default, those before the first line that has a number for its source.
+  // default, those before the first line that has a number for its source; or with `names`, up to a
+  // first line that names the columns.
   std::optional<int64_t> header_lines = {};
 
   // Called on rank 0 alone, once for each guess that a successful read had to make. The message has
   // the file, the line and the option that settles the guess. By default it goes to garray's log.
   std::function<void(const std::string& message)> warn = {};
+
+  // The vertices of an edge list or an adjacency list are names, and not ids; see VertexNames.
+  bool names = false;
+  // As in GraphOptions. With `discard_weights`, `repeats` has no effect.
+  RepeatedArcs repeats = RepeatedArcs::kLeast;
+  VertexPlacement placement = VertexPlacement::kById;
+  std::string name = {};
 };
 
 }  // namespace garray

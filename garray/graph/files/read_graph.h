@@ -20,7 +20,7 @@ absl::StatusOr<Graph> ReadGraph(const Team& team, const std::string& path,
 // Collective. Calls `visit` on one rank for each arc of the file, holding only a buffer in memory.
 // An undirected edge is two arcs, or one if it is a self-loop. Repeated arcs are all visited, and
 // vertices without arcs are not. `visit` makes no collective call. A malformed file fails as in
-// ReadGraph, perhaps after some visits.
+// ReadGraph, perhaps after some visits. It refuses `options.names`.
 absl::Status ReadArcs(
     const Team& team, const std::string& path, const ReadGraphOptions& options,
     absl::FunctionRef<void(int64_t source_id, int64_t target_id, double weight)> visit);

@@ -4,12 +4,13 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <utility>
 
 #include "garray/garray.h"
+#include "garray/graph/graph_options.h"
 #include "garray/graph/internal/collective.h"
+#include "garray/graph/internal/completion.h"
 #include "garray/graph/internal/edge_store.h"
 #include "garray/graph/internal/key_indexer.h"
 #include "garray/graph/internal/large_vector.h"
@@ -34,8 +35,7 @@ struct WeightedArc : Arc {
 };
 #pragma pack(pop)
 
-// Fills rows whose lengths are known. Local vertices depend on all the ghosts, so for now a far end
-// has a provisional name: an own vertex's offset, or part.own + k for the k-th ghost to appear.
+// Fills rows whose lengths are known, with provisional names.
 class RowFiller {
  public:
   RowFiller(const Team& team, std::span<const int64_t> firsts, Part& part)
@@ -63,9 +63,9 @@ class RowFiller {
     }
     for (size_t i = 0; i < arcs.size(); ++i) {
       const WeightedArc& arc = arcs[i];
-      RowsOf(arc).ends[places[i]] = static_cast<int>(arc.far_rank) == rank_
-                                        ? arc.far_offset
-                                        : part_.own + ghosts_.IndexOf(FarNumber(arc));
+      RowsOf(arc).ends[places[i]] = LocalVertex(static_cast<int>(arc.far_rank) == rank_
+                                                    ? arc.far_offset
+                                                    : part_.own + ghosts_.IndexOf(FarNumber(arc)));
       if (Weighs(arc)) part_.weights[places[i]] = arc.weight;
     }
   }
@@ -111,7 +111,9 @@ absl::Status AllocateRows(const Team& team, std::span<const Degrees> degrees, Pa
 
 template <class Message>
 absl::Status SendArcs(const Team& team, EdgeStore& store, std::span<const Address> addresses,
-                      bool directed, RowFiller& filler) {
+                      bool directed, RepeatedArcs repeats, RowFiller& filler) {
+  // An undirected self-loop is sent from both its ends, and counts once in a sum.
+  const bool loops_count_twice = !directed && repeats == RepeatedArcs::kSum;
   const auto produce = [&](Outbox<Message>& outbox) {
     const auto send = [&](Address near, Address far, bool reversed, double weight) {
       const Arc arc = {near.offset, reversed, static_cast<uint32_t>(far.rank) & 0x7fffffff,
@@ -128,88 +130,21 @@ absl::Status SendArcs(const Team& team, EdgeStore& store, std::span<const Addres
         const Address target = addresses[edges[i].target];
         const double weight = i < weights.size() ? weights[i] : 1;
         send(source, target, false, weight);
-        send(target, source, directed, weight);
+        send(target, source, directed,
+             loops_count_twice && edges[i].source == edges[i].target ? 0 : weight);
       }
     }
   };
   GARRAY_RETURN_IF_ERROR(Exchange<Message>(
       team, produce, [&](int /*source*/, const Message& arc) { filler.Add(arc); }));
   filler.Drain();
-  return AgreeOnMemory(team);
-}
-
-// Gives out the local vertices, and finds the peers. Returns the one for each provisional name.
-LargeVector<LocalVertex> AssignLocalVertices(std::span<const KeyIndexer::Entry> ghosts,
-                                             std::span<const int64_t> firsts, Part& part) {
-  LargeVector<LocalVertex> renamed(part.own + ghosts.size());
-  part.numbers.reserve(renamed.size());
-  const auto add_ghosts = [&](std::span<const KeyIndexer::Entry> some) {
-    for (const auto [vertex, appearance] : some) {
-      if (part.peers.empty() || vertex >= firsts[part.peers.back().rank + 1]) {
-        const auto first = std::ranges::upper_bound(firsts, vertex) - 1;
-        part.peers.push_back(
-            {static_cast<int>(first - firsts.begin()), *first, part.local_count()});
-      }
-      ++part.peers.back().ghosts;
-      renamed[part.own + appearance] = part.local_count();
-      part.numbers.push_back(vertex);
-    }
-  };
-  part.first_own = static_cast<LocalVertex>(
-      std::ranges::lower_bound(ghosts, part.first, {}, &KeyIndexer::Entry::key) - ghosts.begin());
-  add_ghosts(ghosts.first(part.first_own));
-  for (Offset offset = 0; offset < part.own; ++offset) {
-    renamed[offset] = part.local_count();
-    part.numbers.push_back(part.first + offset);
-  }
-  add_ghosts(ghosts.subspan(part.first_own));
-  return renamed;
-}
-
-// Tells each peer which of its vertices are ghosts here, and learns their degrees.
-absl::Status MeetPeers(const Team& team, Part& part) {
-  GARRAY_ASSIGN_OR_RETURN(auto exchange,
-                          NeighborExchange<uint32_t>::Create(team, part.PeerRanks()));
-  const auto pack_ghosts = [&] {
-    for (size_t i = 0; i < part.peers.size(); ++i) {
-      const Peer& peer = part.peers[i];
-      for (const int64_t vertex : std::span(part.numbers).subspan(peer.first_ghost, peer.ghosts)) {
-        exchange.outbox(i).push_back(static_cast<Offset>(vertex - peer.first));
-      }
-    }
-    return 0;  // These rounds have nothing to reduce.
-  };
-  GARRAY_RETURN_IF_ERROR(RoundAfter(team, exchange, pack_ghosts, std::plus<>()).status());
-  const auto pack_degrees = [&] {
-    for (size_t i = 0; i < part.peers.size(); ++i) {
-      part.peers[i].boundary.assign(exchange.inbox(i).begin(), exchange.inbox(i).end());
-    }
-    part.degrees.resize(part.local_count());
-    for (Offset offset = 0; offset < part.own; ++offset) {
-      part.degrees[part.first_own + offset] = static_cast<uint32_t>(part.out.Row(offset).size());
-    }
-    part.PackBoundary<uint32_t>(part.degrees, exchange);
-    return 0;
-  };
-  GARRAY_RETURN_IF_ERROR(RoundAfter(team, exchange, pack_degrees, std::plus<>()).status());
-  part.UnpackGhosts<uint32_t>(exchange, part.degrees);
   return absl::OkStatus();
-}
-
-void FindLikelyParents(Part& part) {
-  part.likely_parents.resize(part.own);
-  for (Offset offset = 0; offset < part.own; ++offset) {
-    uint64_t best = part.first_own + offset;  // A degree in the high half, its vertex in the low.
-    for (const LocalVertex far : part.in().Row(offset)) {
-      best = std::max(best, (uint64_t{part.degrees[far]} << 32) | far);
-    }
-    part.likely_parents[offset] = static_cast<LocalVertex>(best);
-  }
 }
 
 }  // namespace
 
-absl::Status Assemble(const Team& team, EdgeStore& store, Placement placement, Part& part) {
+absl::Status Assemble(const Team& team, EdgeStore& store, Placement placement, RepeatedArcs repeats,
+                      Part& part) {
   part.first = placement.firsts[team.rank()];
   part.own = static_cast<uint32_t>(placement.degrees.size());
   GARRAY_RETURN_IF_ERROR(AllocateRows(team, std::exchange(placement.degrees, {}), part));
@@ -217,29 +152,12 @@ absl::Status Assemble(const Team& team, EdgeStore& store, Placement placement, P
   RowFiller filler(team, placement.firsts, part);
   const auto send = part.weighted ? SendArcs<WeightedArc> : SendArcs<Arc>;
   GARRAY_RETURN_IF_ERROR(
-      send(team, store, std::exchange(placement.addresses, {}), part.directed, filler));
-  GARRAY_ASSIGN_OR_RETURN(const int64_t most,
-                          team.AllReduce(part.own + filler.ghosts().size(), Op::kMax));
-  if (most > kMostLocalVertices) return TooManyVertices("one rank's arcs touch");
-  {
-    const LargeVector<LocalVertex> renamed =
-        AssignLocalVertices(filler.ghosts().TakeSorted(), placement.firsts, part);
-    TidyRows(renamed, part.out, part.weighted ? &part.weights : nullptr);
-    if (part.directed) TidyRows(renamed, part.reversed, nullptr);
-  }
-  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
-
-  GARRAY_ASSIGN_OR_RETURN(part.arc_count, team.AllReduce(std::ssize(part.out.ends), Op::kSum));
-  std::array<double, 2> extremes = {-1, 1};  // The least is negated, so that one kMax finds both.
-  for (const double weight : part.weights) {
-    extremes = {std::max(extremes[0], -weight), std::max(extremes[1], weight)};
-  }
-  GARRAY_RETURN_IF_ERROR(team.AllReduce(extremes, extremes, Op::kMax));
-  part.least_weight = -extremes[0];
-  part.greatest_weight = extremes[1];
-  GARRAY_RETURN_IF_ERROR(MeetPeers(team, part));
-  FindLikelyParents(part);
-  return AgreeOnMemory(team);
+      send(team, store, std::exchange(placement.addresses, {}), part.directed, repeats, filler));
+  GARRAY_RETURN_IF_ERROR(
+      NameLocalVertices(team, std::move(filler.ghosts()), placement.firsts, part));
+  TidyRows(part.local_count(), part.out, part.weighted ? &part.weights : nullptr, repeats);
+  if (part.directed) TidyRows(part.local_count(), part.reversed, nullptr, repeats);
+  return absl::OkStatus();
 }
 
 }  // namespace garray::graph_internal

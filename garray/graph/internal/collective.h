@@ -3,14 +3,17 @@
 // A collective call runs inside UnlessOutOfMemory. A rank that runs out of memory unwinds to there,
 // and tells the others in a Team::Agree. Their next collective must be an Agree too, so code that
 // has allocated in proportion to the graph calls AgreeOnMemory before any other. Two need no such
-// call: an Exchange, for what its producer and handler allocate, and RoundAfter, for its step.
+// call: an Exchange, for what its producer and handler allocate, and a Courier's round, for its
+// step. AllocateTogether, and so the Create of each of a kernel's parts, begins with one.
 #ifndef GARRAY_GRAPH_INTERNAL_COLLECTIVE_H_
 #define GARRAY_GRAPH_INTERNAL_COLLECTIVE_H_
 
-#include <cstddef>
+#include <cstdint>
 #include <new>
+#include <numeric>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "garray/garray.h"
@@ -55,33 +58,42 @@ std::invoke_result_t<Body> RunKernel(const Graph& graph, const char* operation, 
 // Collective. Returns the error of a rank that has unwound to UnlessOutOfMemory.
 inline absl::Status AgreeOnMemory(const Team& team) { return team.Agree(absl::OkStatus()); }
 
-// Collective. Calls `step`, which fills the outboxes and returns a value, and then makes a
-// CollectiveRound. The round also says whether a step ran out of memory, which spares an Agree.
-template <class Message, class Step, class Combine, class T = std::invoke_result_t<Step>>
-absl::StatusOr<T> RoundAfter(const Team& team, NeighborExchange<Message>& exchange, Step step,
-                             Combine combine) {
-  struct Outcome {
-    T value;
-    bool failed;
-  };
-  Outcome own = {};
-  try {
-    own.value = step();
-  } catch (const std::bad_alloc&) {
-    own.failed = true;
-    for (size_t i = 0; i < exchange.neighbors().size(); ++i) exchange.outbox(i).clear();
-  }
-  const absl::StatusOr<Outcome> all =
-      exchange.CollectiveRound(own, [&](const Outcome& a, const Outcome& b) {
-        return Outcome{combine(a.value, b.value), a.failed || b.failed};
-      });
-  if (own.failed) throw std::bad_alloc();
-  if (all.ok() && !all->failed) [[likely]]
-    return all->value;
-  // A round also fails, here and then at the neighbours, if there is no room for its messages.
-  const absl::Status memory =
-      team.Agree(absl::IsResourceExhausted(all.status()) ? all.status() : absl::OkStatus());
-  return all.ok() || absl::IsResourceExhausted(memory) ? memory : all.status();
+// Collective. Calls `allocate`, which may throw std::bad_alloc. Then agrees on memory, and as in
+// AgreeOnGraph.
+template <class Allocate>
+absl::Status AllocateTogether(const Graph& graph, const char* operation,
+                              const std::string& arguments, Allocate allocate) {
+  GARRAY_RETURN_IF_ERROR(UnlessOutOfMemory(graph.team(), operation, [&] {
+    allocate();
+    return AgreeOnMemory(graph.team());
+  }));
+  return AgreeOnGraph(graph, operation, arguments);
+}
+
+// Collective. A distribution in which this rank has `count` elements.
+inline absl::StatusOr<Distribution<1>> ByCounts(const Team& team, int64_t count) {
+  GARRAY_ASSIGN_OR_RETURN(std::vector<int64_t> bounds, team.AllGather(count));
+  std::partial_sum(bounds.begin(), bounds.end(), bounds.begin());
+  bounds.insert(bounds.begin(), 0);
+  return Distribution<1>::Irregular(bounds);
+}
+
+// Collective, and a Sync. Returns InvalidArgument unless all pass one `array`, laid out as the
+// graph's `wanted` distribution says, which the message calls `what`.
+template <class T>
+absl::Status AgreeOnLayout(const Team& team, const Array<T>& array, const Distribution<1>& wanted,
+                           const char* what = "distribution") {
+  const int rank = team.rank();
+  const Distribution<1>& actual = array.distribution();
+  GARRAY_RETURN_IF_ERROR(
+      team.Agree(actual.ranks() == team.size() && array.team().rank() == rank &&
+                         actual.Owned(rank) == wanted.Owned(rank)
+                     ? absl::OkStatus()
+                     : absl::InvalidArgumentError(absl::StrCat(
+                           "array \"", array.name(), "\" does not have the graph's ", what))));
+  // A gather of nothing checks that the ranks name one array, and that it has not been freed.
+  GARRAY_RETURN_IF_ERROR(array.CollectiveGather({}, {}));
+  return team.Sync();
 }
 
 }  // namespace garray::graph_internal

@@ -3,10 +3,15 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <new>
 #include <span>
+#include <string>
+#include <string_view>
 #include <utility>
 
+#include "absl/hash/hash.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "garray/garray.h"
 #include "garray/graph/internal/collective.h"
@@ -18,6 +23,10 @@ namespace {
 constexpr size_t kChunkEdges = size_t{1} << 18;
 
 }  // namespace
+
+absl::Status MixedVertices() {
+  return absl::InvalidArgumentError("some vertices have names and others ids: use one kind");
+}
 
 bool EdgeStore::Admit(int64_t id) {
   if (id >= 0 && ids_.size() < kMostLocalVertices) [[likely]]
@@ -40,8 +49,37 @@ void EdgeStore::Attempt(auto grow) {
 void EdgeStore::AddVertex(int64_t id) {
   RequireNotMovedFrom();
   Attempt([&] {
-    if (Admit(id)) ids_.IndexOf(id);
+    if (Admit(IdOf(id))) ids_.IndexOf(id);
   });
+}
+
+void EdgeStore::AddVertex(std::string_view name) {
+  RequireNotMovedFrom();
+  IdOf(name);
+}
+
+int64_t EdgeStore::IdOf(std::string_view name) {
+  constexpr int64_t kLargestId = std::numeric_limits<int64_t>::max();
+  if (has_ids_ && error_.ok()) error_ = MixedVertices();
+  if ((name.empty() || name.size() > kLongestName) && error_.ok()) {
+    error_ = absl::InvalidArgumentError(absl::StrCat("a vertex's name has ", name.size(),
+                                                     " bytes, and must have 1 to ", kLongestName));
+  }
+  // The name's hash, or if another name has that, the next free number.
+  int64_t id = static_cast<int64_t>(absl::Hash<std::string_view>()(name)) & kLargestId;
+  Attempt([&] {
+    for (; error_.ok() && Admit(id); id = id == kLargestId ? 0 : id + 1) {
+      const uint32_t index = ids_.IndexOf(id);
+      if (index == names_.size()) names_.Add(name);
+      if (names_[index] == name) return;
+    }
+  });
+  return id;
+}
+
+std::string EdgeStore::Describe(int64_t id) {
+  if (has_ids_) return absl::StrCat(id);
+  return absl::StrCat("\"", absl::Utf8SafeCEscape(std::string(names_[ids_.IndexOf(id)])), "\"");
 }
 
 void EdgeStore::StoreQueued() {
@@ -56,9 +94,9 @@ void EdgeStore::Store(std::span<const Edge> edges) {
   }
   for (const auto [source, target, weight] : edges) {
     if (!std::isfinite(weight) && error_.ok()) {
-      error_ =
-          absl::InvalidArgumentError(absl::StrCat("the edge from ", source, " to ", target,
-                                                  " has weight ", weight, ", which is not finite"));
+      error_ = absl::InvalidArgumentError(absl::StrCat("the edge from ", Describe(source), " to ",
+                                                       Describe(target), " has weight ", weight,
+                                                       ", which is not finite"));
     }
     if (!Admit(source) || !Admit(target)) continue;
     if (chunks_.empty() || chunks_.back().edges.size() == kChunkEdges) {

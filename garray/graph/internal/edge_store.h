@@ -4,14 +4,21 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "garray/garray.h"
 #include "garray/graph/internal/key_indexer.h"
 #include "garray/graph/internal/large_vector.h"
+#include "garray/graph/internal/name_list.h"
 
 namespace garray::graph_internal {
+
+// The error for a graph of both names and ids.
+absl::Status MixedVertices();
 
 // The edges that one rank has added: 8 bytes each, and 8 more for a weight.
 class EdgeStore {
@@ -26,18 +33,25 @@ class EdgeStore {
     LargeVector<double> weights;  // Of the first edges. The others weigh 1.
   };
 
-  void Add(int64_t source, int64_t target) { Queue({source, target, 1}); }
-  void Add(int64_t source, int64_t target, double weight) {
-    weighted_ = true;
-    Queue({source, target, weight});
+  // A Vertex is an id or a name.
+  template <class Vertex>
+  void Add(Vertex source, Vertex target, std::optional<double> weight = {}) {
+    RequireNotMovedFrom();
+    weighted_ |= weight.has_value();
+    // Edges wait, so that the cache misses of indexing their ids overlap.
+    queue_[queued_++] = {IdOf(source), IdOf(target), weight.value_or(1)};
+    if (queued_ == queue_.size()) StoreQueued();
   }
   void AddVertex(int64_t id);
+  void AddVertex(std::string_view name);
 
   // Stores what is queued. Returns why the first bad edge or vertex was refused, if one was, or
   // that memory ran out. The message names `rank`.
   absl::Status Finish(int rank);
 
   bool weighted() const { return weighted_; }
+  bool has_ids() const { return has_ids_; }
+  NameList& names() { return names_; }
   KeyIndexer& ids() { return ids_; }
   std::vector<Chunk>& chunks() { return chunks_; }
 
@@ -48,12 +62,15 @@ class EdgeStore {
     double weight;
   };
 
-  // Edges wait here, so that the cache misses of indexing their ids overlap.
-  void Queue(const Edge& edge) {
-    RequireNotMovedFrom();
-    queue_[queued_++] = edge;
-    if (queued_ == queue_.size()) StoreQueued();
+  int64_t IdOf(int64_t id) {
+    has_ids_ = true;
+    return id;
   }
+  // A stand-in, whose index in ids() is the place of `name` in names().
+  int64_t IdOf(std::string_view name);
+  // A vertex in a message.
+  std::string Describe(int64_t id);
+
   void StoreQueued();
   void Store(std::span<const Edge> edges);
   // Returns whether `id` may be added, and otherwise notes why not.
@@ -67,9 +84,11 @@ class EdgeStore {
   std::array<Edge, 32> queue_;
   size_t queued_ = 0;
   bool weighted_ = false;
+  bool has_ids_ = false;
   bool out_of_memory_ = false;
   absl::Status error_;
   KeyIndexer ids_;
+  NameList names_;
   std::vector<Chunk> chunks_;
 };
 

@@ -2,9 +2,12 @@
 #define GARRAY_GRAPH_INTERNAL_KEY_INDEXER_H_
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <span>
 #include <utility>
 
 #include "absl/hash/hash.h"
@@ -19,14 +22,25 @@ namespace garray::graph_internal {
 // Abseil's table would take two cache misses in a row: the control bytes, and then the entry.
 class KeyIndexer {
  public:
-  struct Entry {
-    int64_t key;
-    uint32_t index;
+  // The key is in halves, so that an entry takes 12 bytes and not 16.
+  class Entry {
+   public:
+    Entry() = default;
+    Entry(int64_t key, uint32_t index) : key_(std::bit_cast<Halves>(key)), index_(index) {}
+
+    int64_t key() const { return std::bit_cast<int64_t>(key_); }
+    uint32_t index() const { return index_; }
+
+   private:
+    using Halves = std::array<uint32_t, 2>;
+
+    Halves key_;
+    uint32_t index_;
   };
 
   uint32_t IndexOf(int64_t key) {
     Entry& entry = Find(key);
-    if (entry.key == key) return entry.index;
+    if (entry.key() == key) return entry.index();
     // Growing comes first, so that the table cannot fill up if that throws.
     Entry& fresh = size_ < table_.size() / 4 * 3 ? entry : GrowFor(key);
     fresh = {key, size_};
@@ -40,36 +54,39 @@ class KeyIndexer {
   int64_t size() const { return size_; }
   bool moved_from() const { return table_.empty(); }
 
-  // Returns all, by ascending key, and forgets them.
-  LargeVector<Entry> TakeSorted() {
+  // Returns all, in no order, and forgets them.
+  LargeVector<Entry> Take() {
     LargeVector<Entry> entries;
     entries.reserve(size_);
     std::ranges::copy_if(std::exchange(*this, {}).table_, std::back_inserter(entries), InUse);
-    std::ranges::sort(entries, {}, &Entry::key);
     return entries;
   }
 
+  static void SortByKey(std::span<Entry> entries) {
+    std::ranges::sort(entries, [](Entry a, Entry b) { return a.key() < b.key(); });
+  }
+
  private:
-  static constexpr Entry kFree = {-1, 0};
-  static bool InUse(Entry entry) { return entry.key >= 0; }
+  static Entry Free() { return {-1, 0}; }
+  static bool InUse(Entry entry) { return entry.key() >= 0; }
 
   size_t Home(int64_t key) const { return absl::Hash<int64_t>()(key) & (table_.size() - 1); }
 
   // The entry of `key`, or the free one where it belongs.
   Entry& Find(int64_t key) {
     size_t at = Home(key);
-    while (table_[at].key != key && InUse(table_[at])) at = (at + 1) & (table_.size() - 1);
+    while (table_[at].key() != key && InUse(table_[at])) at = (at + 1) & (table_.size() - 1);
     return table_[at];
   }
 
   [[gnu::noinline]] Entry& GrowFor(int64_t key) {
-    for (const Entry entry : std::exchange(table_, LargeVector<Entry>(2 * table_.size(), kFree))) {
-      if (InUse(entry)) Find(entry.key) = entry;
+    for (const Entry entry : std::exchange(table_, LargeVector<Entry>(2 * table_.size(), Free()))) {
+      if (InUse(entry)) Find(entry.key()) = entry;
     }
     return Find(key);
   }
 
-  LargeVector<Entry> table_ = LargeVector<Entry>(16, kFree);  // A power of two long.
+  LargeVector<Entry> table_ = LargeVector<Entry>(16, Free());  // A power of two long.
   uint32_t size_ = 0;
 };
 

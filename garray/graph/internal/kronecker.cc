@@ -92,7 +92,8 @@ absl::StatusOr<Graph> KroneckerGraph(const Team& team, int scale, const Kronecke
       }
     }
   }
-  return builder.Build(team, {.directed = options.directed});
+  return builder.Build(
+      team, {.directed = options.directed, .placement = options.placement, .name = options.name});
 }
 
 }  // namespace garray

@@ -9,6 +9,7 @@
 #include <span>
 #include <type_traits>
 
+#include "garray/graph/graph_options.h"
 #include "garray/graph/internal/large_vector.h"
 #include "garray/graph/internal/part.h"
 
@@ -16,10 +17,10 @@ namespace garray::graph_internal {
 namespace {
 
 struct PlainEnd {
-  LocalVertex far;
+  uint32_t far;
 };
 struct WeightedEnd {
-  LocalVertex far;
+  uint32_t far;
   double weight;
 };
 
@@ -52,11 +53,23 @@ void Shorten(LargeVector<T>& values, size_t size) {
   if (wasteful) values.shrink_to_fit();
 }
 
+// The one weight of arcs between the same two vertices.
+double Merge(std::span<WeightedEnd> arcs, RepeatedArcs repeats) {
+  if (arcs.size() == 1) return arcs[0].weight;
+  // In order, so that a sum is the same both ways and at any number of ranks.
+  std::ranges::sort(arcs, {}, &WeightedEnd::weight);
+  if (repeats != RepeatedArcs::kSum) {
+    return (repeats == RepeatedArcs::kLeast ? arcs.front() : arcs.back()).weight;
+  }
+  double sum = 0;
+  for (const WeightedEnd& arc : arcs) sum += arc.weight;
+  return sum;
+}
+
 template <class Entry>
-void Tidy(std::span<const LocalVertex> renamed, Rows& rows, LargeVector<double>* weights) {
+void Tidy(uint32_t local_count, Rows& rows, LargeVector<double>* weights, RepeatedArcs repeats) {
   constexpr bool kWeighted = std::is_same_v<Entry, WeightedEnd>;
-  for (LocalVertex& entry : rows.ends) entry = renamed[entry];
-  const auto bits = static_cast<int>(std::bit_width(renamed.size()));
+  const auto bits = static_cast<int>(std::bit_width(local_count));
   LargeVector<Entry> row;
   LargeVector<Entry> spare;
   int64_t kept = 0;
@@ -64,18 +77,15 @@ void Tidy(std::span<const LocalVertex> renamed, Rows& rows, LargeVector<double>*
     const int64_t start = rows.starts[offset];
     row.resize(rows.starts[offset + 1] - start);
     for (size_t i = 0; i < row.size(); ++i) {
-      row[i].far = rows.ends[start + i];
+      row[i].far = rows.ends[start + i].index();
       if constexpr (kWeighted) row[i].weight = (*weights)[start + i];
     }
     SortRow(row, spare, bits);
     rows.starts[offset] = kept;
-    for (size_t i = 0; i < row.size(); ++i) {
-      const bool repeat = i > 0 && row[i].far == row[i - 1].far;
-      if (!repeat) rows.ends[kept++] = row[i].far;
-      if constexpr (kWeighted) {
-        double& weight = (*weights)[kept - 1];
-        weight = repeat ? std::min(weight, row[i].weight) : row[i].weight;
-      }
+    for (size_t first = 0, end = 0; first < row.size(); first = end) {
+      while (++end < row.size() && row[end].far == row[first].far) continue;
+      if constexpr (kWeighted) (*weights)[kept] = Merge({&row[first], end - first}, repeats);
+      rows.ends[kept++] = LocalVertex(row[first].far);
     }
   }
   rows.starts.back() = kept;
@@ -85,8 +95,9 @@ void Tidy(std::span<const LocalVertex> renamed, Rows& rows, LargeVector<double>*
 
 }  // namespace
 
-void TidyRows(std::span<const LocalVertex> renamed, Rows& rows, LargeVector<double>* weights) {
-  (weights != nullptr ? Tidy<WeightedEnd> : Tidy<PlainEnd>)(renamed, rows, weights);
+void TidyRows(uint32_t local_count, Rows& rows, LargeVector<double>* weights,
+              RepeatedArcs repeats) {
+  (weights != nullptr ? Tidy<WeightedEnd> : Tidy<PlainEnd>)(local_count, rows, weights, repeats);
 }
 
 }  // namespace garray::graph_internal

@@ -1,16 +1,16 @@
 #ifndef GARRAY_GRAPH_INTERNAL_TIDY_ROWS_H_
 #define GARRAY_GRAPH_INTERNAL_TIDY_ROWS_H_
 
-#include <span>
-
+#include <cstdint>
+#include "garray/graph/graph_options.h"
 #include "garray/graph/internal/large_vector.h"
 #include "garray/graph/internal/part.h"
 
 namespace garray::graph_internal {
 
-// Replaces each far end `e` of `rows` by `renamed[e]`, sorts each row, and keeps one of equal
-// ends, with the least of their `weights`, if there are any.
-void TidyRows(std::span<const LocalVertex> renamed, Rows& rows, LargeVector<double>* weights);
+// Sorts each row, and keeps one of equal far ends, which are below `local_count`. If there are
+// `weights`, its own is as `repeats` says.
+void TidyRows(uint32_t local_count, Rows& rows, LargeVector<double>* weights, RepeatedArcs repeats);
 
 }  // namespace garray::graph_internal
 

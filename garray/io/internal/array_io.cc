@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -41,7 +42,7 @@ absl::Status Resize(std::vector<std::byte>& buffer, int64_t bytes) {
 }
 
 // The elements from `first` up to `end` in row-major order.
-struct Stretch {
+struct ElementRun {
   void ForEachBox(absl::FunctionRef<void(const BoxRef& part, int64_t before)> visit) const {
     const Coords zeros = {};
     const BoxRef all = {array.layout().dims(), zeros.data(), array.layout().shape().data(),
@@ -82,12 +83,12 @@ absl::StatusOr<uint64_t> Stream(const ArrayCore& array, const Dataset* file, boo
   uint64_t checksum = 0;
   absl::Status status;
   for (int64_t at = first * section; at < last && status.ok(); at += portion) {
-    const Stretch stretch = {array, at, std::min(at + portion, last)};
-    std::byte* const in_place = stretch.InPlace();
-    if (in_place == nullptr) status = Resize(buffer, (stretch.end - at) * size);
+    const ElementRun run = {array, at, std::min(at + portion, last)};
+    std::byte* const in_place = run.InPlace();
+    if (in_place == nullptr) status = Resize(buffer, (run.end - at) * size);
     if (!status.ok()) break;
     std::byte* const bytes = in_place != nullptr ? in_place : buffer.data();
-    stretch.ForEachBox([&](const BoxRef& box, int64_t before) {
+    run.ForEachBox([&](const BoxRef& box, int64_t before) {
       std::byte* const part = bytes + (before * size);
       if (load) status.Update(file->Read(box, part));
       if (in_place == nullptr) {
@@ -95,9 +96,9 @@ absl::StatusOr<uint64_t> Stream(const ArrayCore& array, const Dataset* file, boo
       }
       if (!load && file != nullptr) status.Update(file->Write(box, part));
     });
-    for (int64_t i = at; i < stretch.end; i += section) {
-      checksum += StableHash(bytes + ((i - at) * size), std::min(section, stretch.end - i) * size,
-                             i / section);
+    for (int64_t i = at; i < run.end; i += section) {
+      checksum +=
+          StableHash(bytes + ((i - at) * size), std::min(section, run.end - i) * size, i / section);
     }
     array.team().Progress();
   }
@@ -150,9 +151,12 @@ absl::Status ReadChunks(const Dataset& dataset, const std::vector<int64_t>& chun
 
 }  // namespace
 
-absl::Status WriteArray(const ArrayCore& array, const Dataset& dataset) {
-  GARRAY_ASSIGN_OR_RETURN(const uint64_t checksum, Stream(array, &dataset, /*load=*/false));
-  return array.team().Agree(WriteAttribute(dataset.id(), kChecksumAttribute, checksum));
+absl::Status WriteArray(const ArrayCore& array, const std::string& name, hid_t parent) {
+  const absl::StatusOr<Dataset> dataset =
+      Dataset::Create(parent, name, array.type(), array.layout().shape());
+  GARRAY_RETURN_IF_ERROR(array.team().Agree(dataset.status()));
+  GARRAY_ASSIGN_OR_RETURN(const uint64_t checksum, Stream(array, &*dataset, /*load=*/false));
+  return array.team().Agree(WriteAttribute(dataset->id(), kChecksumAttribute, checksum));
 }
 
 absl::Status ReadArray(const Dataset& dataset, const ArrayCore& array) {

@@ -11,15 +11,20 @@
 #include "garray/base/any_value.h"
 #include "garray/containers/internal/map_core.h"
 
+namespace garray {
+class Graph;
+}  // namespace garray
+
 namespace garray::internal {
 
 // What is to be saved in a checkpoint.
 struct Contents {
-  // An array or a map.
+  // An array, a map or a graph.
   struct Object {
     std::string name;
     std::shared_ptr<const ArrayCore> array = nullptr;
     const MapCore* map = nullptr;
+    const Graph* graph = nullptr;
   };
   using Attribute = std::pair<std::string, AnyValue>;
 

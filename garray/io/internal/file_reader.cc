@@ -27,6 +27,7 @@
 #include "garray/containers/internal/map_core.h"
 #include "garray/io/internal/array_io.h"
 #include "garray/io/internal/format.h"
+#include "garray/io/internal/graph_io.h"
 #include "garray/io/internal/hdf5.h"
 #include "garray/io/internal/listing.h"
 #include "garray/io/internal/map_io.h"
@@ -178,6 +179,13 @@ absl::StatusOr<std::vector<CheckpointEntry>> FileReader::List() const {
   return entries;
 }
 
+absl::StatusOr<std::vector<std::string>> FileReader::GraphNames() const {
+  GARRAY_RETURN_IF_ERROR(About("checkpoint", path_, CheckSpareMemory(team_)));
+  std::vector<std::string> graphs = names_;
+  std::erase_if(graphs, [&](const std::string& name) { return !IsGraph(**file_, name); });
+  return graphs;
+}
+
 absl::StatusOr<CheckpointEntry> FileReader::DescribeArray(const std::string& name) const {
   const absl::Status exists = BeginReading(name);
   absl::StatusOr<CheckpointEntry> entry =
@@ -208,6 +216,16 @@ absl::StatusOr<CheckpointEntry> FileReader::BeginMap(const std::string& name) co
   GARRAY_RETURN_IF_ERROR(team_.Agree("CheckpointReader::LoadMap", absl::StrCat(name, " of ", path_),
                                      Blame("map", name, entry.status())));
   return entry;
+}
+
+absl::StatusOr<graph_internal::GraphFlags> FileReader::BeginGraph(const std::string& name) const {
+  const absl::Status exists = BeginReading(name);
+  absl::StatusOr<graph_internal::GraphFlags> flags =
+      exists.ok() ? ReadGraphFlags(**file_, name) : exists;
+  GARRAY_RETURN_IF_ERROR(team_.Agree("CheckpointReader::LoadGraph",
+                                     absl::StrCat(name, " of ", path_),
+                                     Blame("graph", name, flags.status())));
+  return flags;
 }
 
 absl::Status FileReader::FillArray(const std::string& name, const ArrayCore& array) const {

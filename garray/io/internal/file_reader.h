@@ -18,6 +18,10 @@
 #include "garray/layout/internal/layout.h"
 #include "garray/team/team.h"
 
+namespace garray::graph_internal {
+struct GraphFlags;
+}  // namespace garray::graph_internal
+
 namespace garray::internal {
 
 class Hdf5Id;
@@ -40,6 +44,7 @@ class FileReader {
                                      std::optional<ElementType> type) const;
 
   absl::StatusOr<std::vector<CheckpointEntry>> List() const;
+  absl::StatusOr<std::vector<std::string>> GraphNames() const;
   absl::StatusOr<CheckpointEntry> DescribeArray(const std::string& name) const;
 
   // What a load asks of an array, as far as it is set.
@@ -49,19 +54,20 @@ class FileReader {
     CoordSpan shape = {};
   };
 
-  // Collective. They describe the array, if it is as `wanted`, or the map.
+  // Collective. They describe the array, if it is as `wanted`, or the map or the graph.
   absl::StatusOr<CheckpointEntry> BeginArray(const std::string& name, const Wanted& wanted) const;
   absl::StatusOr<CheckpointEntry> BeginMap(const std::string& name) const;
+  absl::StatusOr<graph_internal::GraphFlags> BeginGraph(const std::string& name) const;
 
   // Collective.
   absl::Status FillArray(const std::string& name, const ArrayCore& array) const;
   absl::Status FillMap(const std::string& name, MapCore& map) const;
 
- private:
   // `status` with the file's name and the object's in its message.
   absl::Status Blame(absl::string_view kind, const std::string& name,
                      const absl::Status& status) const;
 
+ private:
   absl::Status OpenHere();
   // Checks that this rank has the memory to call HDF5, and that the file holds `name`.
   absl::Status BeginReading(const std::string& name) const;

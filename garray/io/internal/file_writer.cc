@@ -19,10 +19,14 @@
 #include "garray/base/internal/element.h"
 #include "garray/base/internal/log.h"
 #include "garray/base/status_macros.h"
+#include "garray/graph/graph.h"
+#include "garray/graph/internal/part.h"
+#include "garray/graph/internal/stored_graph.h"
 #include "garray/io/checkpoint.h"
 #include "garray/io/internal/array_io.h"
 #include "garray/io/internal/contents.h"
 #include "garray/io/internal/format.h"
+#include "garray/io/internal/graph_io.h"
 #include "garray/io/internal/hdf5.h"
 #include "garray/io/internal/map_io.h"
 #include "garray/io/internal/process_limits.h"
@@ -43,9 +47,22 @@ constexpr size_t kLongestName = 255;
 constexpr size_t kLongestText = 32 << 10;
 constexpr int64_t kMostMetadataEach = 8 << 10;
 
-using MapPlans = std::map<std::string, MapPlan>;
+// What is worked out before the file is made, by the objects' names.
+struct Plans {
+  std::map<std::string, MapPlan> maps;
+  std::map<std::string, GraphArrays> graphs;
+};
 
-const char* KindOf(const Contents::Object& object) { return object.array ? "array" : "map"; }
+const char* KindOf(const Contents::Object& object) {
+  return object.array ? "array" : object.map != nullptr ? "map" : "graph";
+}
+
+// What tells an object from the others of its team.
+std::string IdentityOf(const Contents::Object& object) {
+  if (object.graph != nullptr)
+    return absl::StrCat("graph ", graph_internal::PartOf(*object.graph).serial);
+  return absl::StrCat(object.array ? object.array->identity() : object.map->label().identity());
+}
 
 absl::Status CheckName(const std::string& name) {
   if (name.empty() || name.size() > kLongestName || name.find('\0') != std::string::npos) {
@@ -60,9 +77,12 @@ absl::Status CheckObject(const Team& team, const Contents::Object& object) {
   if (absl::StrContains(object.name, '/') || object.name == ".") {
     return absl::InvalidArgumentError("a name has no '/', and is not \".\"");
   }
-  if (&StateOf(object.array ? object.array->team() : object.map->team()) != &StateOf(team)) {
+  const Team& own = object.array            ? object.array->team()
+                    : object.map != nullptr ? object.map->team()
+                                            : object.graph->team();
+  if (&StateOf(own) != &StateOf(team))
     return absl::InvalidArgumentError("it belongs to another team");
-  }
+  if (object.graph != nullptr) return graph_internal::PartOf(*object.graph).CheckOpen();
   return (object.array ? object.array->window() : object.map->window()).CheckOpen();
 }
 
@@ -95,13 +115,12 @@ absl::Status Begin(const Team& team, const std::string& path, const Contents& co
                                      : absl::InvalidArgumentError("the name is used twice");
   };
   for (const Contents::Object& object : contents.objects) {
-    if (!object.array && object.map == nullptr) {
+    if (!object.array && object.map == nullptr && object.graph == nullptr) {
       Fatal("SaveCheckpoint was given an item, an array or a map that was moved from");
     }
     own.Update(
         About(KindOf(object), object.name, check_once(object.name, CheckObject(team, object))));
-    absl::StrAppend(&arguments, ", ", object.name, " = ",
-                    object.array ? object.array->identity() : object.map->label().identity());
+    absl::StrAppend(&arguments, ", ", object.name, " = ", IdentityOf(object));
   }
   for (const auto& [name, value] : contents.attributes) {
     own.Update(About("attribute", name, check_once(name, CheckAttribute(name, value))));
@@ -111,11 +130,15 @@ absl::Status Begin(const Team& team, const std::string& path, const Contents& co
   return SyncAndAgree(StateOf(team), "SaveCheckpoint", arguments, own);
 }
 
-int64_t MostFileBytes(const Contents& contents, const MapPlans& plans) {
+int64_t MostFileBytes(const Contents& contents, const Plans& plans) {
   int64_t bytes = kMostMetadataEach * (4 + std::ssize(contents.objects));
   for (const Contents::Object& object : contents.objects) {
-    bytes += object.array ? object.array->layout().size() * object.array->type().size
-                          : plans.at(object.name).DataBytes(*object.map);
+    if (object.array) bytes += object.array->layout().size() * object.array->type().size;
+    if (object.map != nullptr) bytes += plans.maps.at(object.name).DataBytes(*object.map);
+  }
+  for (const auto& [name, arrays] : plans.graphs) {
+    for (const auto& [part, array] : arrays)
+      bytes += kMostMetadataEach + (array.size() * array.type().size);
   }
   for (const auto& [name, value] : contents.attributes) {
     bytes += kMostMetadataEach + (value.type().is_string() ? 2 * std::ssize(value.bytes()) : 0);
@@ -141,23 +164,24 @@ absl::Status CloseFile(Hdf5Id& file) {
   return Hdf5Error(absl::StatusCode::kUnavailable, "cannot finish it");
 }
 
-absl::Status WriteObject(const Team& team, const Contents::Object& object, const MapPlans& plans,
-                         hid_t file) {
-  if (!object.array) return WriteMap(*object.map, object.name, plans.at(object.name), file);
-  const absl::StatusOr<Dataset> dataset =
-      Dataset::Create(file, object.name, object.array->type(), object.array->layout().shape());
-  GARRAY_RETURN_IF_ERROR(team.Agree(dataset.status()));
-  return WriteArray(*object.array, *dataset);
+absl::Status WriteObject(const Contents::Object& object, const Plans& plans, hid_t file) {
+  const std::string& name = object.name;
+  if (object.array) return WriteArray(*object.array, name, file);
+  if (object.map != nullptr) return WriteMap(*object.map, name, plans.maps.at(name), file);
+  return WriteGraph(*object.graph, name, plans.graphs.at(name), file);
 }
 
 absl::Status Save(const Team& team, const std::string& path, const Contents& contents) {
   GARRAY_RETURN_IF_ERROR(Begin(team, path, contents));
   std::optional<BlockingLock> lock;  // Some of HDF5's calls are blocking collectives.
   if (StateOf(team).any_serves_with_threads()) lock.emplace(StateOf(team));
-  MapPlans plans;
+  Plans plans;
   for (const Contents::Object& object : contents.objects) {
-    if (object.array) continue;
-    GARRAY_ASSIGN_OR_RETURN(plans[object.name], MapPlan::Make(*object.map));
+    if (object.map != nullptr) {
+      GARRAY_ASSIGN_OR_RETURN(plans.maps[object.name], MapPlan::Make(*object.map));
+    } else if (object.graph != nullptr) {
+      GARRAY_ASSIGN_OR_RETURN(plans.graphs[object.name], graph_internal::StoreGraph(*object.graph));
+    }
   }
   StagedFile staged(team);
   GARRAY_RETURN_IF_ERROR(staged.Create(path, MostFileBytes(contents, plans)));
@@ -168,8 +192,7 @@ absl::Status Save(const Team& team, const std::string& path, const Contents& con
     own.Update(WriteAttribute(**file, name, value));
   GARRAY_RETURN_IF_ERROR(team.Agree(own));
   for (const Contents::Object& object : contents.objects) {
-    GARRAY_RETURN_IF_ERROR(
-        About(KindOf(object), object.name, WriteObject(team, object, plans, **file)));
+    GARRAY_RETURN_IF_ERROR(About(KindOf(object), object.name, WriteObject(object, plans, **file)));
   }
   GARRAY_RETURN_IF_ERROR(team.Agree(CloseFile(*file)));
   return staged.Commit();

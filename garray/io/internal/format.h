@@ -28,6 +28,15 @@ struct ColumnNames {
 inline constexpr ColumnNames kKeyNames = {"keys", "key_ends"};
 inline constexpr ColumnNames kValueNames = {"values", "value_ends"};
 
+// The attributes of a graph's group. The first is the version of its layout, and the others are 0
+// or 1.
+inline constexpr const char* kGraphAttribute = "garray_graph";
+inline constexpr int64_t kGraphVersion = 1;
+inline constexpr const char* kDirectedAttribute = "directed";
+inline constexpr const char* kWeightedAttribute = "weighted";
+inline constexpr const char* kScatteredAttribute = "scattered";
+inline constexpr const char* kNamedAttribute = "named";
+
 // No part of the format: how much a rank moves in one step.
 inline constexpr int64_t kPortionBytes = 1 << 20;
 

@@ -171,6 +171,15 @@ Hdf5Id CreationList(hid_t list_class) {
   return list;
 }
 
+absl::StatusOr<Hdf5Id> CreateGroup(hid_t parent, const std::string& name) {
+  const Hdf5Scope scope;
+  const Hdf5Id link = CreationList(H5P_LINK_CREATE);
+  const Hdf5Id list = CreationList(H5P_GROUP_CREATE);
+  Hdf5Id group(H5Gcreate2(parent, name.c_str(), *link, *list, H5P_DEFAULT));
+  if (!group.valid()) return Hdf5Error(absl::StatusCode::kUnavailable, "cannot create it");
+  return group;
+}
+
 absl::StatusOr<Dataset> Dataset::Create(hid_t parent, const std::string& name, ElementType type,
                                         CoordSpan shape) {
   const Hdf5Scope scope;

@@ -65,6 +65,9 @@ absl::Status About(absl::string_view kind, absl::string_view name, const absl::S
 // Settings that keep names in UTF-8, and times out of the file.
 Hdf5Id CreationList(hid_t list_class);
 
+// Collective on a parallel file.
+absl::StatusOr<Hdf5Id> CreateGroup(hid_t parent, const std::string& name);
+
 class Dataset {
  public:
   // Collective on a parallel file.

@@ -146,12 +146,9 @@ absl::Status WriteMap(const MapCore& map, const std::string& name, const MapPlan
                       hid_t file) {
   const Team& team = map.team();
   const Hdf5Scope scope;
-  const Hdf5Id link = CreationList(H5P_LINK_CREATE);
-  const Hdf5Id list = CreationList(H5P_GROUP_CREATE);
-  const Hdf5Id group(H5Gcreate2(file, name.c_str(), *link, *list, H5P_DEFAULT));
-  GARRAY_RETURN_IF_ERROR(
-      team.Agree(group.valid() ? absl::OkStatus()
-                               : Hdf5Error(absl::StatusCode::kUnavailable, "cannot create it")));
+  absl::StatusOr<Hdf5Id> created = CreateGroup(file, name);
+  GARRAY_RETURN_IF_ERROR(team.Agree(created.status()));
+  const Hdf5Id group = *std::move(created);
   const auto create = [&](ColumnNames names, ElementType type, MapPlan::Count bytes) {
     return ColumnWriter::Create(*group, names, type,
                                 {plan.before[MapPlan::kEntries], plan.before[bytes]},

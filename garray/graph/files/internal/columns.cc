@@ -100,12 +100,6 @@ std::string BareName(const std::string& name) {
   return word;
 }
 
-// Whether a column of this name usually holds the weights, if none is named "weight".
-bool IsMeasure(const std::string& name) {
-  return IsOneOf(BareName(name), {"w", "wt", "value", "length", "distance", "dist", "km", "miles",
-                                  "cost", "capacity", "count", "score", "rating", "strength"});
-}
-
 // Whether `cell` is text, and not a number or a way to write that one is missing.
 bool IsWord(std::string_view cell) {
   return !cell.empty() && absl::ascii_isalpha(cell[0]) &&
@@ -194,6 +188,11 @@ Role RoleOf(const std::string& name) {
     return Role::kDetail;
   }
   return Role::kUnknown;
+}
+
+bool IsMeasure(const std::string& name) {
+  return IsOneOf(BareName(name), {"w", "wt", "value", "length", "distance", "dist", "km", "miles",
+                                  "cost", "capacity", "count", "score", "rating", "strength"});
 }
 
 bool PicksColumns(const ReadGraphOptions& options) {

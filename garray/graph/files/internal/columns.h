@@ -31,6 +31,8 @@ bool IsNumber(std::string_view text);
 // What a column's name says of it. kDetail, as "label" or "timestamp", is surely not the weight.
 enum class Role : uint8_t { kSource, kTarget, kWeight, kDetail, kUnknown };
 Role RoleOf(const std::string& name);
+// Whether a column of this name usually holds the weights, if none is named "weight".
+bool IsMeasure(const std::string& name);
 
 // The top of an edge list.
 struct TableTop {

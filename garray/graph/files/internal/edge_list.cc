@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -53,8 +55,7 @@ class EdgeList final : public Parser {
   Place ParseHeader(Fields& line) override {
     if (line.kind() == Fields::Kind::kComment) ParseComment(line);
     if (line.kind() == Fields::Kind::kData) {
-      if (options_.header_lines ? header_lines_ >= *options_.header_lines
-                                : line.AtNumber() || preamble_.HasSource(line)) {
+      if (IsFirstEdge(line)) {
         ParseFirstEdge(line);
         return Place::kInBody;
       }
@@ -65,18 +66,28 @@ class EdgeList final : public Parser {
   }
 
   const char* NoBody() const override {
-    return options_.header_lines
-               ? "has no edges after the lines that --header-lines skips"
-               : "has no edges: no line begins with a vertex id, which is a number (if the ids "
-                 "are in other columns, pick them with --source-column and --target-column)";
+    return options_.header_lines ? "has no edges after the lines that --header-lines skips"
+           : options_.names
+               ? "has no edges, but only comments or a header row"
+               : "has no edges: no line begins with a vertex id, which is a number (if the "
+                 "vertices "
+                 "have names, use --names; if the ids are in other columns, pick them with "
+                 "--source-column and --target-column)";
   }
 
   void Parse(Fields& lines, Parsed& parsed) const override {
     Tally& tally = parsed.tally;
     while (lines.NextLine()) {
-      if (lines.kind() != Fields::Kind::kData) continue;
-      FileEdge& edge = parsed.edges.emplace_back();
-      const Fields::Length length = ParseRow(lines, edge);
+      if (lines.kind() != Fields::Kind::kData) {
+        if (options_.names && lines.kind() == Fields::Kind::kComment && MayBeEdge(lines.Rest())) {
+          tally.doubtful_comment = std::min(tally.doubtful_comment, lines.line_offset());
+        }
+        continue;
+      }
+      const Fields::Length length = ParseRow(lines, parsed);
+      if (options_.names && tally.like_first == 0 && lines.line_offset() != first_offset_) {
+        tally.like_first += SharesName(parsed) ? 1 : 0;
+      }
       if (length.all < first_length_.filled || length.filled > first_length_.all) [[unlikely]] {
         tally.odd = tally.odd + OddRows{1, lines.line_offset(), length.all, length.all};
       }
@@ -104,6 +115,7 @@ class EdgeList final : public Parser {
   std::vector<Fault> Warnings(const Tally& total) const override {
     std::vector<Fault> warnings = warnings_;
     const OddRows& odd = total.odd;
+    if (options_.names) AddWarningsOnNames(total, warnings);
     const bool first_is_odd = odd.count >= 2 && odd.count == total.entries - 1 &&
                               odd.shortest == odd.longest && !columns_.has_names;
     if (!options_.header_lines && (first_is_odd || FirstRowMayBeCounts(total))) {
@@ -132,8 +144,16 @@ class EdgeList final : public Parser {
   }
 
  private:
-  [[gnu::always_inline]] Fields::Length ParseRow(Fields& line, FileEdge& edge) const {
-    if (!usual_order_) return line.Measure(ParseColumns(line, edge));
+  bool IsFirstEdge(const Fields& line) const {
+    if (options_.header_lines) return header_lines_ >= *options_.header_lines;
+    return options_.names ? !preamble_.IsHeaderRow(line)
+                          : line.AtNumber() || preamble_.HasSource(line);
+  }
+
+  // Adds an edge to `parsed`.
+  [[gnu::always_inline]] Fields::Length ParseRow(Fields& line, Parsed& parsed) const {
+    FileEdge& edge = parsed.edges.emplace_back();
+    if (!usual_order_) return line.Measure(ParseColumns(line, parsed, edge));
     edge.source = line.Id();
     edge.target = line.Id();
     if (!options_.weighted || line.AtEmpty()) return line.Measure(2);
@@ -142,19 +162,22 @@ class EdgeList final : public Parser {
   }
 
   // Returns how many fields it took.
-  [[gnu::noinline]] int64_t ParseColumns(Fields& line, FileEdge& edge) const {
+  [[gnu::noinline]] int64_t ParseColumns(Fields& line, Parsed& parsed, FileEdge& edge) const {
     const int64_t last_id = std::max(columns_.source, columns_.target);
     const int64_t last = std::max({last_id, columns_.weight, columns_.direction});
     int64_t column = 0;
-    for (; column <= last && !line.AtLineEnd(); ++column) {
+    const auto at_end = [&] {
+      return options_.names && column <= last_id ? line.AtEndOfNames() : line.AtLineEnd();
+    };
+    for (; column <= last && !at_end(); ++column) {
       if (column == columns_.weight && removes_edges_ && line.Next() == '-') {
         line.Fail(
             "in a dynamic KONECT graph this line removes an edge, which garray does not do; keep "
             "only the edges that remain, or use --format=edges to read every line as an edge");
       } else if (column == columns_.source) {
-        edge.source = line.Id();
+        edge.source = parsed.TakeVertex(line);
       } else if (column == columns_.target) {
-        edge.target = line.Id();
+        edge.target = parsed.TakeVertex(line);
       } else if (column == columns_.weight && options_.weighted && !line.AtEmpty()) {
         edge.weight = TakeWeight(line);
       } else if (column == columns_.direction) {
@@ -163,7 +186,13 @@ class EdgeList final : public Parser {
         line.Cell();
       }
     }
-    if (column <= last_id) line.Fail("a vertex id is missing");
+    if (column <= last_id)
+      line.Fail(options_.names ? "a vertex's name is missing" : "a vertex id is missing");
+    if (options_.names && line.failed() && line.line_offset() == first_offset_ &&
+        !options_.header_lines) {
+      line.AddToCause(absl::StrCat("; if this line is no edge, skip it with --header-lines=",
+                                   header_lines_ + 1));
+    }
     return column;
   }
 
@@ -187,7 +216,7 @@ class EdgeList final : public Parser {
     const int64_t tabs = std::ranges::count(row, '\t');
     header_.undirected = header_.undirected || columns_.undirected;
     usual_order_ = columns_.source == 0 && columns_.target == 1 && columns_.weight == 2 &&
-                   columns_.direction == Columns::kNone && !removes_edges_;
+                   columns_.direction == Columns::kNone && !removes_edges_ && !options_.names;
     if (!usual_order_) {
       header_.separator = columns_.separator;
     } else if (tabs >= 2 && !row.starts_with('\t') &&
@@ -197,13 +226,18 @@ class EdgeList final : public Parser {
     }
 
     // What is wrong with this row is reported when the body is parsed.
-    Fields fields(row, {.tabs = header_.tabs, .separator = header_.separator});
+    Fields fields(row,
+                  {.tabs = header_.tabs, .separator = header_.separator, .names = options_.names});
     fields.NextLine();
-    first_length_ = ParseRow(fields, first_);
+    Parsed parsed;
+    first_length_ = ParseRow(fields, parsed);
+    first_ = parsed.edges[0];
+    first_names_ = std::move(parsed.names);
     first_offset_ = line.line_offset();
     const Row cells = Row::Split(line.Rest(), columns_.separator);
     if (cells.Filled() == 3 && !absl::SimpleAtoi(cells.cells[2], &first_third_)) first_third_ = 0;
-    if (cells.Filled() == 1 && !options_.header_lines && IsNumber(cells.cells[0])) {
+    if (cells.Filled() == 1 && !options_.header_lines && IsNumber(cells.cells[0]) &&
+        !options_.names) {
       line.Fail(absl::StrCat("a vertex id is missing; if this line is no edge, skip it with ",
                              "--header-lines=", header_lines_ + 1));
     }
@@ -217,7 +251,42 @@ class EdgeList final : public Parser {
     return first_.target == edges || (first_.source == first_.target && first_third_ == edges);
   }
 
+  // Whether the last edge of `parsed` shares a name with the file's first.
+  bool SharesName(const Parsed& parsed) const {
+    for (size_t i = parsed.names.size() - std::min<size_t>(parsed.names.size(), 2);
+         i < parsed.names.size(); ++i) {
+      for (size_t k = 0; k < first_names_.size(); ++k) {
+        if (parsed.names[i] == first_names_[k]) return true;
+      }
+    }
+    return false;
+  }
+
+  // Whether a comment would be an edge like the first, were its mark part of a name.
+  bool MayBeEdge(std::string_view comment) const {
+    return MayBeNamed(comment) &&
+           Row::Split(absl::StrCat("x", std::string(comment)), columns_.separator).Filled() ==
+               first_length_.filled;
+  }
+
+  void AddWarningsOnNames(const Tally& total, std::vector<Fault>& warnings) const {
+    const bool follows_comment =
+        !options_.header_lines && !columns_.has_names && MayBeEdge(last_comment_);
+    const int64_t comment = follows_comment ? last_comment_offset_ : total.doubtful_comment;
+    if (comment != kNowhere) warnings.push_back(DoubtfulComment(comment));
+    if (total.like_first > 0 || total.entries < 2 || columns_.name_count > 0 ||
+        options_.header_lines)
+      return;
+    warnings.push_back(
+        {first_offset_,
+         absl::StrCat("this line is read as an edge, but its names are on no other, so it may be a "
+                      "header row; skip it with --header-lines=",
+                      header_lines_ + 1, ", or keep it with --header-lines=", header_lines_)});
+  }
+
   void ParseComment(Fields comment) {
+    last_comment_ = comment.Rest();
+    last_comment_offset_ = comment.line_offset();
     const bool percent = comment.Next() == '%';
     const bool after_konect = std::exchange(after_konect_, false);
     comment.EnterComment();
@@ -257,6 +326,8 @@ class EdgeList final : public Parser {
   Preamble preamble_;
   std::vector<Fault> warnings_;  // About the header.
   int64_t header_lines_ = 0;
+  std::string last_comment_;  // Of the header.
+  int64_t last_comment_offset_ = 0;
   bool after_konect_ = false;
   bool exact_ = false;          // The header's count of edges must be met exactly.
   bool removes_edges_ = false;  // A negative weight would remove an edge.
@@ -266,6 +337,7 @@ class EdgeList final : public Parser {
 
   // Of the first edge.
   FileEdge first_;
+  NameList first_names_;
   int64_t first_third_ = 0;  // Its third and last field, if that is a whole number.
   Fields::Length first_length_ = {};
   int64_t first_offset_ = 0;

@@ -8,6 +8,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "garray/graph/internal/name_list.h"
 
 namespace garray::graph_internal {
 namespace {
@@ -100,6 +102,7 @@ Fields::Kind Fields::StartLine() {
   if (*next_ != '\t' || !InTable()) {
     while (IsBlank(*next_)) ++next_;
   }
+  if (rules_.names && IsQuote(*next_) && next_[1] != *next_) return Kind::kData;
   return IsSpreadsheetError({next_, end_}) ? Kind::kData : KindOfRest();
 }
 
@@ -182,10 +185,12 @@ void Fields::EndNumber() {
   }
 }
 
-int64_t Fields::UnusualInteger(const char* what) {
+int64_t Fields::UnusualInteger(const char* what, const char* advice_on_a_word) {
   int64_t value = 0;
-  if (const char* cause = ConvertInteger(TakeText(false), value)) {
-    Fail(absl::StrCat(what, cause));
+  const std::string_view text = TakeText(false);
+  if (const char* cause = ConvertInteger(text, value)) {
+    const bool word = text.find_first_not_of("0123456789+-.eE") != std::string_view::npos;
+    Fail(absl::StrCat(what, cause, word ? advice_on_a_word : ""));
     return 0;
   }
   EndNumber();
@@ -237,18 +242,25 @@ std::string_view Fields::Word() {
 
 std::string Fields::LowerWord() { return absl::AsciiStrToLower(std::string(Word())); }
 
+bool Fields::EndsCell(char c) const {
+  if (separator_ != ' ') return IsEnding(c) || c == separator_;
+  return IsEnding(c) || c == '\t' || (c == ' ' && !InTable());
+}
+
+// Moves from the end of a cell to the start of the next.
+void Fields::LeaveCell() {
+  const bool tabs_end_cells = separator_ == ' ' && InTable();
+  if (*next_ == (separator_ == ' ' ? '\t' : separator_)) ++next_;
+  while (*next_ == ' ' || (*next_ == '\t' && !tabs_end_cells)) ++next_;
+}
+
 std::string_view Fields::Cell() {
-  const bool by_blanks = separator_ == ' ' && !InTable();
-  const char mark = separator_ == ' ' ? '\t' : separator_;
-  const auto ends_cell = [&](char c) {
-    return IsEnding(c) || c == mark || (by_blanks && c == ' ');
-  };
   const char* const begin = next_;
   const char* close = nullptr;
   if (IsQuote(*begin)) {
     close = ClosingQuote(begin);
     // An apostrophe that merely begins a word encloses nothing.
-    if (close != nullptr && *begin == '\'' && !ends_cell(close[1])) close = nullptr;
+    if (close != nullptr && *begin == '\'' && !EndsCell(close[1])) close = nullptr;
     if (close != nullptr) next_ = close;
   } else if (*begin == '{') {
     for (int64_t depth = 0; !IsEnding(*next_); ++next_) {
@@ -256,12 +268,39 @@ std::string_view Fields::Cell() {
       if (*next_ == '}' && --depth == 0) break;
     }
   }
-  while (!ends_cell(*next_)) ++next_;
+  while (!EndsCell(*next_)) ++next_;
   const std::string_view text =
       close != nullptr ? std::string_view(begin + 1, close) : std::string_view(begin, next_);
-  if (*next_ == mark) ++next_;
-  while (*next_ == ' ' || (*next_ == '\t' && (by_blanks || mark != '\t'))) ++next_;
+  LeaveCell();
   return WithoutBlanks(text);
+}
+
+std::string_view Fields::Name(std::string& spare) {
+  const char* const begin = next_;
+  const char* close = IsQuote(*begin) ? ClosingQuote(begin) : nullptr;
+  if (close != nullptr) next_ = close + 1;
+  while (!EndsCell(*next_)) ++next_;
+  if (close != nullptr && !WithoutBlanks({close + 1, next_}).empty()) close = nullptr;
+  if (close == nullptr && *begin == '"') {
+    Fail("a name begins with a quote but does not end with it; double each quote within a name");
+  }
+  std::string_view name =
+      close != nullptr ? std::string_view(begin + 1, close) : WithoutBlanks({begin, next_});
+  if (close != nullptr && name.find(*begin) != std::string_view::npos) {
+    name = spare = absl::StrReplaceAll({name.data(), name.size()},
+                                       {{std::string(2, *begin), std::string(1, *begin)}});
+  }
+  // In CSV, an apostrophe keeps a spreadsheet from taking a name for a formula.
+  if (close != nullptr && separator_ == ',' && name.starts_with('\'') &&
+      name.substr(std::min(name.find_first_not_of('\''), name.size())).find_first_of("=+-@\t") ==
+          0) {
+    name.remove_prefix(1);
+  }
+  if (name.empty()) Fail("a vertex's name is missing");
+  if (name.size() > kLongestName)
+    Fail(absl::StrCat("a name is longer than ", kLongestName, " bytes"));
+  LeaveCell();
+  return name;
 }
 
 Fields::Length Fields::MeasureUnusual(int64_t taken) {

@@ -12,6 +12,8 @@ namespace garray::graph_internal {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
+inline constexpr const char* kNamesAdvice = " (if the vertices have names, use --names)";
+
 // After a failure the rest of the line is skipped, what is taken is meaningless, and NextLine
 // returns false. So a parser need not check each field.
 class Fields {
@@ -25,6 +27,7 @@ class Fields {
     // What separates the fields: one of ",;|", a tab for each single tab, or a space for any run of
     // blanks. If 0, it is whatever follows a line's first number.
     char separator = 0;
+    bool names = false;  // A line that begins with a quote is data, even if a comment mark follows.
   };
 
   // How many fields a line has.
@@ -70,6 +73,11 @@ class Fields {
   }
   // Whether nothing but a comment remains. An empty last field does not count.
   bool AtLineEnd() const { return IsEnding(*next_) || (IsComment(*next_) && IsEmptyField()); }
+  // The same where a name may follow, which may begin with a comment mark.
+  bool AtEndOfNames() const {
+    return IsEnding(*next_) ||
+           (IsComment(*next_) && next_[1] == ' ' && (next_[-1] == ' ' || next_[-1] == '\t'));
+  }
   // At the line's end: whether its last field is empty.
   bool EndsWithSeparator() const;
   // Whether the next field that is not empty begins like a number.
@@ -78,22 +86,26 @@ class Fields {
   bool AtEmpty() const { return IsEnding(*next_) || (!IsDigit(*next_) && IsEmptyField()); }
 
   // Takes a non-negative integer. `what` names it in a failure.
-  int64_t Integer(const char* what) {
+  int64_t Integer(const char* what, const char* advice_on_a_word = "") {
     uint64_t value = 0;
     const auto [after, error] = std::from_chars(next_, end_, value);
     if (error != std::errc() || value > INT64_MAX || !TakePlainSeparator(after)) [[unlikely]] {
-      return UnusualInteger(what);
+      return UnusualInteger(what, advice_on_a_word);
     }
     return static_cast<int64_t>(value);
   }
-  int64_t Id() { return Integer("a vertex id"); }
+  // Takes an id. If it is a word, the failure says how to read names.
+  int64_t Id() { return Integer(kVertexId, kNamesAdvice); }
   // Takes an id from 1 to `last`.
   int64_t Id(int64_t last) {
-    const int64_t id = Id();
+    const int64_t id = Integer(kVertexId);
     if (id < 1 || id > last) [[unlikely]]
       FailOutside(id, last);
     return id;
   }
+  // Takes a vertex's name, up to the line's own separator and without quotes. It may be built in
+  // `spare`.
+  std::string_view Name(std::string& spare);
   // Takes a finite number.
   double Weight();
   // Takes a weight that is ignored. It must be there, so that a truncated line is noticed.
@@ -126,6 +138,8 @@ class Fields {
   const std::string& cause() const { return cause_; }
 
  private:
+  static constexpr const char* kVertexId = "a vertex id";
+
   static bool IsDigit(char c) { return c >= '0' && c <= '9'; }
   static bool IsEnding(char c) { return c == '\n' || c == '\r'; }
   static bool IsComment(char c) { return c == '#' || c == '%'; }
@@ -150,8 +164,10 @@ class Fields {
   bool InTable() const;
   std::string_view TakeText(bool weight);
   char TakeSeparator();
+  bool EndsCell(char c) const;
+  void LeaveCell();
   void EndNumber();
-  int64_t UnusualInteger(const char* what);
+  int64_t UnusualInteger(const char* what, const char* advice_on_a_word);
   double UnusualWeight();
   Length MeasureUnusual(int64_t taken);
   void FailOutside(int64_t id, int64_t last);

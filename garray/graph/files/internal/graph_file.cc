@@ -27,7 +27,7 @@ std::unique_ptr<Parser> ParserOf(GraphFormat format, const ReadGraphOptions& opt
     case GraphFormat::kDimacs:
       return DimacsParser(options.weighted);
     case GraphFormat::kAdjacencyList:
-      return AdjacencyListParser();
+      return AdjacencyListParser(options.names);
     default:
       return EdgeListParser(options);
   }
@@ -38,6 +38,9 @@ const char* RefuseOptions(GraphFormat format, const ReadGraphOptions& options) {
   if (format != GraphFormat::kEdgeList && (PicksColumns(options) || options.header_lines)) {
     return "the file is not read as an edge list, so it has no columns to pick or header lines to "
            "skip";
+  }
+  if (options.names && format != GraphFormat::kEdgeList && format != GraphFormat::kAdjacencyList) {
+    return "the vertices of this format are numbers; --names is for edge lists and adjacency lists";
   }
   if (options.header_lines.value_or(0) < 0) return "--header-lines is negative";
   if (!options.weighted && !options.weight_column.empty()) {
@@ -83,7 +86,7 @@ absl::StatusOr<GraphFile> GraphFile::Open(const std::string& path, const ReadGra
 absl::Status GraphFile::ReadHeader(LineReader& reader, Contents contents) {
   bool blank = true;
   for (std::string_view chunk; !(chunk = reader.Next()).empty();) {
-    for (Fields line(chunk, {}, reader.offset()); line.NextLine();) {
+    for (Fields line(chunk, {.names = options_.names}, reader.offset()); line.NextLine();) {
       const int64_t offset = line.line_offset();
       blank = blank && line.kind() == Fields::Kind::kBlank;
       if (line.Line().find('\0') != std::string_view::npos) {
@@ -155,8 +158,9 @@ Fault GraphFile::Read(FileShare share, int64_t lines_before, EdgeVisitor visit,
   Fault fault = ForEachChunk(share, true, [&](Fields lines, bool own) {
     if (own) {
       parsed.edges.clear();
+      parsed.names.Clear();
       parser_->Parse(lines, parsed);
-      if (!lines.failed()) visit(parsed.edges);
+      if (!lines.failed()) visit(parsed.edges, parsed.names);
     } else if (format_ == GraphFormat::kMetis) {
       parsed.vertex += CountVertexLines(lines);
     }

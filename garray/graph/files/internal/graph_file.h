@@ -27,7 +27,7 @@ struct FileShare {
   int count = 1;
 };
 
-using EdgeVisitor = absl::FunctionRef<void(std::span<const FileEdge>)>;
+using EdgeVisitor = absl::FunctionRef<void(std::span<const FileEdge>, const NameList&)>;
 
 class GraphFile {
  public:
@@ -70,8 +70,10 @@ class GraphFile {
   absl::Status ReadHeader(LineReader& reader, Contents contents);
   Fault ForEachChunk(FileShare share, bool report_progress, ChunkVisitor visit) const;
   Fields FieldsOf(std::string_view lines, int64_t offset) const {
-    return Fields(lines, {options_.refuse_negative_weights, header().tabs, header().separator},
-                  offset);
+    return Fields(
+        lines,
+        {options_.refuse_negative_weights, header().tabs, header().separator, options_.names},
+        offset);
   }
 
   std::string path_;

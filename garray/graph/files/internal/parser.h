@@ -7,11 +7,14 @@
 #include <limits>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "garray/graph/files/internal/fields.h"
 #include "garray/graph/files/options.h"
+#include "garray/graph/internal/name_list.h"
+#include "garray/graph/internal/scramble.h"
 #include "garray/text/line_reader.h"
 
 namespace garray::graph_internal {
@@ -23,6 +26,7 @@ inline constexpr double kNoWeight = std::numeric_limits<double>::quiet_NaN();
 inline constexpr int64_t kNoTarget = -1;  // Of a FileEdge that only says that its source exists.
 inline constexpr int64_t kMaxLine = int64_t{1} << 20;
 
+// In a file of names, its ends are indices into Parsed::names.
 struct FileEdge {
   int64_t source = 0;
   int64_t target = 0;
@@ -62,6 +66,9 @@ struct Tally {
   int64_t weights = 0;
   int64_t beyond_first = 0;  // Edges with an id above the first edge's source.
   OddRows odd;
+  // For names. The first may stop counting at 1.
+  int64_t like_first = 0;               // Later edges that share a vertex with the first.
+  int64_t doubtful_comment = kNowhere;  // The first comment that may be an edge.
   // For METIS.
   int64_t vertex_lines = 0;
   int64_t self_loops = 0;
@@ -70,22 +77,26 @@ struct Tally {
   friend Tally operator+(const Tally& a, const Tally& b) {
     return {a.entries + b.entries,           a.weights + b.weights,
             a.beyond_first + b.beyond_first, a.odd + b.odd,
+            a.like_first + b.like_first,     std::min(a.doubtful_comment, b.doubtful_comment),
             a.vertex_lines + b.vertex_lines, a.self_loops + b.self_loops,
             a.imbalance + b.imbalance};
   }
 };
 
-// A hash to add to a checksum, the same in every process.
-inline uint64_t Scramble(uint64_t value) {
-  constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  value = (value + 1) * kGoldenRatio;
-  value = (value ^ (value >> 32)) * kGoldenRatio;
-  return value ^ (value >> 29);
-}
-
 // What a rank has parsed so far.
 struct Parsed {
-  std::vector<FileEdge> edges;  // Of the current chunk.
+  // Takes an id, or with Fields::Rules::names a name.
+  int64_t TakeVertex(Fields& line) {
+    if (!line.rules().names) return line.Id();
+    std::string spare;
+    names.Add(line.Name(spare));
+    return std::ssize(names) - 1;
+  }
+
+  // Of the current chunk.
+  std::vector<FileEdge> edges;
+  NameList names;
+
   Tally tally;
   int64_t vertex = 0;  // METIS: how many vertex lines precede the next line.
 };
@@ -118,6 +129,17 @@ class Parser {
                         found < promised ? " (is it truncated?)" : "");
   }
 
+  // In a file of names, whether a `comment` begins as a name may, such as a hashtag.
+  static bool MayBeNamed(std::string_view comment) {
+    return comment.size() > 1 && comment.find_first_of(" \t#%", 1) != 1;
+  }
+  // The warning for the first such line.
+  static Fault DoubtfulComment(int64_t offset) {
+    return {offset,
+            "this line is skipped as a comment; if it begins with a name, put that in quotes, "
+            "and otherwise put a blank after its mark"};
+  }
+
   // Takes a weight that the format requires, even if it is not wanted.
   double RequiredWeight(Fields& line) const {
     if (header_.weighted) return line.Weight();
@@ -132,7 +154,7 @@ std::unique_ptr<Parser> EdgeListParser(const ReadGraphOptions& options);
 std::unique_ptr<Parser> MatrixMarketParser(bool weighted);
 std::unique_ptr<Parser> MetisParser(bool weighted);
 std::unique_ptr<Parser> DimacsParser(bool weighted);
-std::unique_ptr<Parser> AdjacencyListParser();
+std::unique_ptr<Parser> AdjacencyListParser(bool names);
 std::unique_ptr<Parser> VertexListParser();  // For Graphalytics' .v file.
 
 // Whether a line before the body shows the file's format, whatever its name.

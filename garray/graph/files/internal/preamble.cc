@@ -1,11 +1,13 @@
 #include "garray/graph/files/internal/preamble.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdlib>
 #include <string_view>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 namespace garray::graph_internal {
@@ -27,6 +29,28 @@ char SeparatorOf(Fields line) {
     if (Row::Split(text, mark).cells.size() > 1) return mark;
   }
   return ' ';
+}
+
+// The same for an edge between names, in which a bar may be part of one, as in sp|P69905|HBA_HUMAN.
+char SeparatorOfNames(std::string_view text) {
+  for (const char mark : {'\t', ';', ','}) {
+    if (Row::Split(text, mark).cells.size() > 1) return mark;
+  }
+  const std::vector<std::string> by_bars = Row::Split(text, '|').cells;
+  const bool bars = by_bars.size() == 2 || (by_bars.size() == 3 && IsNumber(by_bars[2]));
+  return bars || (by_bars.size() > 1 && Row::Split(text, ' ').cells.size() == 1) ? '|' : ' ';
+}
+
+// Whether two names of columns are such as "protein1" and "protein2", or "Gene A" and "Gene B".
+bool AreNumberedEnds(absl::string_view first, absl::string_view second) {
+  if (first.empty() || first.size() != second.size()) return false;
+  const size_t last = first.size() - 1;
+  const std::string marks = {first[last], second[last]};
+  if (first.substr(0, last) != second.substr(0, last) || (marks != "12" && marks != "ab"))
+    return false;
+  return std::ranges::any_of(
+      std::array{"node", "vertex", "id", "name", "protein", "gene", "user", "interactor"},
+      [&](const char* stem) { return absl::StrContains(first, stem); });
 }
 
 // Drops the words that name no column of their own: the middle one of "source -> target" and
@@ -115,6 +139,17 @@ void Preamble::AddComment(const Fields& comment) {
   }
 }
 
+bool Preamble::IsHeaderRow(const Fields& line) const {
+  if (naming_ && !naming_->comment) return false;
+  const Row row = SplitNames(TextOf(line));
+  if (NamesColumns(row)) return true;
+  // Vertices may well be called node1 and node2, but then no word stands where the weight does.
+  const std::string third(row.Cell(2));
+  if (!skipped_.empty() || third.empty() || IsNumber(third) || third.starts_with('{')) return false;
+  return RoleOf(third) == Role::kWeight || IsMeasure(third) || third.ends_with("score") ||
+         AreNumberedEnds(row.cells[0], row.cells[1]);
+}
+
 bool Preamble::HasSource(const Fields& line) const {
   if (!naming_ && options_.source_column.empty()) return false;
   const TableTop table = Align(line);
@@ -131,9 +166,10 @@ const Preamble::Line* Preamble::HeaderLine() const {
 TableTop Preamble::Align(const Fields& edge) const {
   const Line* const line = HeaderLine();
   const std::string_view text = TextOf(edge);
-  TableTop table = {.names = line != nullptr ? SplitNames(line->text) : Row{},
-                    .first = Row::Split(text, SeparatorOf(edge)),
-                    .clearly_named = naming_.has_value()};
+  TableTop table = {
+      .names = line != nullptr ? SplitNames(line->text) : Row{},
+      .first = Row::Split(text, options_.names ? SeparatorOfNames(text) : SeparatorOf(edge)),
+      .clearly_named = naming_.has_value()};
   std::vector<std::string>& names = table.names.cells;
   if (Row alike = Row::Split(text, table.names.separator);
       table.names.separator != ' ' && alike.cells.size() > 1 &&
@@ -187,12 +223,13 @@ Columns Preamble::Finish(Fields& edge, int64_t lines, std::vector<Fault>& warnin
     edge.Fail(std::string(columns.status().message()));
     return {};
   }
-  if (const Line* skipped = SkippedEdge(table); skipped != nullptr && !options_.header_lines) {
+  if (const Line* skipped = SkippedEdge(table);
+      skipped != nullptr && !options_.header_lines && !options_.names) {
     warnings.push_back(
         {skipped->offset,
          absl::StrCat("this line looks like an edge, but vertex ids must be numbers, so it is "
                       "skipped as part of a header; if that is right, say so with --header-lines=",
-                      lines)});
+                      lines, kNamesAdvice)});
   }
   const Line* const header = HeaderLine();
   if (header == nullptr) return *columns;

@@ -26,6 +26,9 @@ class Preamble {
   // Whether `line` has a number where the header row or the options put the source.
   bool HasSource(const Fields& line) const;
 
+  // With names: whether `line` is a header row, as far as it alone shows.
+  bool IsHeaderRow(const Fields& line) const;
+
   // Returns the columns, given the first `edge` and how many `lines` precede it, or calls
   // edge.Fail. Adds what it had to guess to `warnings`.
   Columns Finish(Fields& edge, int64_t lines, std::vector<Fault>& warnings) const;

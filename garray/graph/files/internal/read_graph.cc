@@ -35,6 +35,10 @@ absl::StatusOr<Input> OpenHere(const std::string& path, const ReadGraphOptions& 
     GARRAY_ASSIGN_OR_RETURN(paths, FindGraphPaths(path));
   }
   const bool pair = !paths.vertices.empty();
+  if (pair && options.names) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        path, ": the vertices of a Graphalytics pair are numbers, so --names does not apply"));
+  }
   GARRAY_ASSIGN_OR_RETURN(
       GraphFile edges,
       GraphFile::Open(paths.edges, options, pair ? Contents::kEdges : Contents::kGraph));
@@ -74,7 +78,7 @@ absl::StatusOr<Input> Open(const Team& team, const char* operation, const std::s
       options.directed ? "" : ", undirected", options.weighted ? "" : ", unweighted",
       options.discard_weights ? ", discarding weights" : "",
       options.refuse_negative_weights ? ", refusing negative weights" : "",
-      IfGiven("source column", options.source_column),
+      options.names ? ", names" : "", IfGiven("source column", options.source_column),
       IfGiven("target column", options.target_column),
       IfGiven("weight column", options.weight_column),
       options.header_lines ? absl::StrCat(", header lines ", *options.header_lines) : "");
@@ -138,18 +142,20 @@ absl::Status CheckVertices(const Graph& graph, const GraphFile& edges, const Gra
   if (checksum == 0) return absl::OkStatus();
 
   // A vertex is unlisted, or merely listed twice. Each rank looks for its own in the whole file.
-  std::vector<bool> listed(own.size());
-  const auto mark = [&](std::span<const FileEdge> lines) {
+  std::vector<int64_t> sorted(own.begin(), own.end());
+  std::ranges::sort(sorted);
+  std::vector<bool> listed(sorted.size());
+  const auto mark = [&](std::span<const FileEdge> lines, const NameList& /*names*/) {
     for (const FileEdge& line : lines) {
-      const auto at = std::ranges::lower_bound(own, line.source);
-      if (at != own.end() && *at == line.source) listed[at - own.begin()] = true;
+      const auto at = std::ranges::lower_bound(sorted, line.source);
+      if (at != sorted.end() && *at == line.source) listed[at - sorted.begin()] = true;
     }
   };
   Tally ignored;
   GARRAY_RETURN_IF_ERROR(FirstFault(graph.team(), vertices, vertices.Read({}, 0, mark, ignored)));
   std::vector<int64_t> unlisted;
-  for (size_t i = 0; i < own.size(); ++i) {
-    if (!listed[i]) unlisted.push_back(own[i]);
+  for (size_t i = 0; i < sorted.size(); ++i) {
+    if (!listed[i]) unlisted.push_back(sorted[i]);
   }
   const std::string cause =
       absl::StrCat("the edge names a vertex that is not in ", vertices.path());
@@ -159,18 +165,22 @@ absl::Status CheckVertices(const Graph& graph, const GraphFile& edges, const Gra
 absl::StatusOr<Graph> Build(const Team& team, const Input& input, const ReadGraphOptions& options) {
   GARRAY_RETURN_IF_ERROR(CheckHeader(team, input.edges, options));
   GraphBuilder builder;
-  GARRAY_RETURN_IF_ERROR(
-      ReadShare(team, input.edges, options, [&](std::span<const FileEdge> edges) {
-        for (const auto& [source, target, weight] : edges) {
-          if (target == kNoTarget) {
-            builder.AddVertex(source);
-          } else if (options.discard_weights || std::isnan(weight)) {
-            builder.AddEdge(source, target);
-          } else {
-            builder.AddEdge(source, target, weight);
-          }
-        }
-      }));
+  const auto add = [&](std::span<const FileEdge> edges, auto vertex) {
+    for (const auto& [source, target, weight] : edges) {
+      if (target == kNoTarget) {
+        builder.AddVertex(vertex(source));
+      } else if (options.discard_weights || std::isnan(weight)) {
+        builder.AddEdge(vertex(source), vertex(target));
+      } else {
+        builder.AddEdge(vertex(source), vertex(target), weight);
+      }
+    }
+  };
+  GARRAY_RETURN_IF_ERROR(ReadShare(team, input.edges, options,
+                                   [&](std::span<const FileEdge> edges, const NameList& names) {
+                                     if (!options.names) return add(edges, std::identity());
+                                     add(edges, [&](int64_t index) { return names[index]; });
+                                   }));
 
   const Header& header = input.edges.header();
   const int64_t share = header.last_id / team.size() + 1;
@@ -179,16 +189,21 @@ absl::StatusOr<Graph> Build(const Team& team, const Input& input, const ReadGrap
   uint64_t checksum = 0;
   if (input.vertices) {
     GARRAY_RETURN_IF_ERROR(
-        ReadShare(team, *input.vertices, options, [&](std::span<const FileEdge> lines) {
-          for (const FileEdge& line : lines) {
-            builder.AddVertex(line.source);
-            checksum += Scramble(static_cast<uint64_t>(line.source));
-          }
-        }));
+        ReadShare(team, *input.vertices, options,
+                  [&](std::span<const FileEdge> lines, const NameList& /*names*/) {
+                    for (const FileEdge& line : lines) {
+                      builder.AddVertex(line.source);
+                      checksum += Scramble(static_cast<uint64_t>(line.source));
+                    }
+                  }));
   }
 
   GARRAY_ASSIGN_OR_RETURN(
-      Graph graph, builder.Build(team, {.directed = options.directed && !header.undirected}));
+      Graph graph, builder.Build(team, {.directed = options.directed && !header.undirected,
+                                        .repeats = options.discard_weights ? RepeatedArcs::kLeast
+                                                                           : options.repeats,
+                                        .placement = options.placement,
+                                        .name = options.name}));
   if (input.vertices) {
     GARRAY_RETURN_IF_ERROR(CheckVertices(graph, input.edges, *input.vertices, checksum));
   }
@@ -209,8 +224,12 @@ absl::Status ReadArcs(
     const Team& team, const std::string& path, const ReadGraphOptions& options,
     absl::FunctionRef<void(int64_t source_id, int64_t target_id, double weight)> visit) {
   GARRAY_ASSIGN_OR_RETURN(const auto input, graph_internal::Open(team, "ReadArcs", path, options));
+  if (options.names) {
+    return absl::InvalidArgumentError("ReadArcs visits ids, and so takes no names: use ReadGraph");
+  }
   const bool undirected = !options.directed || input.edges.header().undirected;
-  const auto visit_arcs = [&](std::span<const graph_internal::FileEdge> edges) {
+  const auto visit_arcs = [&](std::span<const graph_internal::FileEdge> edges,
+                              const graph_internal::NameList& /*names*/) {
     for (const auto& [source, target, given] : edges) {
       if (target == graph_internal::kNoTarget) continue;
       const double weight = options.discard_weights || std::isnan(given) ? 1 : given;

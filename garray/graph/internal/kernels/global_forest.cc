@@ -1,4 +1,4 @@
-#include "garray/graph/internal/global_forest.h"
+#include "garray/graph/internal/kernels/global_forest.h"
 
 #include <algorithm>
 #include <cstddef>

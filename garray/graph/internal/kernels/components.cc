@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -18,11 +19,14 @@
 #include "absl/container/flat_hash_map.h"
 #include "garray/garray.h"
 #include "garray/graph/graph.h"
+#include "garray/graph/graph_options.h"
 #include "garray/graph/internal/collective.h"
-#include "garray/graph/internal/global_forest.h"
+#include "garray/graph/internal/kernels/global_forest.h"
+#include "garray/graph/internal/kernels/properties.h"
+#include "garray/graph/internal/kernels/verify.h"
 #include "garray/graph/internal/large_vector.h"
-#include "garray/graph/internal/part.h"
-#include "garray/graph/internal/verify.h"
+#include "garray/graph/local_graph.h"
+#include "garray/graph/local_vertex.h"
 
 namespace garray {
 namespace graph_internal {
@@ -30,20 +34,20 @@ namespace {
 
 constexpr size_t kSampledArcs = 2;
 
-// Trees of one rank's local vertices. A parent is smaller than its child.
+// Trees of one rank's local vertices, by their indices. A parent is smaller than its child.
 class LocalForest {
  public:
   explicit LocalForest(uint32_t size) : parents_(size) {
     std::iota(parents_.begin(), parents_.end(), 0);
   }
 
-  LocalVertex parent(LocalVertex vertex) const { return parents_[vertex]; }
+  LocalVertex parent(LocalVertex vertex) const { return LocalVertex(parents_[vertex.index()]); }
 
-  void Join(LocalVertex a, LocalVertex b) {
+  void Join(LocalVertex one, LocalVertex other) {
     // Rem's algorithm: climbs from the larger parent, and moves what it passes to the smaller.
-    while (parents_[a] != parents_[b]) {
+    for (uint32_t a = one.index(), b = other.index(); parents_[a] != parents_[b];) {
       if (parents_[a] < parents_[b]) std::swap(a, b);
-      const LocalVertex above = std::exchange(parents_[a], parents_[b]);
+      const uint32_t above = std::exchange(parents_[a], parents_[b]);
       if (above == a) return;
       a = above;
     }
@@ -51,25 +55,25 @@ class LocalForest {
 
   // Makes every parent a root.
   void Flatten() {
-    for (LocalVertex& parent : parents_) parent = parents_[parent];
+    for (uint32_t& parent : parents_) parent = parents_[parent];
   }
 
  private:
-  LargeVector<LocalVertex> parents_;
+  LargeVector<uint32_t> parents_;
 };
 
-// Collective. Sets `forest` to the union of all ranks' `local`.
-absl::Status Merge(const Part& part, LocalForest& local, Array<int64_t>& forest) {
-  local.Flatten();
-  const std::span<int64_t> own = forest.Local().span();
+// Collective. Sets `forest` to the union of all ranks' `trees`.
+absl::Status MergeTrees(const LocalGraph& local, LocalForest& trees, Array<int64_t>& forest) {
+  trees.Flatten();
+  int64_t* const own = forest.Local().data();
   std::vector<int64_t> pairs;
-  for (LocalVertex vertex = 0; vertex < part.local_count(); ++vertex) {
-    const LocalVertex root = local.parent(vertex);
-    if (part.IsOwn(vertex)) {
-      own[vertex - part.first_own] = part.numbers[root];
+  for (const LocalVertex vertex : local.All()) {
+    const LocalVertex root = trees.parent(vertex);
+    if (local.IsOwn(vertex)) {
+      own[local.Position(vertex)] = local.Number(root);
     } else if (root != vertex) {
-      pairs.push_back(part.numbers[vertex]);
-      pairs.push_back(part.numbers[root]);
+      pairs.push_back(local.Number(vertex));
+      pairs.push_back(local.Number(root));
     }
   }
   return JoinTrees(forest, std::move(pairs));
@@ -77,15 +81,15 @@ absl::Status Merge(const Part& part, LocalForest& local, Array<int64_t>& forest)
 
 // The distinct local roots of the own vertices.
 struct Roots {
-  Roots(const Part& part, const LocalForest& local) : positions(part.local_count(), kAbsent) {
-    for (LocalVertex vertex = part.first_own; vertex < part.first_own + part.own; ++vertex) {
-      uint32_t& position = positions[local.parent(vertex)];
+  Roots(const LocalGraph& local, const LocalForest& trees) : positions(local.size(), kAbsent) {
+    for (const LocalVertex vertex : local.Own()) {
+      uint32_t& position = positions[trees.parent(vertex).index()];
       if (position != kAbsent) continue;
       position = static_cast<uint32_t>(values.size());
-      values.push_back(part.numbers[local.parent(vertex)]);
+      values.push_back(local.Number(trees.parent(vertex)));
     }
   }
-  int64_t ValueOf(LocalVertex root) const { return values[positions[root]]; }
+  int64_t ValueOf(LocalVertex root) const { return values[positions[root.index()]]; }
 
   static constexpr uint32_t kAbsent = ~uint32_t{0};
   LargeVector<uint32_t> positions;  // In `values`, by local vertex.
@@ -93,14 +97,15 @@ struct Roots {
 };
 
 // Collective. The commonest root among a sample of every rank's vertices.
-absl::StatusOr<int64_t> CommonestRoot(const Team& team, const Part& part, const Roots& roots,
-                                      const LocalForest& local) {
+absl::StatusOr<int64_t> CommonestRoot(const Team& team, const LocalGraph& local, const Roots& roots,
+                                      const LocalForest& trees) {
   constexpr int64_t kNoSample = -1;
   const int64_t share = std::max(1024 / team.size(), 4);
   std::vector<int64_t> samples(share * team.size(), kNoSample);
-  auto own = samples.begin() + (share * team.rank());
-  for (int64_t offset = 0; offset < part.own; offset += (part.own / share) + 1) {
-    *own++ = roots.ValueOf(local.parent(part.first_own + static_cast<Offset>(offset)));
+  auto next = samples.begin() + (share * team.rank());
+  const auto own = local.Own();
+  for (int64_t at = 0, count = std::ssize(own); at < count; at += (count / share) + 1) {
+    *next++ = roots.ValueOf(trees.parent(own[at]));
   }
   GARRAY_RETURN_IF_ERROR(AgreeOnMemory(team));
   GARRAY_RETURN_IF_ERROR(team.AllReduce(samples, samples, Op::kMax));
@@ -112,53 +117,54 @@ absl::StatusOr<int64_t> CommonestRoot(const Team& team, const Part& part, const 
   return best.second;
 }
 
-void JoinSampled(const Part& part, LocalForest& local) {
-  for (Offset offset = 0; offset < part.own; ++offset) {
-    __builtin_prefetch(part.out.Row(std::min(offset + 24, part.own - 1)).data());
-    const std::span<const LocalVertex> row = part.out.Row(offset);
-    for (const LocalVertex vertex : row.first(std::min(row.size(), kSampledArcs))) {
-      local.Join(part.first_own + offset, vertex);
+void JoinSampled(const LocalGraph& local, LocalForest& trees) {
+  for (const LocalVertex vertex : local.Own()) {
+    if (const LocalVertex ahead(vertex.index() + 24); local.IsOwn(ahead)) {
+      __builtin_prefetch(local.Neighbors(ahead).data());
     }
+    const std::span<const LocalVertex> row = local.Neighbors(vertex);
+    for (const LocalVertex far : row.first(std::min(row.size(), kSampledArcs)))
+      trees.Join(vertex, far);
   }
 }
 
 // An arc with one end outside the `largest` component is joined by the owner of that end.
-void JoinRest(const Part& part, const Roots& roots, int64_t largest, LocalForest& local) {
-  std::vector<Offset> outside;
-  for (Offset offset = 0; offset < part.own; ++offset) {
-    if (roots.ValueOf(local.parent(part.first_own + offset)) != largest) outside.push_back(offset);
+void JoinRest(const LocalGraph& local, const Roots& roots, int64_t largest, LocalForest& trees) {
+  std::vector<LocalVertex> outside;
+  for (const LocalVertex vertex : local.Own()) {
+    if (roots.ValueOf(trees.parent(vertex)) != largest) outside.push_back(vertex);
   }
-  for (const Offset offset : outside) {
-    for (const LocalVertex vertex : part.out.Row(offset))
-      local.Join(part.first_own + offset, vertex);
-    if (!part.directed) continue;
-    for (const LocalVertex vertex : part.reversed.Row(offset))
-      local.Join(part.first_own + offset, vertex);
+  for (const LocalVertex vertex : outside) {
+    for (const LocalVertex far : local.Neighbors(vertex)) trees.Join(vertex, far);
+    if (!local.directed()) continue;
+    for (const LocalVertex far : local.InNeighbors(vertex)) trees.Join(vertex, far);
   }
 }
 
 absl::StatusOr<Array<int64_t>> FindLabels(const Graph& graph) {
   // Until the end, it holds the parents of the global forest.
-  GARRAY_ASSIGN_OR_RETURN(
-      auto labels, Array<int64_t>::Create(graph.team(), graph.distribution(), {.name = "labels"}));
-  const Part& part = PartOf(graph);
-  LocalForest local(part.local_count());
-  JoinSampled(part, local);
-  GARRAY_RETURN_IF_ERROR(Merge(part, local, labels));
+  GARRAY_ASSIGN_OR_RETURN(auto labels, NewProperty<int64_t>(graph, {.name = "labels"}));
+  const LocalGraph local = graph.Local();
+  LocalForest trees(local.size());
+  JoinSampled(local, trees);
+  GARRAY_RETURN_IF_ERROR(MergeTrees(local, trees, labels));
   {
-    Roots roots(part, local);
+    Roots roots(local, trees);
     GARRAY_RETURN_IF_ERROR(FindRoots(labels, roots.values));
-    GARRAY_ASSIGN_OR_RETURN(const int64_t largest, CommonestRoot(graph.team(), part, roots, local));
-    JoinRest(part, roots, largest, local);
+    GARRAY_ASSIGN_OR_RETURN(const int64_t largest,
+                            CommonestRoot(graph.team(), local, roots, trees));
+    JoinRest(local, roots, largest, trees);
   }
-  GARRAY_RETURN_IF_ERROR(Merge(part, local, labels));
-  Roots roots(part, local);
+  GARRAY_RETURN_IF_ERROR(MergeTrees(local, trees, labels));
+  Roots roots(local, trees);
   GARRAY_RETURN_IF_ERROR(FindRoots(labels, roots.values));
-  GARRAY_RETURN_IF_ERROR(graph.ids().CollectiveGather(roots.values, roots.values));
-  for (LocalVertex vertex = part.first_own; int64_t& label : labels.Local()) {
-    label = roots.ValueOf(local.parent(vertex++));
+  // A root has its tree's smallest number, and so its smallest id if numbers ascend with ids.
+  const bool by_id = graph.placement() == VertexPlacement::kById;
+  if (by_id) GARRAY_RETURN_IF_ERROR(graph.ids().CollectiveGather(roots.values, roots.values));
+  for (int64_t* label = labels.Local().data(); const LocalVertex vertex : local.Own()) {
+    *label++ = roots.ValueOf(trees.parent(vertex));
   }
-  GARRAY_RETURN_IF_ERROR(graph.team().Sync());
+  GARRAY_RETURN_IF_ERROR(by_id ? graph.team().Sync() : LabelBySmallestId(graph, labels));
   return labels;
 }
 

@@ -1,6 +1,6 @@
 // The search behind ShortestPaths.
-#ifndef GARRAY_GRAPH_INTERNAL_DELTA_STEPPING_H_
-#define GARRAY_GRAPH_INTERNAL_DELTA_STEPPING_H_
+#ifndef GARRAY_GRAPH_INTERNAL_KERNELS_DELTA_STEPPING_H_
+#define GARRAY_GRAPH_INTERNAL_KERNELS_DELTA_STEPPING_H_
 
 #include <cstdint>
 #include <optional>
@@ -17,4 +17,4 @@ absl::StatusOr<int64_t> DeltaStep(const Graph& graph, int64_t source, std::optio
 
 }  // namespace garray::graph_internal
 
-#endif  // GARRAY_GRAPH_INTERNAL_DELTA_STEPPING_H_
+#endif  // GARRAY_GRAPH_INTERNAL_KERNELS_DELTA_STEPPING_H_

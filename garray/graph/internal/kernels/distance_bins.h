@@ -1,5 +1,5 @@
-#ifndef GARRAY_GRAPH_INTERNAL_DISTANCE_BINS_H_
-#define GARRAY_GRAPH_INTERNAL_DISTANCE_BINS_H_
+#ifndef GARRAY_GRAPH_INTERNAL_KERNELS_DISTANCE_BINS_H_
+#define GARRAY_GRAPH_INTERNAL_KERNELS_DISTANCE_BINS_H_
 
 #include <algorithm>
 #include <cstddef>
@@ -10,14 +10,14 @@
 #include <utility>
 #include <vector>
 
-#include "garray/graph/internal/part.h"
+#include "garray/graph/local_vertex.h"
 
 namespace garray::graph_internal {
 
 // A priority queue of own vertices, the least key on top.
 template <class Key>
-using VertexHeap = std::priority_queue<std::pair<Key, Offset>, std::vector<std::pair<Key, Offset>>,
-                                       std::greater<>>;
+using VertexHeap = std::priority_queue<std::pair<Key, LocalVertex>,
+                                       std::vector<std::pair<Key, LocalVertex>>, std::greater<>>;
 
 // Own vertices by distance, in bins of width `delta`. The nearest bins are a ring of lists; a heap
 // holds the rest, so that memory does not depend on the weights.
@@ -33,7 +33,7 @@ class DistanceBins {
   }
 
   // `distance` is not before the current bin.
-  void Add(Offset vertex, double distance) {
+  void Add(LocalVertex vertex, double distance) {
     const int64_t bin = BinOf(distance);
     if (bin - current_ < kRing) [[likely]] {
       ListOf(bin).push_back(vertex);
@@ -61,7 +61,7 @@ class DistanceBins {
   // How many vertices the current bin holds.
   size_t waiting() { return ListOf(current_).size(); }
   // Empties the current bin into `vertices`.
-  void Take(std::vector<Offset>& vertices) {
+  void Take(std::vector<LocalVertex>& vertices) {
     vertices.clear();
     vertices.swap(ListOf(current_));
   }
@@ -69,14 +69,14 @@ class DistanceBins {
  private:
   static constexpr int64_t kRing = 512;
 
-  std::vector<Offset>& ListOf(int64_t bin) { return ring_[bin & (kRing - 1)]; }
+  std::vector<LocalVertex>& ListOf(int64_t bin) { return ring_[bin & (kRing - 1)]; }
 
   double scale_;
   int64_t current_ = 0;
-  std::vector<std::vector<Offset>> ring_;
+  std::vector<std::vector<LocalVertex>> ring_;
   VertexHeap<int64_t> far_;  // By bin.
 };
 
 }  // namespace garray::graph_internal
 
-#endif  // GARRAY_GRAPH_INTERNAL_DISTANCE_BINS_H_
+#endif  // GARRAY_GRAPH_INTERNAL_KERNELS_DISTANCE_BINS_H_

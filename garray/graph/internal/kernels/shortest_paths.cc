@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <span>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -12,9 +11,8 @@
 #include "garray/garray.h"
 #include "garray/graph/graph.h"
 #include "garray/graph/internal/collective.h"
-#include "garray/graph/internal/delta_stepping.h"
-#include "garray/graph/internal/part.h"
-#include "garray/graph/internal/verify.h"
+#include "garray/graph/internal/kernels/delta_stepping.h"
+#include "garray/graph/internal/kernels/verify.h"
 
 namespace garray {
 namespace graph_internal {
@@ -22,16 +20,14 @@ namespace {
 
 // A sum that overflows is infinite, so the search takes it for "no path". This tells the two apart.
 absl::Status CheckNoOverflow(const Graph& graph, const Array<double>& distances) {
-  const Part& part = PartOf(graph);
-  const std::span<const double> own = distances.Local().span();
   std::vector<int64_t> suspects;
-  for (Offset offset = 0; offset < part.own; ++offset) {
-    if (std::isinf(own[offset]) || std::isfinite(own[offset] + part.greatest_weight)) continue;
-    for (int64_t arc = part.out.starts[offset]; arc < part.out.starts[offset + 1]; ++arc) {
-      if (std::isinf(own[offset] + part.weights[arc])) {
-        suspects.push_back(part.numbers[part.out.ends[arc]]);
-      }
-    }
+  for (const double* next = distances.Local().data();
+       const int64_t vertex : graph.LocalVertices()) {
+    const double distance = *next++;
+    if (std::isinf(distance) || std::isfinite(distance + graph.greatest_weight())) continue;
+    ForEachArc(graph, vertex, Ways::kForward, [&](int64_t far, double weight) {
+      if (std::isinf(distance + weight)) suspects.push_back(far);
+    });
   }
   std::vector<double> found(suspects.size());
   GARRAY_RETURN_IF_ERROR(AgreeOnMemory(graph.team()));
@@ -51,7 +47,7 @@ absl::StatusOr<Array<double>> FindDistances(const Graph& graph, int64_t source_i
                           graph.team(), graph.distribution(),
                           {.name = "distances", .fill = std::numeric_limits<double>::infinity()}));
   GARRAY_RETURN_IF_ERROR(DeltaStep(graph, source, options.delta, distances).status());
-  if (std::isinf(2 * PartOf(graph).greatest_weight * static_cast<double>(graph.vertex_count()))) {
+  if (std::isinf(2 * graph.greatest_weight() * static_cast<double>(graph.vertex_count()))) {
     GARRAY_RETURN_IF_ERROR(CheckNoOverflow(graph, distances));
   }
   GARRAY_RETURN_IF_ERROR(graph.team().Sync());
@@ -65,7 +61,7 @@ absl::Status CheckDistances(const Graph& graph, int64_t source_id, const Array<d
   GARRAY_ASSIGN_OR_RETURN(const auto own, OwnValues<double>::Of(graph, distances));
   Verdict verdict(graph, "ShortestPaths");
   std::vector<int64_t> seeds;
-  if (PartOf(graph).OwnsNumber(source)) {
+  if (Owns(graph, source)) {
     verdict.Require(own[source] == 0, source, " is the source, but has distance ", own[source]);
     seeds.push_back(source);
   }
@@ -92,13 +88,12 @@ absl::Status CheckDistances(const Graph& graph, int64_t source_id, const Array<d
 
 absl::StatusOr<Array<double>> ShortestPaths(const Graph& graph, int64_t source_id,
                                             const ShortestPathsOptions& options) {
-  const graph_internal::Part& part = graph_internal::PartOf(graph);
   const double delta = options.delta.value_or(0);
   absl::Status own = graph_internal::CheckArgument(!options.delta || delta > 0,
                                                    "ShortestPaths: delta", delta, "positive");
-  if (part.least_weight < 0) {
+  if (graph.least_weight() < 0) {
     own = absl::InvalidArgumentError(
-        absl::StrCat("ShortestPaths: the graph has the negative weight ", part.least_weight));
+        absl::StrCat("ShortestPaths: the graph has the negative weight ", graph.least_weight()));
   }
   return graph_internal::RunKernel(
       graph, "ShortestPaths",

@@ -1,7 +1,7 @@
 // Union-find across ranks, over an array of parents in blocks. A parent is never larger than its
 // child, so a root is the smallest of its tree.
-#ifndef GARRAY_GRAPH_INTERNAL_GLOBAL_FOREST_H_
-#define GARRAY_GRAPH_INTERNAL_GLOBAL_FOREST_H_
+#ifndef GARRAY_GRAPH_INTERNAL_KERNELS_GLOBAL_FOREST_H_
+#define GARRAY_GRAPH_INTERNAL_KERNELS_GLOBAL_FOREST_H_
 
 #include <cstdint>
 #include <span>
@@ -20,4 +20,4 @@ absl::Status FindRoots(const Array<int64_t>& parents, std::span<int64_t> vertice
 
 }  // namespace garray::graph_internal
 
-#endif  // GARRAY_GRAPH_INTERNAL_GLOBAL_FOREST_H_
+#endif  // GARRAY_GRAPH_INTERNAL_KERNELS_GLOBAL_FOREST_H_

@@ -1,8 +1,10 @@
 // What the verifiers share. Each checks conditions that together only the right answer meets, with
 // the graph's public calls and plain exchanges, and with no code of the kernel that it checks.
-#ifndef GARRAY_GRAPH_INTERNAL_VERIFY_H_
-#define GARRAY_GRAPH_INTERNAL_VERIFY_H_
+#ifndef GARRAY_GRAPH_INTERNAL_KERNELS_VERIFY_H_
+#define GARRAY_GRAPH_INTERNAL_KERNELS_VERIFY_H_
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <utility>
@@ -15,27 +17,23 @@
 
 namespace garray::graph_internal {
 
+// The number of this rank's first vertex.
+inline int64_t FirstVertex(const Graph& graph) { return *graph.LocalVertices().begin(); }
+inline bool Owns(const Graph& graph, int64_t vertex) {
+  return graph.Owner(vertex) == graph.team().rank();
+}
+
 // A property's values for the own vertices, by number.
 template <class T>
 class OwnValues {
  public:
   // Collective. Returns InvalidArgument unless all pass one `array`, laid out as the vertices are.
   static absl::StatusOr<OwnValues> Of(const Graph& graph, const Array<T>& array) {
-    const int rank = graph.team().rank();
-    const Distribution<1>& actual = array.distribution();
-    GARRAY_RETURN_IF_ERROR(graph.team().Agree(
-        actual.ranks() == graph.team().size() && array.team().rank() == rank &&
-                actual.Owned(rank) == graph.distribution().Owned(rank)
-            ? absl::OkStatus()
-            : absl::InvalidArgumentError(absl::StrCat(
-                  "array \"", array.name(), "\" does not have the graph's distribution"))));
-    // A gather of nothing checks that the ranks name one array, and that it has not been freed.
-    GARRAY_RETURN_IF_ERROR(array.CollectiveGather({}, {}));
-    GARRAY_RETURN_IF_ERROR(graph.team().Sync());
+    GARRAY_RETURN_IF_ERROR(AgreeOnLayout(graph.team(), array, graph.distribution()));
     return OwnValues(graph, array.Local().span());
   }
   OwnValues(const Graph& graph, std::span<const T> values)
-      : first_(PartOf(graph).first), values_(values) {}
+      : first_(FirstVertex(graph)), values_(values) {}
 
   T operator[](int64_t vertex) const { return values_[vertex - first_]; }
 
@@ -63,6 +61,15 @@ class Verdict {
     fault_ = absl::DataLossError(absl::StrCat("the result of ", kernel_, " is wrong: ", words...));
   }
 
+  // Unless `claimed` is `right`, up to a relative `rounding`, the fault names both as a `what`.
+  template <class T>
+  void RequireValue(int64_t vertex, const char* what, T claimed, T right, double rounding = 0) {
+    const bool near = rounding > 0 && std::abs(static_cast<double>(claimed - right)) <=
+                                          rounding * static_cast<double>(right);
+    Require(claimed == right || near, vertex, " has ", what, " ", claimed, ", but should have ",
+            right);
+  }
+
   // Collective.
   absl::Status Agree() const { return graph_.team().Agree(fault_); }
 
@@ -73,10 +80,28 @@ class Verdict {
   absl::Status fault_;
 };
 
-enum class Ways : uint8_t { kForward, kBoth };
+// Which arcs a verifier follows. kSimple has one to each other vertex that shares any arc.
+enum class Ways : uint8_t { kForward, kBackward, kBoth, kSimple };
+
+// Calls `visit(far, weight)` for the arcs of an own `vertex`. Backwards, the weight is 1.
+template <class Visit>
+void ForEachArc(const Graph& graph, int64_t vertex, Ways ways, Visit visit) {
+  const auto out = graph.Neighbors(vertex);
+  if (ways != Ways::kBackward || !graph.directed()) {
+    for (const double* weight = graph.Weights(vertex).data(); const int64_t far : out) {
+      if (ways != Ways::kSimple || far != vertex) visit(far, *weight);
+      ++weight;
+    }
+  }
+  if (ways == Ways::kForward || !graph.directed()) return;
+  for (const int64_t far : graph.InNeighbors(vertex)) {
+    if (ways != Ways::kSimple || (far != vertex && !std::ranges::binary_search(out, far)))
+      visit(far, 1.0);
+  }
+}
 
 // Collective. Sends `offer(vertex, weight)` along each arc of the own `vertices`, and calls
-// `take(vertex, value)` at the far end's owner. Backwards, the weight is 1.
+// `take(vertex, value)` at the far end's owner.
 template <class Vertices, class Offer, class Take>
 absl::Status SendAlongArcs(const Graph& graph, const Vertices& vertices, Offer offer, Take take,
                            Ways ways = Ways::kForward) {
@@ -87,14 +112,9 @@ absl::Status SendAlongArcs(const Graph& graph, const Vertices& vertices, Offer o
   const Distribution<1>& distribution = graph.distribution();
   const auto produce = [&](Outbox<Message>& outbox) {
     for (const int64_t vertex : vertices) {
-      const auto weights = graph.Weights(vertex);
-      for (int64_t i = 0; const int64_t far : graph.Neighbors(vertex)) {
-        outbox.Send(distribution.Owner(far), {far, offer(vertex, weights[i++])});
-      }
-      if (ways == Ways::kForward || !graph.directed()) continue;
-      for (const int64_t far : graph.InNeighbors(vertex)) {
-        outbox.Send(distribution.Owner(far), {far, offer(vertex, 1.0)});
-      }
+      ForEachArc(graph, vertex, ways, [&](int64_t far, double weight) {
+        outbox.Send(distribution.Owner(far), {far, offer(vertex, weight)});
+      });
     }
   };
   return Exchange<Message>(graph.team(), produce, [&](int /*source*/, const Message& message) {
@@ -107,7 +127,7 @@ absl::Status SendAlongArcs(const Graph& graph, const Vertices& vertices, Offer o
 template <class Offer, class Accept>
 absl::StatusOr<std::vector<char>> Flood(const Graph& graph, std::vector<int64_t> seeds, Offer offer,
                                         Accept accept, Ways ways = Ways::kForward) {
-  const int64_t first = PartOf(graph).first;
+  const int64_t first = FirstVertex(graph);
   std::vector<char> flooded(graph.LocalVertices().size(), 0);
   for (const int64_t seed : seeds) flooded[seed - first] = 1;
   GARRAY_RETURN_IF_ERROR(AgreeOnMemory(graph.team()));
@@ -125,4 +145,4 @@ absl::StatusOr<std::vector<char>> Flood(const Graph& graph, std::vector<int64_t>
 
 }  // namespace garray::graph_internal
 
-#endif  // GARRAY_GRAPH_INTERNAL_VERIFY_H_
+#endif  // GARRAY_GRAPH_INTERNAL_KERNELS_VERIFY_H_

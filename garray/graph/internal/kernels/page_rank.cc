@@ -1,13 +1,12 @@
 // PageRank (Page, Brin, Motwani and Winograd, 1999) as LDBC Graphalytics defines it: Jacobi
-// iterations from equal scores. Each vertex pulls the shares of its in-neighbours, so nothing is
-// atomic. An iteration is one round, which carries the shares of the ghosts and two sums.
+// iterations from equal scores. An iteration is one SpreadStep, in which each vertex pulls the
+// shares of its in-neighbours, and one reduction of two sums.
 #include "garray/graph/page_rank.h"
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,10 +15,11 @@
 #include "garray/garray.h"
 #include "garray/graph/graph.h"
 #include "garray/graph/internal/collective.h"
-#include "garray/graph/internal/large_vector.h"
-#include "garray/graph/internal/part.h"
-#include "garray/graph/internal/tiles.h"
-#include "garray/graph/internal/verify.h"
+#include "garray/graph/internal/kernels/properties.h"
+#include "garray/graph/internal/kernels/verify.h"
+#include "garray/graph/local_graph.h"
+#include "garray/graph/local_vertex.h"
+#include "garray/graph/spread_step.h"
 
 namespace garray {
 namespace graph_internal {
@@ -38,70 +38,37 @@ int64_t MostIterations(const PageRankOptions& options) {
   return options.iterations.value_or(options.tolerance ? 10'000 : 20);
 }
 
-// Returns the change in the own scores.
-double Pull(const Tiles& in, std::span<const double> shares, double base, double damping,
-            std::span<double> scores) {
-  double change = 0;
-  in.Sum(shares, [&](Offset offset, std::span<const double> sums) {
-    double band_change = 0;
-    for (const double sum : sums) {
-      const double score = base + (damping * sum);
-      band_change += std::abs(score - std::exchange(scores[offset++], score));
-    }
-    change += band_change;
-  });
-  return change;
-}
-
-// Divides each own score among its arcs. Returns the sum of those that have none.
-double Divide(const Part& part, std::span<const double> scores, std::span<double> shares) {
-  double dangling = 0;
-  for (Offset offset = 0; offset < part.own; ++offset) {
-    const uint32_t degree = part.degrees[part.first_own + offset];
-    shares[part.first_own + offset] = scores[offset] / std::max<uint32_t>(degree, 1);
-    dangling += degree == 0 ? scores[offset] : 0;
-  }
-  return dangling;
-}
-
-absl::Status Iterate(const Graph& graph, const PageRankOptions& options, PageRanks& ranks) {
-  const Part& part = PartOf(graph);
-  GARRAY_ASSIGN_OR_RETURN(auto exchange,
-                          NeighborExchange<double>::Create(graph.team(), part.PeerRanks()));
-  const int64_t most = MostIterations(options);
-  const auto vertices = static_cast<double>(graph.vertex_count());
-  const std::span<double> scores = ranks.scores.Local().span();
-  std::ranges::fill(scores, 1 / vertices);
-  GARRAY_RETURN_IF_ERROR(graph.team().CheckMemory(
-      "PageRank", Tiles::MostBytes(part.in()) + (int64_t{8} * part.local_count())));
-  LargeVector<double> shares(part.local_count());
-  const Tiles in(part.in(), part.local_count());
-  GARRAY_RETURN_IF_ERROR(AgreeOnMemory(graph.team()));
-  Sums sums;  // Of all ranks, after the last iteration.
-  const auto step = [&] {
-    double change = 0;
-    if (ranks.iterations > 0) {
-      part.UnpackGhosts<double>(exchange, shares);
-      const double base = (1 - options.damping + (options.damping * sums.dangling)) / vertices;
-      change = Pull(in, shares, base, options.damping, scores);
-    }
-    const double dangling = Divide(part, scores, shares);
-    if (ranks.iterations < most) part.PackBoundary<double>(shares, exchange);
-    return Sums{dangling, change};
-  };
-  for (;; ++ranks.iterations) {
-    GARRAY_ASSIGN_OR_RETURN(sums, RoundAfter(graph.team(), exchange, step, AddSums));
-    ranks.change = sums.change;
-    const bool settled = ranks.iterations > 0 && sums.change <= options.tolerance.value_or(-1);
-    if (settled || ranks.iterations == most) return absl::OkStatus();
-  }
-}
-
 absl::StatusOr<PageRanks> FindRanks(const Graph& graph, const PageRankOptions& options) {
-  GARRAY_ASSIGN_OR_RETURN(
-      auto scores, Array<double>::Create(graph.team(), graph.distribution(), {.name = "scores"}));
-  PageRanks ranks = {std::move(scores), 0, 0};
-  GARRAY_RETURN_IF_ERROR(Iterate(graph, options, ranks));
+  const auto vertices = static_cast<double>(graph.vertex_count());
+  GARRAY_ASSIGN_OR_RETURN(auto property,
+                          NewProperty<double>(graph, {.name = "scores", .fill = 1 / vertices}));
+  GARRAY_ASSIGN_OR_RETURN(auto step, SpreadStep<double>::Create(graph));
+  PageRanks ranks = {std::move(property), 0, 0};
+  const LocalGraph local = graph.Local();
+  double* const scores = ranks.scores.Local().data();
+  const double damping = options.damping;
+
+  const auto sinks =
+      std::ranges::count(local.Own(), 0, [&](LocalVertex v) { return local.Degree(v); });
+  GARRAY_ASSIGN_OR_RETURN(double dangling,
+                          graph.team().AllReduce(static_cast<double>(sinks) / vertices, Op::kSum));
+  while (ranks.iterations < MostIterations(options)) {
+    const double base = (1 - damping + (damping * dangling)) / vertices;
+    Sums own;
+    GARRAY_RETURN_IF_ERROR(step.AdvanceAll(
+        [=](LocalVertex from) { return scores[local.Position(from)] / local.Degree(from); },
+        [=, &own](LocalVertex to, double shares) {
+          const double score = base + (damping * shares);
+          own.change += std::abs(score - std::exchange(scores[local.Position(to)], score));
+          own.dangling += local.Degree(to) == 0 ? score : 0;
+        }));
+    GARRAY_RETURN_IF_ERROR(AgreeOnMemory(graph.team()));  // A neighbour's round may have failed.
+    GARRAY_ASSIGN_OR_RETURN(const Sums all, graph.team().AllReduce(own, AddSums));
+    dangling = all.dangling;
+    ranks.change = all.change;
+    ++ranks.iterations;
+    if (ranks.change <= options.tolerance.value_or(-1)) break;
+  }
   GARRAY_RETURN_IF_ERROR(graph.team().Sync());
   return ranks;
 }
@@ -109,7 +76,7 @@ absl::StatusOr<PageRanks> FindRanks(const Graph& graph, const PageRankOptions& o
 // Collective. One iteration for the verifier, which pushes the scores along the arcs where the
 // kernel pulls them. Returns the change.
 absl::StatusOr<double> PushScores(const Graph& graph, double damping, std::vector<double>& scores) {
-  const int64_t first = PartOf(graph).first;
+  const int64_t first = FirstVertex(graph);
   const auto degree = [&](int64_t vertex) {
     return static_cast<double>(graph.Neighbors(vertex).size());
   };
