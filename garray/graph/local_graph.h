@@ -38,7 +38,11 @@ class LocalGraph {
   // ---- For an own vertex or a ghost. ----
 
   bool IsOwn(LocalVertex vertex) const { return vertex.index() - first_own_ < own_; }
-  int64_t Number(LocalVertex vertex) const { return part_->numbers[Checked(vertex)]; }
+  int64_t Number(LocalVertex vertex) const {
+    // The own vertices' numbers follow from the first, which spares a cache miss.
+    const uint32_t step = IsOwn(vertex) ? vertex.index() - first_own_ : 0;
+    return part_->numbers[Checked(vertex) - step] + step;
+  }
   int Owner(LocalVertex vertex) const {
     Checked(vertex);
     return IsOwn(vertex) ? rank_ : part_->peers[part_->LinkOfGhost(vertex).peer].rank;

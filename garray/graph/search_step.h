@@ -65,11 +65,12 @@ class SearchStep {
   absl::StatusOr<graph_internal::FrontierSize> Push(const VertexSet& frontier);
   absl::StatusOr<graph_internal::FrontierSize> Pull(VertexSet& frontier);
 
+  // Returns the size of the ghosts that it reaches.
   graph_internal::FrontierSize FollowArcs(const graph_internal::Rows& rows,
                                           std::span<const LocalVertex> frontier);
   absl::Status ShareFrontier(graph_internal::Bits& frontier);
-  // Returns the own vertices that are unreached, and that their hub does not reach.
-  std::span<LocalVertex> TryHubs(const graph_internal::Bits& frontier);
+  // Lists in `room` the own vertices that are unreached, and that their hub does not reach.
+  std::span<LocalVertex> TryHubs(const graph_internal::Bits& frontier, LocalVertex* room);
   // Returns those of the `unreached` whose row has no vertex of the frontier.
   std::span<LocalVertex> SearchRows(const graph_internal::Rows& rows,
                                     const graph_internal::Bits& frontier,
@@ -86,10 +87,8 @@ class SearchStep {
   int64_t vertex_count_;
 
   graph_internal::Bits reached_;  // A ghost is in it once this rank knows that it is reached.
-  // Each has room for all own vertices.
-  graph_internal::LargeVector<LocalVertex> found_;
+  graph_internal::LargeVector<LocalVertex> found_;  // It trades places with the frontier's list.
   graph_internal::LargeVector<LocalVertex> sources_;
-  graph_internal::LargeVector<LocalVertex> unreached_;
   size_t found_count_ = 0;
 
   // The same on every rank.

@@ -34,11 +34,18 @@ inline FrontierSize SizeOf(const Part& part, std::span<const LocalVertex> vertic
   return size;
 }
 
-// Collective. The size of all ranks' `vertices`.
+// The same for own vertices. It reads where their rows are, which a push from them does next.
+inline FrontierSize SizeOfOwn(const Part& part, std::span<const LocalVertex> vertices) {
+  int64_t arcs = 0;
+  for (const LocalVertex vertex : vertices) arcs += std::ssize(part.out.Row(part.OffsetOf(vertex)));
+  return {std::ssize(vertices), arcs};
+}
+
+// Collective. The size of all ranks' own `vertices`.
 inline absl::StatusOr<FrontierSize> CountFrontier(Courier& courier,
                                                   std::span<const LocalVertex> vertices) {
   return courier.Round(
-      Courier::Purpose::kCount, [&] { return SizeOf(courier.part(), vertices); }, std::plus<>());
+      Courier::Purpose::kCount, [&] { return SizeOfOwn(courier.part(), vertices); }, std::plus<>());
 }
 
 // Starts to load the rows of the own vertices that come some way after vertices[i].

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -45,6 +46,11 @@ class KeyIndexer {
     Entry& fresh = size_ < table_.size() / 4 * 3 ? entry : GrowFor(key);
     fresh = {key, size_};
     return size_++;
+  }
+  // The index of `key`, if it has one.
+  std::optional<uint32_t> Lookup(int64_t key) {
+    const Entry& entry = Find(key);
+    return InUse(entry) ? std::optional(entry.index()) : std::nullopt;
   }
   void Prefetch(int64_t key) const {
     const size_t home = Home(key);

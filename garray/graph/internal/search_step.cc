@@ -60,8 +60,8 @@ absl::StatusOr<SearchStep> SearchStep::Create(const Graph& graph, ArcDirection d
       graph, "SearchStep::Create", absl::StrCat("direction ", static_cast<int>(direction)), [&] {
         const Part& part = step.courier_.part();
         step.reached_ = Bits(part.local_count());
-        for (auto* list : {&step.found_, &step.sources_, &step.unreached_})
-          list->resize(part.own + 1);
+        step.found_.resize(part.local_count());
+        step.sources_.resize(part.own);
       }));
   return step;
 }
@@ -74,7 +74,10 @@ void SearchStep::Reset() {
 
 absl::StatusOr<bool> SearchStep::Move(VertexSet& frontier) {
   courier_.RequireSamePart(frontier.part_.get());
-  frontier.RemoveGhosts();
+  frontier.RemoveIf([this, &part = courier_.part()](LocalVertex vertex) {
+    if (part.IsOwn(vertex)) reached_.Add(vertex);
+    return !part.IsOwn(vertex);
+  });
   if (size_.vertices == 0) {
     GARRAY_ASSIGN_OR_RETURN(size_, CountFrontier(courier_, frontier));
     if (size_.vertices == 0) return false;
@@ -85,9 +88,9 @@ absl::StatusOr<bool> SearchStep::Move(VertexSet& frontier) {
   found_count_ = 0;
   GARRAY_ASSIGN_OR_RETURN(size_, pulls ? Pull(frontier) : Push(frontier));
   frontier.Clear();
-  for (const LocalVertex vertex : std::span(found_).first(found_count_)) frontier.bits_.Add(vertex);
-  std::ranges::copy(std::span(found_).first(found_count_), frontier.members_.begin());
+  frontier.members_.swap(found_);
   frontier.size_ = found_count_;
+  for (const LocalVertex vertex : frontier) frontier.bits_.Add(vertex);
   // A push marks what it finds, and a pull leaves that to here.
   if (pulls) reached_.AddAll(frontier.bits_);
   return size_.vertices > 0;
@@ -103,10 +106,9 @@ bool SearchStep::ShouldPull() const {
 
 absl::StatusOr<FrontierSize> SearchStep::Push(const VertexSet& frontier) {
   const auto follow = [&] {
-    for (const LocalVertex vertex : frontier) reached_.Add(vertex);
     FrontierSize size;  // Several ranks may count one vertex.
     for (const Rows* rows : along_) size = size + FollowArcs(*rows, frontier);
-    return size;
+    return size + SizeOfOwn(courier_.part(), std::span(found_).first(found_count_));
   };
   GARRAY_ASSIGN_OR_RETURN(const FrontierSize size,
                           courier_.Round(Courier::Purpose::kPush, follow, std::plus<>()));
@@ -130,10 +132,10 @@ FrontierSize SearchStep::FollowArcs(const Rows& rows, std::span<const LocalVerte
     for (const LocalVertex to : rows.Row(from)) {
       if (reached_.Has(to)) continue;
       reached_.Add(to);
-      size.Add(part, to);
       if (part.IsOwn(to)) {
         Find(frontier[i], to);
       } else {
+        size.Add(part, to);
         const Link link = part.LinkOfGhost(to);
         courier_.Append(link.peer, Claim{part.PositionAt(link.peer, from), link.position});
       }
@@ -150,7 +152,7 @@ absl::StatusOr<FrontierSize> SearchStep::Pull(VertexSet& frontier) {
   };
   GARRAY_RETURN_IF_ERROR(ShareFrontier(frontier.bits_));
   reached_.AddAll(frontier.bits_);
-  std::span<LocalVertex> unreached = TryHubs(frontier.bits_);
+  std::span<LocalVertex> unreached = TryHubs(frontier.bits_, frontier.members_.data());
   for (const Rows* rows : against_) unreached = SearchRows(*rows, frontier.bits_, unreached);
   return CountFrontier(courier_, std::span(found_).first(found_count_));
 }
@@ -177,7 +179,7 @@ absl::Status SearchStep::ShareFrontier(Bits& frontier) {
   return absl::OkStatus();
 }
 
-std::span<LocalVertex> SearchStep::TryHubs(const Bits& frontier) {
+std::span<LocalVertex> SearchStep::TryHubs(const Bits& frontier, LocalVertex* room) {
   const Part& part = courier_.part();
   const LocalVertex* const hubs = part.hubs.data();
   const uint32_t first_own = part.first_own;
@@ -185,7 +187,7 @@ std::span<LocalVertex> SearchStep::TryHubs(const Bits& frontier) {
   const int usable = along_.front() == &part.out ? 1 : 0;
   LocalVertex* found = found_.data();
   LocalVertex* source = sources_.data();
-  LocalVertex* left = unreached_.data();
+  LocalVertex* left = room;
   for (Offset first = 0; first < part.own; first += 64) {
     uint64_t word = ~reached_.WordAt(first_own + first);
     if (part.own - first < 64) word &= (uint64_t{1} << (part.own - first)) - 1;
@@ -200,7 +202,7 @@ std::span<LocalVertex> SearchStep::TryHubs(const Bits& frontier) {
     });
   }
   found_count_ = found - found_.data();
-  return {unreached_.data(), left};
+  return {room, left};
 }
 
 std::span<LocalVertex> SearchStep::SearchRows(const Rows& rows, const Bits& frontier,

@@ -154,12 +154,15 @@ absl::Status Window::Allocate(const Spec& spec) {
                      RoundUp(spec.block_size(rank) * type_.size, flat ? 1 : kCacheLine));
   }
 
+  const int64_t segment_bytes =
+      node_size > 1 ? Segment::RoundToHugePages(starts.back()) : starts.back();
+
   absl::Status own = rma ? CheckContextStock() : absl::OkStatus();
   own.Update(Segment::CheckRoom(total_bytes(team_->topology().host_ranks),
-                                node_size > 1 ? starts.back() : 0));
+                                node_size > 1 ? segment_bytes : 0));
   {
     const BlockingLock lock(*team_);
-    own = MapOnNode(segment_, team_->comm(), node, starts.back(), own);
+    own = MapOnNode(segment_, team_->comm(), node, segment_bytes, own);
   }
   GARRAY_RETURN_IF_ERROR(agree(own));
 
@@ -186,9 +189,11 @@ absl::Status Window::Allocate(const Spec& spec) {
 
   const auto position = std::ranges::find(node, team_->rank()) - node.begin();
   const int64_t own_bytes = spec.block_size(team_->rank()) * type_.size;
-  own = segment_.Populate(position == 0 ? 0 : starts[position], starts[position + 1]);
+  own = segment_.PopulateShare(position == 0 ? 0 : starts[position],
+                               position == node_size - 1 ? segment_bytes : starts[position + 1]);
   segment_.CloseFile();
-  if (own.ok() && spec.fill != nullptr) {
+  if (spec.fill != nullptr) {
+    GARRAY_RETURN_IF_ERROR(agree(own));  // The block may begin in another rank's share.
     FillElements(Direct(team_->rank()), own_bytes, spec.fill, type_.size);
   }
   if (!team_->one_node()) own.Update(Connect(spec, own_bytes));

@@ -157,6 +157,17 @@ absl::Status Segment::Populate(int64_t begin, int64_t end) {
   return absl::OkStatus();
 }
 
+absl::Status Segment::PopulateShare(int64_t begin, int64_t end) {
+  const int64_t in_huge_pages = file_ < 0 ? 0 : bytes_ / kHugePage * kHugePage;
+  const auto cut = [&](int64_t at) { return at < in_huge_pages ? RoundUp(at, kHugePage) : at; };
+  return Populate(cut(begin), cut(end));
+}
+
+int64_t Segment::RoundToHugePages(int64_t bytes) {
+  const int64_t extra = (kHugePage - (bytes % kHugePage)) % kHugePage;
+  return extra <= bytes / 4 ? bytes + extra : bytes;
+}
+
 void Segment::CloseFile() {
   if (file_ >= 0) close(file_);
   file_ = -1;

@@ -45,6 +45,13 @@ class Segment {
 
   // Backs bytes [begin, end) with pages near this core, so that touching them cannot fail.
   absl::Status Populate(int64_t begin, int64_t end);
+  // The same where the ranks' ranges cover the segment. A huge page is left to the rank in whose
+  // range it begins, since small pages in its way would have to be made and then copied.
+  absl::Status PopulateShare(int64_t begin, int64_t end);
+
+  // `bytes` as whole huge pages, if that adds at most a quarter. Making one is several times faster
+  // than making its small pages.
+  static int64_t RoundToHugePages(int64_t bytes);
 
   // Gives back the file descriptor, once all have attached. No Populate follows.
   void CloseFile();

@@ -122,7 +122,7 @@ class Stepper {
   int64_t BinOf(double distance) const {
     return distance < kInfinity ? bins_.BinOf(distance) : DistanceBins::kNone;
   }
-  int64_t WorkOf(LocalVertex vertex) const { return int64_t{1} + local_.Degree(vertex); }
+  int64_t WorkOf(LocalVertex vertex) const { return 1 + std::ssize(local_.Neighbors(vertex)); }
   // The distance at which an own vertex's arcs were last relaxed.
   double& RelaxedAt(LocalVertex vertex) { return relaxed_[local_.Position(vertex)]; }
 
@@ -215,30 +215,33 @@ class Stepper {
 
   void Relax() {
     // A vertex is in a bin once for each improvement, and only one of those is work.
-    std::erase_if(batch_, [&](LocalVertex vertex) {
+    size_t kept = 0;
+    for (const LocalVertex vertex : batch_) {
       const double distance = best_[vertex];
       const double before = std::exchange(RelaxedAt(vertex), distance);
-      if (before != distance && before != kInfinity) work_.repeated += WorkOf(vertex);
-      return before == distance;
-    });
+      const bool repeats = (before != distance) & (before != kInfinity);
+      work_.repeated += WorkOf(vertex) * int64_t{repeats};
+      batch_[kept] = vertex;
+      kept += before != distance ? 1 : 0;
+    }
+    batch_.resize(kept);
     for (size_t i = 0; i < batch_.size(); ++i) {
-      __builtin_prefetch(local_.Neighbors(batch_[std::min(i + 12, batch_.size() - 1)]).data());
-      const LocalVertex upcoming = batch_[std::min(i + 3, batch_.size() - 1)];
+      const LocalVertex upcoming = batch_[std::min(i + 6, batch_.size() - 1)];
       Prefetch(local_.Neighbors(upcoming), local_.Weights(upcoming).data(), 0, kAhead);
       RelaxArcs(batch_[i]);
     }
   }
 
-  // Starts to load a row's arcs from `first` to `end`, as far as it has them.
+  // Starts to load a row's arcs from `first` to `end`, as far as its last cache line.
   [[gnu::always_inline]] static void Prefetch(std::span<const LocalVertex> ends,
                                               const double* weights, size_t first, size_t end) {
-    for (size_t arc = first; arc < std::min(end, ends.size()); arc += 8) {
-      __builtin_prefetch(&ends[arc]);
-      __builtin_prefetch(&weights[arc]);
+    for (size_t arc = first; arc < std::min(end, ends.size() + 7); arc += 8) {
+      __builtin_prefetch(ends.data() + arc);
+      __builtin_prefetch(weights + arc);
     }
   }
 
-  void RelaxArcs(LocalVertex vertex) {
+  [[gnu::always_inline]] void RelaxArcs(LocalVertex vertex) {
     const std::span<const LocalVertex> ends = local_.Neighbors(vertex);
     const double* const weights = local_.Weights(vertex).data();
     const double from = RelaxedAt(vertex) = best_[vertex];
