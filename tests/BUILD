@@ -90,10 +90,7 @@ mpi_test(
 
 mpi_test(
     name = "graph_test",
-    srcs = [
-        "graph_model.h",
-        "graph_test.cc",
-    ],
+    srcs = glob(["graph/*"]),
     tags = ["hosts"],
     deps = [
         ":mpi_test",

@@ -176,6 +176,7 @@ int main(int argc, char** argv) {
       {"stay-away", StayAway},
       {"fail-while-others-wait", FailWhileOthersWait},
       {"bad-index", WithArray([](auto& values) { values.Put(100000, 1); })},
+      {"global-as-local", WithArray([](auto& values) { values.Local()[values.size() - 1] = 1; })},
       {"bad-op", WithArray([](auto& values) { values.FetchOp(0, 1, garray::Op::kXor); })},
       {"bad-flush", WithArray([](auto& values) { values.Flush(-1); })},
       {"killed", WithArray([](auto& /*values*/) { std::raise(SIGKILL); })},

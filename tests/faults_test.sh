@@ -53,6 +53,7 @@ expect 0 0 "/dev/shm" comm -13 <(echo "$before") <(segments)
 
 GARRAY_CHECK=1 expect 1 1 "race on element [0]" job tests/faults race
 GARRAY_CHECK=1 expect 1 1 "race on element [0]" job tests/faults race-in-sub-team
+GARRAY_CHECK=1 expect fails 1 "takes no global index or vertex number" job tests/faults global-as-local
 GARRAY_CHECK=1 expect 0 2 "has waited 5 s in Team::Sync for rank 2" job tests/faults come-late
 GARRAY_CHECK=maybe expect 1 1 'GARRAY_CHECK is "maybe"' job tests/faults succeed
 expect 0 1 "busiest owner" tools/mpirun --timeout 90 -n 1 tests/faults succeed : \

@@ -3,10 +3,12 @@
 #include <mpi.h>
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <iostream>
 #include <optional>
 #include <random>
+#include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -14,6 +16,7 @@
 #include "benchmarks/simulation/counters.h"
 #include "garray/garray.h"
 #include "garray/graph/bfs.h"
+#include "garray/graph/builder.h"
 #include "garray/graph/kronecker.h"
 
 namespace garray::bench {
@@ -119,6 +122,39 @@ absl::Status SimulateAllToAll(const Team& team) {
                         : absl::DataLossError("a sum is wrong"));
 }
 
+// A graph with a power law of degrees (Chung and Lu's model), whose ids descend by expected degree.
+absl::Status SimulatePlacements(const Team& team) {
+  constexpr double kVertices = 1 << 16;
+  constexpr int kEdges = 8 << 16;
+  for (const VertexPlacement placement : {VertexPlacement::kById, VertexPlacement::kScattered}) {
+    std::mt19937_64 random(team.rank());
+    const auto draw = [&] {
+      return static_cast<int64_t>(kVertices *
+                                  std::pow(std::generate_canonical<double, 53>(random), 2.5));
+    };
+    GraphBuilder builder;
+    for (int edge = team.rank(); edge < kEdges; edge += team.size()) {
+      const int64_t source = draw();
+      builder.AddEdge(source, draw());
+    }
+    GARRAY_ASSIGN_OR_RETURN(const Graph graph,
+                            builder.Build(team, {.directed = false, .placement = placement}));
+    const auto own = static_cast<double>(graph.LocalVertices().size());
+    std::array most = {own, static_cast<double>(graph.arc_distribution().LocalSize(team.rank())),
+                       graph.Local().size() - own};
+    std::array<double, 3> sums = {};
+    GARRAY_RETURN_IF_ERROR(team.AllReduce(most, sums, Op::kSum));
+    GARRAY_RETURN_IF_ERROR(team.AllReduce(most, most, Op::kMax));
+    if (team.rank() != 0) continue;
+    const auto excess = [&](int i) { return most[i] * team.size() / sums[i]; };
+    std::cout << absl::StrFormat("%-16s%6d%10.2f%7.2f%8.2f\n",
+                                 placement == VertexPlacement::kById ? "by id" : "scattered",
+                                 team.size(), excess(0), excess(1), excess(2))
+              << std::flush;
+  }
+  return absl::OkStatus();
+}
+
 absl::Status SimulateAll(const Team& team) {
   if (team.size() < 5) return absl::InvalidArgumentError("this takes at least 5 ranks");
   GARRAY_RETURN_IF_ERROR(SimulateArrays(team));
@@ -136,6 +172,10 @@ absl::Status SimulateAll(const Team& team) {
 
 int main(int argc, char** argv) {
   // SMPI's ranks share one process, so only plain messages may use nodes of several.
-  if (argc > 1) return garray::Run(argc, argv, garray::bench::SimulateAllToAll);
-  return garray::Run(argc, argv, garray::bench::SimulateAll, {.ranks_per_node = 1});
+  const std::string_view part = argc > 1 ? argv[1] : "";
+  if (part == "all-to-all") return garray::Run(argc, argv, garray::bench::SimulateAllToAll);
+  return garray::Run(
+      argc, argv,
+      part == "placement" ? garray::bench::SimulatePlacements : garray::bench::SimulateAll,
+      {.ranks_per_node = 1});
 }

@@ -54,6 +54,8 @@ sh_test(
     data = [
         ":c_blocks",
         ":cxx_blocks",
+        "//benchmarks:tutorial_kernels.h",
+        "//docs",
         "//tests:expect.sh",
         "//tools:launchers",
     ],

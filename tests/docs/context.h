@@ -8,11 +8,13 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <random>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "garray/garray.h"
+#include "garray/graph/graph.h"
 #include "garray/mpi_interop.h"
 
 struct Offer {
@@ -37,8 +39,10 @@ struct Context {
   garray::Array<double, 2> a, b, grid;
   garray::Array<Offer> best;
   garray::HashMap<std::string, int64_t> table;
+  garray::Graph graph;
+  std::mt19937_64 random;
   garray::Box<1> box;
-  std::vector<int64_t> keys, indices;
+  std::vector<int64_t> keys, indices, seeds;
   std::vector<int> neighbors;
   std::vector<double> values, gathered;
   std::vector<Offer> offers;

@@ -18,6 +18,7 @@ garray_test(
     srcs = [
         "check.h",
         "formats_test.cc",
+        "names_test.cc",
         "property_test.cc",
         "tables_test.cc",
     ],

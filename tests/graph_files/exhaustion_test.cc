@@ -6,13 +6,22 @@
 #include <functional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "garray/graph/arc_values.h"
+#include "garray/graph/betweenness.h"
 #include "garray/graph/bfs.h"
+#include "garray/graph/clustering.h"
+#include "garray/graph/communities.h"
 #include "garray/graph/components.h"
+#include "garray/graph/cores.h"
 #include "garray/graph/files/read_graph.h"
 #include "garray/graph/page_rank.h"
 #include "garray/graph/shortest_paths.h"
+#include "garray/graph/strong_components.h"
+#include "garray/graph/transforms.h"
+#include "garray/graph/triangles.h"
 #include "tests/failing_allocator.h"
 #include "tests/graph_files/support.h"
 #include "tests/limits.h"
@@ -76,6 +85,16 @@ TEST_P(Exhaustion, NoMemoryIsAStatusOnEveryRank) {
     GARRAY_ASSIGN_OR_RETURN(const auto labels, ConnectedComponents(graph));
     return VerifyConnectedComponents(graph, labels);
   });
+  const std::vector<int64_t> source = {1};
+  FailEachAllocation("names", [&] { return ReadGraph(team(), path, {.names = true}).status(); });
+  FailEachAllocation("triangles", [&] { return CountTriangles(graph).status(); });
+  FailEachAllocation("clustering", [&] { return ClusteringCoefficients(graph).status(); });
+  FailEachAllocation("communities", [&] { return Communities(graph, {.iterations = 2}).status(); });
+  FailEachAllocation("cores", [&] { return CoreNumbers(graph).status(); });
+  FailEachAllocation("strong", [&] { return StrongComponents(graph).status(); });
+  FailEachAllocation("betweenness", [&] { return Betweenness(graph, source).status(); });
+  FailEachAllocation("reverse", [&] { return Reverse(graph).status(); });
+  FailEachAllocation("weights", [&] { return ArcWeights(graph).status(); });
 }
 
 TEST_P(Exhaustion, NoDescriptorIsAStatusOnEveryRank) {

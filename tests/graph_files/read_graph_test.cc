@@ -99,7 +99,8 @@ TEST_P(ReadGraphTest, EveryRankGetsTheFirstError) {
   const std::string text = Chain() + "1 x\n" + Chain() + "y\n";
   for (const std::string& bytes : {text, Gzip(text)}) {
     EXPECT_ERROR(ReadGraph(team(), Write("bad.txt", bytes)), kInvalidArgument,
-                 "bad.txt:40001: a vertex id is not a whole number: \"1 x\"");
+                 "bad.txt:40001: a vertex id is not a whole number (if the vertices have names, "
+                 "use --names): \"1 x\"");
   }
   EXPECT_ERROR(ReadGraph(team(), Write("bad.gr", "c\np sp 2 2\na 1 2 3\n")), kInvalidArgument,
                "bad.gr:2: the header promises 2 arcs");

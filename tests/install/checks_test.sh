@@ -5,7 +5,7 @@ tools=$PWD/tools
 cd "$TEST_TMPDIR"
 export MPICC=cc MPICXX=c++
 
-mkdir -p right/{garray/{c,team/internal,graph/{internal,files}},examples}
+mkdir -p right/{garray/{c,team/internal,graph/{internal/kernels,files}},examples}
 echo '#include "garray/team/internal/state.h"' >right/garray/team/team.h
 echo '#include "garray/team/team.h"' >right/garray/garray.h
 echo '#include "garray/garray.h"' >right/garray/graph/bfs.h
@@ -36,6 +36,8 @@ refuses check-headers garray/c/garray.h 'bool garray_ready(void);'
 refuses check-boundary garray/graph/graph.h '#include "garray/team/internal/state.h"'
 refuses check-boundary garray/graph/files/read.cc 'garray::internal::LogWarning(text);'
 refuses check-boundary garray/graph/internal/part.h 'using namespace internal;'
+refuses check-boundary garray/graph/internal/kernels/bfs.cc 'const auto& part = PartOf(graph);'
+refuses check-boundary garray/graph/internal/kernels/bfs.cc '#include "garray/graph/internal/bits.h"'
 refuses check-boundary examples/hello.cc '#include <garray/graph/internal/part.h>'
 refuses check-boundary examples/hello.cc 'garray::graph_internal::PartOf(graph);'
 refuses check-boundary examples/histogram.c 'garray_internal_note_line(0, 0);'

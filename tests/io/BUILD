@@ -8,9 +8,13 @@ mpi_test(
         "any_test.cc",
         "checkpoint_test.cc",
         "fixture.h",
+        "graph_test.cc",
         "limits_test.cc",
     ],
-    data = ["version1.h5"],
+    data = [
+        "graph1.h5",
+        "version1.h5",
+    ],
     env = {"MALLOC_PERTURB_": "165"},  # So that HDF5 crashes where it uses memory that is not set.
     ranks = [
         1,
@@ -20,6 +24,7 @@ mpi_test(
     tags = ["hosts"],
     deps = [
         ":sample",
+        "//garray/graph",
         "//garray/io",
         "//tests:mpi_test",
     ],

@@ -278,9 +278,16 @@ std::string_view Fields::Cell() {
 std::string_view Fields::Name(std::string& spare) {
   const char* const begin = next_;
   const char* close = IsQuote(*begin) ? ClosingQuote(begin) : nullptr;
-  if (close != nullptr) next_ = close + 1;
+  if (close != nullptr) {
+    const char* after = close + 1;
+    while (IsBlank(*after) && !EndsCell(*after)) ++after;
+    if (EndsCell(*after)) {
+      next_ = after;
+    } else {
+      close = nullptr;
+    }
+  }
   while (!EndsCell(*next_)) ++next_;
-  if (close != nullptr && !WithoutBlanks({close + 1, next_}).empty()) close = nullptr;
   if (close == nullptr && *begin == '"') {
     Fail("a name begins with a quote but does not end with it; double each quote within a name");
   }

@@ -21,7 +21,8 @@
 #include "garray/graph/kronecker.h"
 #include "garray/graph/page_rank.h"
 #include "garray/graph/shortest_paths.h"
-#include "tests/graph_model.h"
+#include "tests/graph/fixture.h"
+#include "tests/graph/model.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
 
@@ -29,20 +30,6 @@ namespace garray::test {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr int64_t kLargestId = std::numeric_limits<int64_t>::max();
-
-GraphModel RandomGraph(int seed, int vertices, int edges, bool directed, double weight_unit) {
-  Random random(seed);
-  const std::vector<int64_t> ids = random.Values(vertices, 0, seed % 2 == 0 ? kLargestId : 5000);
-  GraphModel model = {.directed = directed, .lone_ids = {ids[0], 0, kLargestId}};
-  for (int i = 0; i < edges; ++i) {
-    // The first ids are hubs.
-    model.edges.push_back(
-        {ids[random.Below(1 + random.Below(vertices))], ids[random.Below(vertices)]});
-    if (weight_unit > 0 && i % 7 != 0) model.edges.back().weight = random.Below(30) * weight_unit;
-  }
-  return model;
-}
 
 // Two depots, 0 and `stops`, with dear arcs to every stop, and a chain of stops whose cheap arcs
 // cost `step(i)`. A `stride` that is prime to `stops` scatters the chain over the ranks.
@@ -59,50 +46,6 @@ GraphModel Depots(int64_t stops, int64_t stride, double (*step)(int64_t)) {
   return model;
 }
 
-std::map<std::string, GraphModel> Samples() {
-  std::map<std::string, GraphModel> samples = {
-      {"one vertex", {.lone_ids = {7}}},
-      {"one self-loop", {.directed = false, .edges = {{3, 3}, {3, 3, 0.5}}}},
-      {"no edges", {.lone_ids = {9, 4, 4, 1}}},
-      {"zero cycle", {.edges = {{1, 2, 0}, {2, 3, 0}, {3, 1, 0}, {3, 4, 2}, {5, 4, 0}}}},
-      {"far-apart weights", {.edges = {{1, 2, 1e300}, {1, 3, 1e-300}, {3, 4, 1e-300}, {2, 5, 1}}}},
-      {"sparse", RandomGraph(1, 300, 280, true, 0.1)},
-      {"sparse undirected", RandomGraph(2, 300, 170, false, 0)},
-      {"dense", RandomGraph(3, 200, 3000, true, 0)},
-      {"dense undirected", RandomGraph(4, 200, 3000, false, 1)},
-  };
-  for (int64_t i = 0; i < 60; ++i) {
-    samples["path"].edges.push_back({i, i + 1, 1.5});
-    samples["scattered path"].edges.push_back({i * 37 % 61, (i + 1) * 37 % 61});
-    samples["star"].edges.push_back({0, i + 1});
-    samples["sink"].edges.push_back({i, 60});
-  }
-  return samples;
-}
-
-class Graphs : public TeamTest {
- protected:
-  template <class Check>
-  void ForEachSample(Check check) {
-    for (bool spread = true; const auto& [name, model] : Samples()) {
-      SCOPED_TRACE(name);
-      ASSERT_OK_AND_ASSIGN(const Graph graph, model.Build(team(), spread = !spread));
-      check(model, graph, Snapshot(graph.ids()));
-    }
-  }
-
-  static int64_t SourceOf(const GraphModel& model) {
-    return model.edges.empty() ? model.lone_ids[0] : model.edges[0].source;
-  }
-
-  // Sets an element, as a fault would.
-  template <class T>
-  void Corrupt(Array<T>& array, int64_t vertex, T value) {
-    ASSERT_OK(team().Sync());
-    if (rank() == 0) array.Put(vertex, value);
-    ASSERT_OK(team().Sync());
-  }
-};
 ON_ALL_NODE_LAYOUTS(Graphs);
 
 TEST_P(Graphs, RowsMatchTheModel) {
@@ -116,7 +59,8 @@ TEST_P(Graphs, RowsMatchTheModel) {
       arcs += std::ssize(row);
       for (const auto& [target, weight] : row) sources[target].push_back(id);
     }
-    ASSERT_EQ(ids, expected_ids);
+    ASSERT_TRUE(std::ranges::is_permutation(ids, expected_ids));
+    EXPECT_TRUE(ids == expected_ids || graph.placement() == VertexPlacement::kScattered);
     EXPECT_EQ(graph.arc_count(), arcs);
     EXPECT_EQ(graph.CollectiveFindVertex(ids.back()).value(), graph.vertex_count() - 1);
     for (const int64_t vertex : graph.LocalVertices()) {
@@ -124,10 +68,14 @@ TEST_P(Graphs, RowsMatchTheModel) {
       for (int i = 0; const int64_t far : graph.Neighbors(vertex)) {
         out.emplace_back(ids[far], graph.Weights(vertex)[i++]);
       }
+      EXPECT_TRUE(std::ranges::is_sorted(graph.Neighbors(vertex)) &&
+                  std::ranges::is_sorted(graph.InNeighbors(vertex)));
+      std::ranges::sort(out);
       const GraphModel::Row& row = rows.at(ids[vertex]);
       EXPECT_EQ(out, decltype(out)(row.begin(), row.end()));
       std::vector<int64_t> in;
       for (const int64_t far : graph.InNeighbors(vertex)) in.push_back(ids[far]);
+      std::ranges::sort(in);
       EXPECT_EQ(in, sources[ids[vertex]]);
     }
   });
@@ -201,23 +149,21 @@ TEST_P(Graphs, ShortestPathsTakeLinearWork) {
 }
 
 TEST_P(Graphs, ComponentsMatchTheModel) {
-  ForEachSample([&](const GraphModel& model, const Graph& graph, const auto& /*ids*/) {
+  ForEachSample([&](const GraphModel& model, const Graph& graph, const auto& ids) {
     ASSERT_OK_AND_ASSIGN(const Array<int64_t> labels, ConnectedComponents(graph));
     ASSERT_OK(VerifyConnectedComponents(graph, labels));
-    std::vector<int64_t> expected;
-    for (const auto& [id, label] : model.Components()) expected.push_back(label);
-    EXPECT_EQ(Snapshot(labels), expected);
+    EXPECT_EQ(Snapshot(labels), InOrder(model.Components(), ids));
   });
 }
 
 TEST_P(Graphs, PageRankMatchesTheModel) {
   const PageRankOptions options = {.damping = 0.7, .iterations = 4};
-  ForEachSample([&](const GraphModel& model, const Graph& graph, const auto& /*ids*/) {
+  ForEachSample([&](const GraphModel& model, const Graph& graph, const auto& ids) {
     ASSERT_OK_AND_ASSIGN(const PageRanks ranks, PageRank(graph, options));
     ASSERT_OK(VerifyPageRank(graph, options, ranks));
     EXPECT_EQ(ranks.iterations, 4);
     const std::vector<double> scores = Snapshot(ranks.scores);
-    for (int v = 0; const auto& [id, score] : model.PageRank(4, 0.7)) {
+    for (int v = 0; const double score : InOrder(model.PageRank(4, 0.7), ids)) {
       EXPECT_NEAR(scores[v++], score, 1e-14);
     }
   });
