@@ -157,7 +157,7 @@ check_command() {
   expect_lines "$values" '007 007' '=1+1 =1+1' '"Lee, Ann" =1+1' 'bob =1+1'
 
   # Each form that convert writes holds the same graph.
-  for copy in "$saved" "$folder/copy.csv" "$folder/copy.txt"; do
+  for copy in "$saved" "$folder"/copy.{csv,tsv,txt}; do
     ranks=3
     says 'vertices: 4' convert "$people" "$copy" --names --repeats=sum
     ranks=2

@@ -177,7 +177,8 @@ class Analysis {
 
   absl::Status RunConvert() {
     GARRAY_ASSIGN_OR_RETURN(const int64_t isolated, CountIsolated(graph_));
-    if (isolated > 0 && (flags_.form == OutputForm::kPlain || flags_.form == OutputForm::kCsv)) {
+    if (isolated > 0 && flags_.form != OutputForm::kCheckpoint &&
+        flags_.form != OutputForm::kMatrixMarket) {
       progress_.PrintWarning(absl::StrCat("an edge list leaves out the vertices with no arc, here ",
                                           isolated, "; a checkpoint (.h5) keeps them"));
     }
@@ -249,10 +250,12 @@ class Analysis {
     if (!output_) return absl::OkStatus();
     progress_.Show(output_->is_standard_output() ? "" : "writing");
     if (flags_.form == OutputForm::kCheckpoint) return SaveGraph(flags_.output, graph_, properties);
-    GARRAY_ASSIGN_OR_RETURN(const std::string text,
-                            table(flags_.form == OutputForm::kCsv     ? TableStyle::kCsv
-                                  : flags_.form == OutputForm::kPlain ? TableStyle::kPlain
-                                                                      : TableStyle::kMatrixMarket));
+    const std::map<OutputForm, TableStyle> styles = {
+        {OutputForm::kPlain, TableStyle::kPlain},
+        {OutputForm::kCsv, TableStyle::kCsv},
+        {OutputForm::kTsv, TableStyle::kTsv},
+        {OutputForm::kMatrixMarket, TableStyle::kMatrixMarket}};
+    GARRAY_ASSIGN_OR_RETURN(const std::string text, table(styles.at(flags_.form)));
     return output_->Write(text);
   }
 

@@ -29,7 +29,7 @@ constexpr char kDescription[] = "Runs a kernel on a graph that is spread over th
 constexpr char kFooter[] = R"(Kernels, and the value that --output gives each vertex:
   bfs                The fewest arcs from the source, or 9223372036854775807 if there is no path
   sssp               The least total weight from the source, or Infinity
-  pagerank           Its score; the scores add up to 1
+  pagerank           Its score, ignoring weights; the scores add up to 1
   components         The smallest id in its weakly connected component
   strong-components  The smallest id among those that it reaches and is reached by
   triangles          How many it is a corner of, ignoring directions
@@ -40,8 +40,8 @@ constexpr char kFooter[] = R"(Kernels, and the value that --output gives each ve
 
 In place of a kernel:
   stats              Summarises the degrees, the weights and the ranks' shares
-  convert            Writes the graph to OUTPUT: a checkpoint (.h5), CSV (.csv), Matrix Market
-                     (.mtx) or, under any other name, an edge list
+  convert            Writes the graph to OUTPUT: a checkpoint (.h5), a table (.csv, .tsv), Matrix
+                     Market (.mtx) or, under any other name, an edge list
 
 Formats, by the end of the file's name, to which gzip may add .gz:
   mtx         .mtx: Matrix Market coordinates
@@ -55,8 +55,8 @@ A checkpoint is known by its contents, and loads several times faster.
 A COLUMN of an edge list is a name in its header row, or a number from 1. By default the
 header row tells, or else the order is source, target, weight.
 
-A kernel's output has `id value` lines, sorted by id. garray-graph writes CSV with a header if
-the name ends in .csv, and a checkpoint of the graph and the values if it ends in .h5.
+A kernel's output has `id value` lines, sorted by id. garray-graph writes a table with a header if
+the name ends in .csv or .tsv, and a checkpoint of the graph and the values if it ends in .h5.
 A summary goes to standard output, and the times to standard error.
 
 Examples:
@@ -123,6 +123,7 @@ absl::StatusOr<OutputForm> FormOfOutput(const Flags& flags) {
     return std::ranges::count(some, ending) > 0;
   };
   if (ending == ".csv") return OutputForm::kCsv;
+  if (ending == ".tsv") return OutputForm::kTsv;
   if (is_one_of({".h5", ".hdf5"})) return OutputForm::kCheckpoint;
   if (converts && is_one_of({".mtx", ".mm"})) return OutputForm::kMatrixMarket;
   // A program that opened such a file would misread it.
@@ -217,7 +218,8 @@ absl::StatusOr<std::optional<Flags>> ParseFlags(int argc, char** argv, int rank,
   }
   if (!converted.empty()) {
     if (flags.kernel != "convert" || !flags.output.empty()) {
-      return Misuse(absl::StrCat("the argument \"", converted, "\" was not expected"));
+      return Misuse(absl::StrCat("the argument \"", converted,
+                                 "\" was not expected; a kernel takes --output=PATH"));
     }
     flags.output = converted;
   }

@@ -13,7 +13,7 @@
 namespace garray::examples {
 
 // What --output gets.
-enum class OutputForm : uint8_t { kPlain, kCsv, kMatrixMarket, kCheckpoint };
+enum class OutputForm : uint8_t { kPlain, kCsv, kTsv, kMatrixMarket, kCheckpoint };
 
 // What the end of the output's name says to a kernel. To convert, it always says the form.
 enum class Endings : uint8_t { kIgnored, kSayTheForm };

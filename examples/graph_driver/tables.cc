@@ -28,12 +28,18 @@ std::string Quoted(const std::string& name) {
   return absl::StrCat("\"", absl::StrReplaceAll(name, {{"\"", "\"\""}}), "\"");
 }
 
+bool IsSpreadsheet(TableStyle style) {
+  return style == TableStyle::kCsv || style == TableStyle::kTsv;
+}
+char SeparatorOf(TableStyle style) {
+  return style == TableStyle::kCsv ? ',' : style == TableStyle::kTsv ? '\t' : ' ';
+}
+
 // `name` as a field that a reader, or a spreadsheet, takes for that text.
 std::string FieldOf(const std::string& name, TableStyle style) {
   const bool special = name.find_first_of("\"\t\r\n,;|") != std::string::npos ||
                        name.find_first_of("#%'{ ") == 0 || name.ends_with(' ');
-  if (style != TableStyle::kCsv)
-    return special || absl::StrContains(name, ' ') ? Quoted(name) : name;
+  if (!IsSpreadsheet(style)) return special || absl::StrContains(name, ' ') ? Quoted(name) : name;
   // A spreadsheet would run what begins like a formula, unless an apostrophe comes first.
   const size_t first = name.find_first_not_of('\'');
   if (first != std::string::npos && absl::StrContains("=+-@\t\r", name[first]))
@@ -87,10 +93,10 @@ absl::StatusOr<Array<T>> Duplicate(const Array<T>& array) {
 template <class T>
 absl::StatusOr<std::string> VertexRows(const Graph& graph, std::span<const int64_t> ids,
                                        std::span<const T> values, Column column, TableStyle style) {
-  const bool csv = style == TableStyle::kCsv;
   std::string text;
-  if (csv && graph.team().rank() == 0) {
-    text = absl::StrCat(graph.vertex_names() != nullptr ? "name," : "id,", column.name, "\n");
+  if (IsSpreadsheet(style) && graph.team().rank() == 0) {
+    text = absl::StrCat(graph.vertex_names() != nullptr ? "name" : "id",
+                        std::string(1, SeparatorOf(style)), column.name, "\n");
   }
   std::span<const int64_t> labels;
   if constexpr (std::is_same_v<T, int64_t>) {
@@ -100,7 +106,7 @@ absl::StatusOr<std::string> VertexRows(const Graph& graph, std::span<const int64
   GARRAY_ASSIGN_OR_RETURN(const IdFields others, IdFields::Of(graph, labels, style));
   for (size_t i = 0; i < ids.size(); ++i) {
     vertices.Append(i, text);
-    text += csv ? ',' : ' ';
+    text += SeparatorOf(style);
     column.holds_ids ? others.Append(i, text) : AppendNumber(values[i], text);
     text += '\n';
   }
@@ -109,9 +115,11 @@ absl::StatusOr<std::string> VertexRows(const Graph& graph, std::span<const int64
 
 // Collective. What comes before the arcs.
 absl::StatusOr<std::string> ArcHeader(const Graph& graph, TableStyle style) {
-  if (style == TableStyle::kCsv) {
-    return absl::StrCat("source,target", graph.weighted() ? ",weight" : "",
-                        graph.directed() ? "" : ",type", "\n");
+  if (IsSpreadsheet(style)) {
+    std::string row = absl::StrCat("source,target", graph.weighted() ? ",weight" : "",
+                                   graph.directed() ? "" : ",type", "\n");
+    std::ranges::replace(row, ',', SeparatorOf(style));
+    return row;
   }
   if (style == TableStyle::kPlain) {
     // Without a header row, a reader of names could not be sure that the first line is an edge.
@@ -182,8 +190,7 @@ absl::StatusOr<std::string> ArcTable(const Graph& graph, TableStyle style) {
   const absl::StatusOr<IdFields> fields = IdFields::Of(graph, ids, style);
   GARRAY_RETURN_IF_ERROR(graph.team().Agree(fields.status()));
 
-  const bool csv = style == TableStyle::kCsv;
-  const char separator = csv ? ',' : ' ';
+  const char separator = SeparatorOf(style);
   for (const LocalVertex from : local.Own()) {
     for (const double* next = local.Weights(from).data();
          const LocalVertex to : local.Neighbors(from)) {
@@ -193,7 +200,8 @@ absl::StatusOr<std::string> ArcTable(const Graph& graph, TableStyle style) {
       fields->Append(from.index(), text);
       fields->Append(to.index(), text += separator);
       if (graph.weighted()) AppendNumber(weight, text += separator);
-      text += csv && !graph.directed() ? ",Undirected\n" : "\n";
+      if (IsSpreadsheet(style) && !graph.directed()) (text += separator) += "Undirected";
+      text += '\n';
     }
   }
   return text;

@@ -13,6 +13,7 @@ namespace garray::examples {
 enum class TableStyle : uint8_t {
   kPlain,         // Fields apart by a blank, as in LDBC Graphalytics.
   kCsv,           // RFC 4180, with a header row and LF for line ends.
+  kTsv,           // The same with tabs.
   kMatrixMarket,  // Only for arcs.
 };
 

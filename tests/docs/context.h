@@ -8,7 +8,6 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <random>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,7 +39,6 @@ struct Context {
   garray::Array<Offer> best;
   garray::HashMap<std::string, int64_t> table;
   garray::Graph graph;
-  std::mt19937_64 random;
   garray::Box<1> box;
   std::vector<int64_t> keys, indices, seeds;
   std::vector<int> neighbors;

@@ -21,6 +21,11 @@ TEST(NamesTest, TakesEverySeparatorAndQuoting) {
            "# People\nsource,target,weight\nAnn Lee,bob,2\nbob,007,0.5\n",
            "weight\tto\tfrom\n2\tbob\tAnn Lee\n0.5\t007\tbob\n",
            ",source,target,weight\n0,Ann Lee,bob,2\n1,bob,007,0.5\n",
+           "\"Ann Lee\" bob {'weight': 2, 'kind': 'a;b'}\nbob 007 {'weight': 0.5, 'x': 1}\n",
+           "\"Ann Lee\" bob 2,0\nbob 007 0,5\n",
+           "sep=;\nsource;target;weight\nAnn Lee;bob;2\nbob;007;0,5\n",
+           "\"from\" \"to\" \"weight\"\n\"1\" \"Ann Lee\" \"bob\" 2\n\"2\" \"bob\" \"007\" 0.5\n",
+           "#node1\tnode2\tnode1_id\tscore\nAnn Lee\tbob\tP1\t2\nbob\t007\tP2\t0.5\n",
            "protein1 protein2 combined_score\n\"Ann Lee\" bob 2\nbob 007 0.5\n",
            "# FromNode\tToNode\tWeight\nAnn Lee\tbob\t2\nbob\t007\t0.5\n",
        }) {
@@ -31,6 +36,9 @@ TEST(NamesTest, TakesEverySeparatorAndQuoting) {
 TEST(NamesTest, KeepsANameAsItIs) {
   Check("graph.txt", "",
         {{"sp|P1|A sp|P2|B\n", "[sp|P1|A]>[sp|P2|B]"},
+         {"gi|123 gi|456\n", "[gi|123]>[gi|456]"},
+         {"Ann \"Lee, Bo\"\n", "[Ann]>[Lee, Bo]"},
+         {"source target\na b,c\n", "[a]>[b,c]"},
          {"7 07\n7 7.0\n", "[7]>[07] [7]>[7.0]"},
          {"\"#a\" #b\n\"#a\" %c\n", "[#a]>[#b] [#a]>[%c]"},
          {"\"a,\"\"b\"\"\",\" c\"\n", "[a,\"b\"]>[ c]"},
@@ -52,10 +60,20 @@ TEST(NamesTest, SaysWhatIsWrongOrInDoubt) {
          {"source,target\n", " has no edges"},
          {"fan,idol\na,b\n", "[a]>[b] [fan]>[idol]",
           ":1: this line is read as an edge, but its names are on no other"},
+         {"New York|Boston\n", "[New York]>[Boston]", ":1: the bar is taken for the separator"},
+         {"SRC\tDST\nTP53\tSRC\n", "[TP53]>[SRC]", ":2: this edge has a name from the header row"},
+         {"from,to\na,b\nfrom,to\n", "[a]>[b] [from]>[to]",
+          ":3: this edge has a name from the header row"},
+         {",gene1,gene2\n0,a,b\n", ":2: the header row leaves the first column unnamed"},
+         {"protein1 protein2 fusion combined_score\na b 0 490\n", "[a]>[b]:0",
+          ":1: no column is named weight"},
          {"a b\n#c a\n", "[a]>[b]", ":2: this line is skipped as a comment"},
          {"#c a\na b\n", "[a]>[b]", ":1: this line is skipped as a comment"}},
         {.names = true});
   Check("graph.txt", "", {{"fan,idol\na,b\n", "[a]>[b]"}}, {.header_lines = 1, .names = true});
+  Check("graph.txt", "",
+        {{"Ann Lee Bo Ek\n", "[Ann]>[Lee]", ":1: the first two of these 4 fields"}},
+        {.weighted = false, .names = true});
   Check("graph.gr", "", {{"p sp 1 0\n", ": the vertices of this format are numbers"}},
         {.names = true});
   EXPECT_THAT(Read("graph.txt", "a " + std::string(9000, 'b'), {.names = true}),

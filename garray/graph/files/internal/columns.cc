@@ -191,7 +191,8 @@ Role RoleOf(const std::string& name) {
 }
 
 bool IsMeasure(const std::string& name) {
-  return IsOneOf(BareName(name), {"w", "wt", "value", "length", "distance", "dist", "km", "miles",
+  return BareName(name) == "combinedscore" ||
+         IsOneOf(BareName(name), {"w", "wt", "value", "length", "distance", "dist", "km", "miles",
                                   "cost", "capacity", "count", "score", "rating", "strength"});
 }
 

@@ -85,9 +85,8 @@ class EdgeList final : public Parser {
         continue;
       }
       const Fields::Length length = ParseRow(lines, parsed);
-      if (options_.names && tally.like_first == 0 && lines.line_offset() != first_offset_) {
-        tally.like_first += SharesName(parsed) ? 1 : 0;
-      }
+      if (options_.names && tally.echo == kNowhere && Echoes(lines, parsed))
+        tally.echo = lines.line_offset();
       if (length.all < first_length_.filled || length.filled > first_length_.all) [[unlikely]] {
         tally.odd = tally.odd + OddRows{1, lines.line_offset(), length.all, length.all};
       }
@@ -232,7 +231,10 @@ class EdgeList final : public Parser {
     Parsed parsed;
     first_length_ = ParseRow(fields, parsed);
     first_ = parsed.edges[0];
-    first_names_ = std::move(parsed.names);
+    top_names_ = preamble_.HeaderRowEnds(line, columns_);
+    has_header_row_ = !top_names_.empty();
+    for (size_t i = 0; i < parsed.names.size() && !has_header_row_; ++i)
+      top_names_.emplace_back(parsed.names[i]);
     first_offset_ = line.line_offset();
     const Row cells = Row::Split(line.Rest(), columns_.separator);
     if (cells.Filled() == 3 && !absl::SimpleAtoi(cells.cells[2], &first_third_)) first_third_ = 0;
@@ -251,15 +253,16 @@ class EdgeList final : public Parser {
     return first_.target == edges || (first_.source == first_.target && first_third_ == edges);
   }
 
-  // Whether the last edge of `parsed` shares a name with the file's first.
-  bool SharesName(const Parsed& parsed) const {
-    for (size_t i = parsed.names.size() - std::min<size_t>(parsed.names.size(), 2);
-         i < parsed.names.size(); ++i) {
-      for (size_t k = 0; k < first_names_.size(); ++k) {
-        if (parsed.names[i] == first_names_[k]) return true;
-      }
-    }
-    return false;
+  // Whether the edge that has just been taken from `line` shares a name with the file's top line.
+  bool Echoes(const Fields& line, const Parsed& parsed) const {
+    if (line.failed() || (!has_header_row_ && line.line_offset() == first_offset_)) return false;
+    const auto is_on_top = [&](std::string_view name) {
+      return std::ranges::any_of(top_names_, [&](const std::string& top) {
+        return absl::EqualsIgnoreCase(top, {name.data(), name.size()});
+      });
+    };
+    return is_on_top(parsed.names[parsed.names.size() - 1]) ||
+           is_on_top(parsed.names[parsed.names.size() - 2]);
   }
 
   // Whether a comment would be an edge like the first, were its mark part of a name.
@@ -274,9 +277,17 @@ class EdgeList final : public Parser {
         !options_.header_lines && !columns_.has_names && MayBeEdge(last_comment_);
     const int64_t comment = follows_comment ? last_comment_offset_ : total.doubtful_comment;
     if (comment != kNowhere) warnings.push_back(DoubtfulComment(comment));
-    if (total.like_first > 0 || total.entries < 2 || columns_.name_count > 0 ||
-        options_.header_lines)
-      return;
+    if (options_.header_lines) return;
+    if (has_header_row_ && total.echo != kNowhere) {
+      warnings.push_back(
+          {total.echo,
+           absl::StrCat(
+               "this edge has a name from the header row; remove it if it repeats that row, "
+               "read that row as an edge with --header-lines=0, or confirm both with "
+               "--header-lines=",
+               header_lines_)});
+    }
+    if (total.echo != kNowhere || total.entries < 2 || columns_.name_count > 0) return;
     warnings.push_back(
         {first_offset_,
          absl::StrCat("this line is read as an edge, but its names are on no other, so it may be a "
@@ -335,9 +346,12 @@ class EdgeList final : public Parser {
   Columns columns_;
   bool usual_order_ = true;  // A row begins with the source, the target and the weight.
 
+  // With names: those of a header row's source and target, or else of the first edge's.
+  std::vector<std::string> top_names_;
+  bool has_header_row_ = false;
+
   // Of the first edge.
   FileEdge first_;
-  NameList first_names_;
   int64_t first_third_ = 0;  // Its third and last field, if that is a whole number.
   Fields::Length first_length_ = {};
   int64_t first_offset_ = 0;

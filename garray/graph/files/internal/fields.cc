@@ -297,8 +297,8 @@ std::string_view Fields::Name(std::string& spare) {
     name = spare = absl::StrReplaceAll({name.data(), name.size()},
                                        {{std::string(2, *begin), std::string(1, *begin)}});
   }
-  // In CSV, an apostrophe keeps a spreadsheet from taking a name for a formula.
-  if (close != nullptr && separator_ == ',' && name.starts_with('\'') &&
+  // In CSV and TSV, an apostrophe keeps a spreadsheet from taking a name for a formula.
+  if (close != nullptr && (separator_ == ',' || InTable()) && name.starts_with('\'') &&
       name.substr(std::min(name.find_first_not_of('\''), name.size())).find_first_of("=+-@\t") ==
           0) {
     name.remove_prefix(1);

@@ -66,9 +66,10 @@ struct Tally {
   int64_t weights = 0;
   int64_t beyond_first = 0;  // Edges with an id above the first edge's source.
   OddRows odd;
-  // For names. The first may stop counting at 1.
-  int64_t like_first = 0;               // Later edges that share a vertex with the first.
-  int64_t doubtful_comment = kNowhere;  // The first comment that may be an edge.
+  // For names: the offsets of the first line that shares a name with the file's first edge or its
+  // header row, and of the first comment that may be an edge.
+  int64_t echo = kNowhere;
+  int64_t doubtful_comment = kNowhere;
   // For METIS.
   int64_t vertex_lines = 0;
   int64_t self_loops = 0;
@@ -77,7 +78,7 @@ struct Tally {
   friend Tally operator+(const Tally& a, const Tally& b) {
     return {a.entries + b.entries,           a.weights + b.weights,
             a.beyond_first + b.beyond_first, a.odd + b.odd,
-            a.like_first + b.like_first,     std::min(a.doubtful_comment, b.doubtful_comment),
+            std::min(a.echo, b.echo),        std::min(a.doubtful_comment, b.doubtful_comment),
             a.vertex_lines + b.vertex_lines, a.self_loops + b.self_loops,
             a.imbalance + b.imbalance};
   }

@@ -31,14 +31,51 @@ char SeparatorOf(Fields line) {
   return ' ';
 }
 
-// The same for an edge between names, in which a bar may be part of one, as in sp|P69905|HBA_HUMAN.
-char SeparatorOfNames(std::string_view text) {
-  for (const char mark : {'\t', ';', ','}) {
-    if (Row::Split(text, mark).cells.size() > 1) return mark;
+bool MayBeWeight(std::string cell) {
+  std::ranges::replace(cell, ',', '.');
+  return IsNumber(cell) || cell.starts_with('{');
+}
+
+// Whether a row is two names, and then nothing or a weight.
+bool IsEdgeOfNames(const Row& row) {
+  return row.cells.size() == 2 || (row.cells.size() > 2 && MayBeWeight(row.cells[2]));
+}
+
+// Whether `mark` stands in `text` outside double quotes and braces.
+bool HasBare(std::string_view text, char mark) {
+  bool quoted = false;
+  int64_t depth = 0;
+  for (const char c : text) {
+    quoted ^= c == '"';
+    if (quoted) continue;
+    depth += (c == '{' ? 1 : 0) - (c == '}' ? 1 : 0);
+    if (c == mark && depth <= 0) return true;
   }
-  const std::vector<std::string> by_bars = Row::Split(text, '|').cells;
-  const bool bars = by_bars.size() == 2 || (by_bars.size() == 3 && IsNumber(by_bars[2]));
-  return bars || (by_bars.size() > 1 && Row::Split(text, ' ').cells.size() == 1) ? '|' : ' ';
+  return false;
+}
+
+// Whether bars, and blanks too, split `text` into an edge, and nothing says which is meant. A bar
+// in both names, as in gi|123 gi|456, is part of them.
+bool BarsAreInDoubt(std::string_view text) {
+  const Row words = Row::Split(text, ' ');
+  if (!HasBare(text, '|') || !IsEdgeOfNames(words) || !IsEdgeOfNames(Row::Split(text, '|')))
+    return false;
+  return absl::StrContains(words.cells[0], '|') != absl::StrContains(words.cells[1], '|');
+}
+
+// What separates the fields of an edge between names.
+char SeparatorOfNames(std::string_view text) {
+  if (HasBare(text, '\t')) return '\t';
+  const Row words = Row::Split(text, ' ');
+  const bool blanks_fit = IsEdgeOfNames(words);
+  for (const char mark : {';', ','}) {
+    // The comma of "ann bob 0,5" is the weight's.
+    const bool in_weight = blanks_fit && words.cells.size() > 2 &&
+                           absl::StrContains(words.cells[2], mark) &&
+                           !absl::StrContains(words.cells[0] + words.cells[1], mark);
+    if (HasBare(text, mark) && !in_weight) return mark;
+  }
+  return HasBare(text, '|') && (!blanks_fit || BarsAreInDoubt(text)) ? '|' : ' ';
 }
 
 // Whether two names of columns are such as "protein1" and "protein2", or "Gene A" and "Gene B".
@@ -51,6 +88,17 @@ bool AreNumberedEnds(absl::string_view first, absl::string_view second) {
   return std::ranges::any_of(
       std::array{"node", "vertex", "id", "name", "protein", "gene", "user", "interactor"},
       [&](const char* stem) { return absl::StrContains(first, stem); });
+}
+
+// Whether a first line among names is a header row, although it names no source and no target.
+bool MayBeHeaderOfNames(const Row& row) {
+  if (row.cells.size() < 3) return false;
+  if (row.cells[0].empty()) return true;  // Above a row index.
+  // Vertices may well be called node1 and node2, but then no word stands where the weight does.
+  const std::string& third = row.cells[2];
+  if (third.empty() || MayBeWeight(third)) return false;
+  return RoleOf(third) == Role::kWeight || IsMeasure(third) ||
+         AreNumberedEnds(row.cells[0], row.cells[1]);
 }
 
 // Drops the words that name no column of their own: the middle one of "source -> target" and
@@ -96,10 +144,11 @@ bool BeginsWithIds(const Row& row) {
 }
 
 // R's write.table quotes its row names but no numbers, and gives them no place in the header row.
-bool BeginsWithRowName(Fields edge) {
+// Names are quoted too, so among those a row name shows by being a number.
+bool BeginsWithRowName(Fields edge, bool names) {
   if (edge.Next() != '"') return false;
-  edge.Word();
-  return edge.Next() != '"';
+  const bool number = IsNumber(edge.Word());
+  return names ? number : edge.Next() != '"';
 }
 
 // The text of `line` from its first field on. A tab before that may end an empty field.
@@ -119,7 +168,8 @@ bool Preamble::NamesColumns(const Row& row) const {
 
 void Preamble::AddText(const Fields& line) {
   Line added = {std::string(TextOf(line)), line.line_offset()};
-  if (NamesColumns(SplitNames(added.text))) {
+  const Row row = SplitNames(added.text);
+  if (NamesColumns(row) || (options_.names && MayBeHeaderOfNames(row))) {
     naming_ = std::move(added);
     skipped_.clear();
     return;
@@ -134,7 +184,8 @@ void Preamble::AddComment(const Fields& comment) {
   const Row row = SplitNames(text);
   // Most comments are prose, so even the first word must be a usual name for a column.
   const bool usual = !row.cells.empty() && RoleOf(row.cells[0]) != Role::kUnknown;
-  if (HasPickedNames(row, options_) || (usual && NamesColumns(row))) {
+  if (HasPickedNames(row, options_) || (usual && NamesColumns(row)) ||
+      (options_.names && row.cells.size() >= 2 && AreNumberedEnds(row.cells[0], row.cells[1]))) {
     naming_ = {std::string(text), comment.line_offset(), true};
   }
 }
@@ -142,12 +193,9 @@ void Preamble::AddComment(const Fields& comment) {
 bool Preamble::IsHeaderRow(const Fields& line) const {
   if (naming_ && !naming_->comment) return false;
   const Row row = SplitNames(TextOf(line));
-  if (NamesColumns(row)) return true;
-  // Vertices may well be called node1 and node2, but then no word stands where the weight does.
-  const std::string third(row.Cell(2));
-  if (!skipped_.empty() || third.empty() || IsNumber(third) || third.starts_with('{')) return false;
-  return RoleOf(third) == Role::kWeight || IsMeasure(third) || third.ends_with("score") ||
-         AreNumberedEnds(row.cells[0], row.cells[1]);
+  // Excel may begin with a line that names the separator.
+  const bool excel = line.Rest().starts_with("sep=") && line.Rest().size() == 5;
+  return excel || NamesColumns(row) || MayBeHeaderOfNames(row);
 }
 
 bool Preamble::HasSource(const Fields& line) const {
@@ -176,6 +224,11 @@ TableTop Preamble::Align(const Fields& edge) const {
       (naming_ || alike.cells.size() == names.size())) {
     table.first = std::move(alike);
   }
+  if (Row words = Row::Split(text, ' ');
+      options_.names && naming_ && table.names.separator == ' ' &&
+      words.cells.size() == names.size() && table.first.separator != '\t') {
+    table.first = std::move(words);
+  }
   // Several tabs in a row may merely line up the columns.
   if (table.first.separator == '\t' && !PicksColumns(options_) &&
       (table.names.separator != '\t' || names.size() != table.first.cells.size())) {
@@ -190,7 +243,7 @@ TableTop Preamble::Align(const Fields& edge) const {
 
   const size_t length = table.first.cells.size();
   if (length >= 3 && names.size() == length - 1 && line->text.starts_with('"') &&
-      BeginsWithRowName(edge)) {
+      BeginsWithRowName(edge, options_.names)) {
     names.insert(names.begin(), "");
   }
   const bool delimited = table.names.separator != ' ' && names.size() >= 2;
@@ -216,6 +269,28 @@ const Preamble::Line* Preamble::SkippedEdge(const TableTop& table) const {
   return nullptr;
 }
 
+// With names and no header row, nothing but the first edge shows where a name ends.
+void Preamble::WarnOfSplit(const Fields& edge, const Row& first,
+                           std::vector<Fault>& warnings) const {
+  if (first.separator == '|' && BarsAreInDoubt(TextOf(edge))) {
+    warnings.push_back({edge.line_offset(),
+                        "the bar is taken for the separator, but a blank may be; add a header row "
+                        "such as source|target, or put the names in quotes"});
+  } else if (first.Filled() > 2 && !MayBeWeight(first.cells[2])) {
+    warnings.push_back(
+        {edge.line_offset(),
+         absl::StrCat("the first two of these ", first.Filled(),
+                      " fields are taken for the names; put a name that has the separator in "
+                      "quotes, or pick the columns with --source-column and --target-column")});
+  }
+}
+
+std::vector<std::string> Preamble::HeaderRowEnds(const Fields& edge, const Columns& columns) const {
+  if (!naming_ || naming_->comment) return {};
+  const Row names = Align(edge).names;
+  return {std::string(names.Cell(columns.source)), std::string(names.Cell(columns.target))};
+}
+
 Columns Preamble::Finish(Fields& edge, int64_t lines, std::vector<Fault>& warnings) const {
   const TableTop table = Align(edge);
   const absl::StatusOr<Columns> columns = ChooseColumns(table, options_);
@@ -230,6 +305,9 @@ Columns Preamble::Finish(Fields& edge, int64_t lines, std::vector<Fault>& warnin
          absl::StrCat("this line looks like an edge, but vertex ids must be numbers, so it is "
                       "skipped as part of a header; if that is right, say so with --header-lines=",
                       lines, kNamesAdvice)});
+  }
+  if (options_.names && table.names.cells.empty() && !PicksColumns(options_)) {
+    WarnOfSplit(edge, table.first, warnings);
   }
   const Line* const header = HeaderLine();
   if (header == nullptr) return *columns;

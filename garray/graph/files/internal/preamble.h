@@ -33,6 +33,9 @@ class Preamble {
   // edge.Fail. Adds what it had to guess to `warnings`.
   Columns Finish(Fields& edge, int64_t lines, std::vector<Fault>& warnings) const;
 
+  // What a header row, if there is one, calls the source and the target, in lower case.
+  std::vector<std::string> HeaderRowEnds(const Fields& edge, const Columns& columns) const;
+
  private:
   struct Line {
     std::string text;
@@ -44,6 +47,7 @@ class Preamble {
   const Line* HeaderLine() const;
   TableTop Align(const Fields& edge) const;
   const Line* SkippedEdge(const TableTop& table) const;
+  void WarnOfSplit(const Fields& edge, const Row& first, std::vector<Fault>& warnings) const;
 
   ReadGraphOptions options_;
   std::optional<Line> naming_;  // The last line that clearly names the columns.
