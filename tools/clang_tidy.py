@@ -10,10 +10,14 @@ import os
 import re
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import nanobind
+import numpy
 
 COMMAND = ["clang-tidy-22", "--quiet", "--config-file=.clang-tidy"]
 MAX_SOURCES_PER_UNIT = 30
@@ -57,6 +61,8 @@ def group(files: list[str]) -> list[list[str]]:
 def compiler_flags() -> list[str]:
     flags = subprocess.check_output(["pkg-config", "--cflags", *PKG_CONFIG_MODULES], text=True)
     system = [re.sub("^-I", "-isystem", flag) for flag in flags.split()]
+    of_python = [sysconfig.get_path("include"), numpy.get_include(), nanobind.include_dir()]
+    system += [f"-isystem{folder}" for folder in of_python]
     return ["-I.", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", *system]
 
 

@@ -110,6 +110,9 @@ class AnyArray {
 
   // This rank's elements, in place.
   absl::StatusOr<AnyLocalView> Local() const;
+  // While the result lives, a view from Local() stays valid even if the array is freed. That keeps
+  // the blocks of the whole node in memory.
+  std::shared_ptr<const void> KeepLocalMemory() const { return core_->window().KeepMemory(); }
 
   // A box of the array, for the algorithms of algorithms/any_algorithms.h.
   AnySlice Slice(AnyBox box) const;

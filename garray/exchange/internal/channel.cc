@@ -133,8 +133,9 @@ class Channel::Links final : public Resource {
   absl::Status Wait() {
     started_ = false;
     expected_.set_step(round_);
-    failure_.Update(WaitFor({.explain = [this] { return Explain(); }, .team = &team_},
-                            [this] { return PollRound(); }));
+    failure_.Update(
+        WaitFor({.explain = [this] { return Explain(); }, .team = &team_, .interruptible = true},
+                [this] { return PollRound(); }));
     for (const Link& link : links_) {
       if (!link.closed) continue;
       failure_.Update(absl::FailedPreconditionError(

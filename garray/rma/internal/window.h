@@ -108,6 +108,8 @@ class Window final : public Resource {
   int64_t DirectBytes(int rank) const { return direct_bytes_[rank - first_direct_]; }
 
   bool one_node() const { return network_ == nullptr; }
+  // The node's blocks stay mapped as long as this lives.
+  std::shared_ptr<const void> KeepMemory() const { return segment_.Keep(); }
   // Null unless it spans nodes by that transport.
   ServedNetwork* served() const { return served_; }
   // Whether atomics within the node go through locks(), and not through MPI.

@@ -69,6 +69,7 @@ class LockTable {
     if (absl::Status waited = AwaitTurn(index, mode); !waited.ok()) {
       const std::scoped_lock lock(mutex_);
       held_.erase(Holder(index));
+      if (absl::IsCancelled(waited)) label_.meeting().Fail(waited);
       return waited;
     }
     claim->granted.store(true, std::memory_order_relaxed);
@@ -138,11 +139,15 @@ class LockTable {
                          .detail = absl::StrCat("lock ", index),
                          .needs = {label_.meeting().Blocked()}};
     };
-    return WaitFor(
-        {.explain = explain, .team = &window_->team(), .polls_memory = true, .flushes = true}, [&] {
-          if (window_->served() == nullptr) Count(owner);
-          return tickets.Poll(granted);
-        });
+    return WaitFor({.explain = explain,
+                    .team = &window_->team(),
+                    .polls_memory = true,
+                    .flushes = true,
+                    .interruptible = true},
+                   [&] {
+                     if (window_->served() == nullptr) Count(owner);
+                     return tickets.Poll(granted);
+                   });
   }
 
   std::string DescribeHeld() {

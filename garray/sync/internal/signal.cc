@@ -56,7 +56,8 @@ absl::Status AwaitSignal(const ArrayCore& signals, CoordSpan index, void* elemen
                                  .team = &StateOf(signals.team()),
                                  .polls_memory = true,
                                  .flushes = true,
-                                 .open_ended = open_ended},
+                                 .open_ended = open_ended,
+                                 .interruptible = on_deadlock == OnDeadlock::kReturn},
                                 poll);
   std::atomic_thread_fence(std::memory_order_acquire);
   return status;

@@ -46,7 +46,16 @@ void Agreement::Leave() {
 }
 
 void Agreement::Free() {
-  AwaitVotes("the freeing of a team", absl::OkStatus(), OnDeadlock::kOutlast).IgnoreError();
+  const auto await = [&] {
+    AwaitVotes("the freeing of a team", absl::OkStatus(), OnDeadlock::kOutlast).IgnoreError();
+  };
+  await();
+  // The others may have passed the vote that this rank stopped waiting for. They cast another.
+  if (absl::IsCancelled(ended_) && !tally().first_leaving() && !tally().operation_mismatch()) {
+    Close();
+    Cast({.leaving = true});
+    await();
+  }
   votes_.Free();
 }
 
@@ -68,7 +77,8 @@ absl::Status Agreement::AwaitVotes(absl::string_view operation, const absl::Stat
   return WaitFor({.explain = explain,
                   .on_deadlock = on_deadlock,
                   .team = &team_,
-                  .polls_memory = votes_.in_memory()},
+                  .polls_memory = votes_.in_memory(),
+                  .interruptible = on_deadlock == OnDeadlock::kReturn},
                  [&] { return votes_.Count(); });
 }
 

@@ -16,8 +16,9 @@ class TeamState;
 
 // Turns the ranks' votes at the start of each collective into one status for all.
 //
-// It is open until the ranks enter different collectives, one of them leaves, one is deadlocked in
-// a collective, or the team is closed. From then on Reach returns that reason at once.
+// It is open until the ranks enter different collectives, one of them leaves, one is deadlocked or
+// interrupted in a collective, or the team is closed. From then on Reach returns that reason at
+// once.
 class Agreement {
  public:
   // Collective. Its waits are those of `team`.

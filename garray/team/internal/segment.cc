@@ -114,35 +114,36 @@ absl::Status Segment::MapPart(const Segment& whole, int64_t offset, int64_t byte
 }
 
 void Segment::Discard() const {
-  if (data_ != nullptr) madvise(data_, bytes_, shared_ ? MADV_REMOVE : MADV_DONTNEED);
+  if (data_ != nullptr) madvise(data(), bytes_, shared_ ? MADV_REMOVE : MADV_DONTNEED);
 }
 
 absl::Status Segment::Map(int64_t bytes) {
   bytes = RoundUp(std::max<int64_t>(bytes, 1), sysconf(_SC_PAGESIZE));
   void* address = ReserveAddresses(bytes);
   if (address == MAP_FAILED) return SystemError("map", bytes, errno);
-  data_ = static_cast<std::byte*>(address);
+  data_ = {static_cast<std::byte*>(address), [bytes](std::byte* first) { munmap(first, bytes); }};
   bytes_ = bytes;
   shared_ = file_ >= 0;
   const int sharing = shared_ ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS;
-  if (mmap(data_, bytes, PROT_READ | PROT_WRITE, sharing | MAP_FIXED, file_, offset_) ==
+  if (mmap(data(), bytes, PROT_READ | PROT_WRITE, sharing | MAP_FIXED, file_, offset_) ==
       MAP_FAILED) {
     return SystemError("map", bytes, errno);
   }
   // Huge pages make random access several times faster. The kernel is free to decline them.
-  if (bytes >= kHugePage) madvise(data_, bytes, MADV_HUGEPAGE);
+  if (bytes >= kHugePage) madvise(data(), bytes, MADV_HUGEPAGE);
   return absl::OkStatus();
 }
 
 absl::Status Segment::Populate(int64_t begin, int64_t end) {
   if (file_ < 0) {
-    std::memset(data_ + begin, 0, end - begin);
+    std::memset(data() + begin, 0, end - begin);
     return absl::OkStatus();
   }
   // Shared memory gets huge pages only on request, and only where one small page exists.
   for (int64_t at = RoundUp(begin, kHugePage); at < end && at + kHugePage <= bytes_;
        at += kHugePage) {
-    if (fallocate(file_, 0, offset_ + at, 1) != 0 || madvise(data_ + at, kHugePage, kCollapse) != 0)
+    if (fallocate(file_, 0, offset_ + at, 1) != 0 ||
+        madvise(data() + at, kHugePage, kCollapse) != 0)
       break;
   }
   // In steps, since a signal undoes all of a call.
@@ -175,7 +176,6 @@ void Segment::CloseFile() {
 
 void Segment::Unmap() {
   CloseFile();
-  if (data_ != nullptr) munmap(data_, bytes_);
   data_ = nullptr;
 }
 

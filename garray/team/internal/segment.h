@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "absl/status/status.h"
 
@@ -58,12 +59,14 @@ class Segment {
 
   void Unmap();
 
-  std::byte* data() const { return data_; }
+  std::byte* data() const { return data_.get(); }
+  // Unmap leaves the memory in place as long as this lives.
+  std::shared_ptr<const void> Keep() const { return data_; }
 
  private:
   absl::Status Map(int64_t bytes);
 
-  std::byte* data_ = nullptr;
+  std::shared_ptr<std::byte> data_;
   int64_t bytes_ = 0;
   bool shared_ = false;
 

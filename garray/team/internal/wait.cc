@@ -30,6 +30,7 @@ constexpr int kFirstLogSeconds = 10;
 constexpr int kFirstCheckedLogSeconds = 5;
 
 constinit std::atomic<int> open_ended_teams = 0;
+constinit std::atomic<InterruptHook> interrupt_hook = nullptr;
 constinit thread_local Service* innermost_service = nullptr;
 
 bool ServeServices() {
@@ -114,8 +115,16 @@ class LongWait {
   absl::Status deadlock_;
 };
 
+bool IsInterrupted() {
+  const InterruptHook hook = interrupt_hook.load(std::memory_order_relaxed);
+  return hook != nullptr && hook();
+}
+
+enum class WaitKind : uint8_t { kSpinLock, kToTheEnd, kInterruptible };
+
 // `wait` is null for a transfer or a spin lock.
-absl::Status Loop(const Wait* wait, bool answers_requests, absl::FunctionRef<bool()> done) {
+absl::Status Loop(const Wait* wait, WaitKind kind, absl::FunctionRef<bool()> done) {
+  const bool answers_requests = kind != WaitKind::kSpinLock;
   std::optional<LongWait> long_wait;
   for (int64_t polls = 0; !done(); ++polls) {
     const bool spinning = polls < kSpins;
@@ -129,6 +138,9 @@ absl::Status Loop(const Wait* wait, bool answers_requests, absl::FunctionRef<boo
       if (polls % kPollsPerLook == 0) IfMpiLockIsFree([&] { long_wait->Look(); });
       if (!long_wait->deadlock().ok() && wait->on_deadlock == OnDeadlock::kReturn) break;
     }
+    if (!spinning && answers_requests && IsInterrupted() && kind == WaitKind::kInterruptible) {
+      return absl::CancelledError("the wait was interrupted");
+    }
     spinning ? RelaxCore() : std::this_thread::yield();
     LetOthersTakeMpiLock();
   }
@@ -138,16 +150,22 @@ absl::Status Loop(const Wait* wait, bool answers_requests, absl::FunctionRef<boo
 }  // namespace
 
 absl::Status WaitFor(const Wait& wait, absl::FunctionRef<bool()> done) {
-  return Loop(&wait, /*answers_requests=*/true, done);
+  return Loop(&wait, wait.interruptible ? WaitKind::kInterruptible : WaitKind::kToTheEnd, done);
 }
 
 void WaitForTransfer(absl::FunctionRef<bool()> done) {
-  Loop(nullptr, /*answers_requests=*/true, done).IgnoreError();
+  Loop(nullptr, WaitKind::kToTheEnd, done).IgnoreError();
+}
+
+absl::Status WaitForTransferOrInterrupt(absl::FunctionRef<bool()> done) {
+  return Loop(nullptr, WaitKind::kInterruptible, done);
 }
 
 void WaitForSpinLock(absl::FunctionRef<bool()> done) {
-  Loop(nullptr, /*answers_requests=*/false, done).IgnoreError();
+  Loop(nullptr, WaitKind::kSpinLock, done).IgnoreError();
 }
+
+void SetInterruptHook(InterruptHook hook) { interrupt_hook = hook; }
 
 void ServeOnce(const TeamState& team) {
   if (InRemoteFunction()) return;

@@ -40,17 +40,27 @@ struct Wait {
   // Something that the deadlock detector cannot see may end the wait, such as the program's
   // predicate. So it is only logged.
   bool open_ended = false;
+  // The caller can give up at any moment, and so the InterruptHook may end the wait.
+  bool interruptible = false;
 };
 
 // Polls `done` until it holds, and serves other ranks meanwhile. It drops the MpiLock between
 // polls. Returns FailedPrecondition if the whole job is deadlocked; see OnDeadlock.
+// Returns Cancelled if it is interrupted.
 absl::Status WaitFor(const Wait& wait, absl::FunctionRef<bool()> done);
 
 // The same for what ends by itself, such as a transfer that both sides have begun. It answers
 // requests but runs no code of the program's, and is never part of a deadlock.
 void WaitForTransfer(absl::FunctionRef<bool()> done);
+// The same for a transfer that may be left unfinished. Returns Cancelled if it is interrupted.
+absl::Status WaitForTransferOrInterrupt(absl::FunctionRef<bool()> done);
 // The same for a spin lock. It answers no request, which might need a lock that this thread holds.
 void WaitForSpinLock(absl::FunctionRef<bool()> done);
+
+// For a language that handles signals between its statements. Every wait but a spin lock's calls
+// the hook between polls, on the waiting thread, and gives up if it can once that returns true.
+using InterruptHook = bool (*)();
+void SetInterruptHook(InterruptHook hook);
 
 // What one poll of a wait does for the other ranks, for a call that a program repeats until another
 // rank has acted.
