@@ -93,7 +93,7 @@ class Copies:
             self.array = garray.asarray(model, distribution=by_rows)
         if "mpi4py" in systems:
             self.window = MPI.Win.Allocate(own.nbytes, own[0].nbytes, comm=comm)
-            np.frombuffer(self.window.tomemory(), model.dtype)[:] = own.ravel()
+            np.asarray(self.window.tomemory()).view(model.dtype)[:] = own.ravel()
             self.window.Lock_all()
         barrier()
 

@@ -2,11 +2,13 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstdint>
 #include <cstdlib>
 #include <exception>
 #include <mutex>
 #include <set>
 #include <string>
+#include <thread>
 #include <utility>
 
 #include "garray/base/internal/fork.h"
@@ -23,15 +25,27 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds kBetweenLooks(20);
 constexpr std::chrono::seconds kLongestAfterInterrupt(5);
+constexpr int kLooksBeforeAdvice = 250;
 constexpr int kInterruptedStatus = 130;  // As a shell reports Ctrl-C.
 
 constinit std::atomic<bool> threads_allowed = false;
 constinit std::atomic<bool> interrupted = false;
 
+constinit std::atomic<uint64_t> signal_thread = 0;
+constinit std::atomic<bool> stopping = false;
+constinit std::atomic<int> open_scopes = 0;
+
 // Never destroyed: another thread may be in a call as the process ends.
-std::recursive_mutex& Turns() {
-  static auto* const mutex = new std::recursive_mutex;
+Turns& ProcessTurns() {
+  static auto* const mutex = new Turns;
   return *mutex;
+}
+
+bool OnMainThread() { return PyThread_get_thread_ident() == signal_thread; }
+
+[[noreturn]] void StopThread() {
+  PyErr_SetNone(PyExc_SystemExit);
+  throw nb::python_error();
 }
 
 struct SignalWatch {
@@ -50,6 +64,7 @@ SignalWatch& OwnWatch() {
 bool LookForSignals() {
   SignalWatch& watch = OwnWatch();
   if (!watch.on || watch.in_handler) return false;
+  if (!OnMainThread()) return stopping;
   const Clock::time_point now = Clock::now();
   if (watch.raised) {
     if (now - watch.last_look < kLongestAfterInterrupt) return true;
@@ -83,25 +98,53 @@ void Raise(const absl::Status& error) {
 
 void AllowThreads() { threads_allowed = true; }
 
-void WatchSignals(bool on) { internal::SetInterruptHook(on ? LookForSignals : nullptr); }
+void WatchSignals(uint64_t main_thread) {
+  signal_thread = main_thread;
+  internal::SetInterruptHook(LookForSignals);
+}
+
+void StopOtherThreads() {
+  if (internal::InForkedChild()) return;  // It has no other thread.
+  stopping = true;
+  const nb::gil_scoped_release released;
+  while (open_scopes > 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+bool IsStoppedThread() { return stopping && !OnMainThread(); }
 
 bool WasInterrupted() { return interrupted; }
 
 CallScope::CallScope(Signals signals) : watched_before_(OwnWatch().on) {
-  if (!threads_allowed && !internal::InForkedChild()) turn_ = std::unique_lock(Turns());
+  ++open_scopes;
+  python_ = PyEval_SaveThread();
   SignalWatch& watch = OwnWatch();
   watch.on = signals == Signals::kWatched;
   if (watch.on) watch.last_look = {};
+  if (threads_allowed || internal::InForkedChild()) return;
+  turn_ = {ProcessTurns(), std::try_to_lock};
+  for (int looks = 1; may_call_ && !turn_ && !turn_.try_lock_for(kBetweenLooks); ++looks) {
+    may_call_ = !LookForSignals();
+    if (looks != kLooksBeforeAdvice) continue;
+    internal::LogWarning(
+        "a thread has waited 5 s for another thread's call to return; to let threads "
+        "wait side by side, as for locks, begin with garray.world(threads=True)");
+  }
 }
 
-CallScope::~CallScope() { OwnWatch().on = watched_before_; }
+CallScope::~CallScope() {
+  OwnWatch().on = watched_before_;
+  turn_ = {};
+  PyEval_RestoreThread(python_);
+  --open_scopes;
+}
 
-std::unique_lock<std::recursive_mutex> TryTurn() {
-  if (internal::InForkedChild() || OwnWatch().in_handler) return {};
-  return {Turns(), std::try_to_lock};
+std::unique_lock<Turns> TryTurn() {
+  if (internal::InForkedChild() || OwnWatch().in_handler || IsStoppedThread()) return {};
+  return {ProcessTurns(), std::try_to_lock};
 }
 
 void BeginCall() {
+  if (IsStoppedThread()) StopThread();
   if (internal::InForkedChild()) {
     Raise(absl::FailedPreconditionError(
         "this process was forked from a rank, and only the rank itself can call garray"));
@@ -111,11 +154,12 @@ void BeginCall() {
   }
 }
 
-void EndCall() {
+void EndCall(bool began) {
+  if (IsStoppedThread()) StopThread();
   if (!OwnWatch().raised) return;
   const std::exception_ptr raised = std::exchange(OwnWatch().raised, nullptr);
-  interrupted = true;
-  {
+  if (began) {
+    interrupted = true;
     // The others cannot know how far this rank has come.
     const CallScope scope(CallScope::Signals::kIgnored);
     internal::LeaveOtherTeams(nullptr);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -27,10 +28,16 @@ T ValueOf(absl::StatusOr<T> result) {
 // Lets threads call at once, since some team has TeamOptions::threads.
 void AllowThreads();
 
-// Starts or stops running Python's signal handlers during long waits.
-void WatchSignals(bool on);
+// From now on, long waits of this thread run Python's signal handlers.
+void WatchSignals(uint64_t main_thread);
+// For the end of the program: raises SystemExit in other threads' calls, now and later, and waits
+// until they are out. Python would kill such a thread in the middle of C++ code.
+void StopOtherThreads();
+bool IsStoppedThread();
 // Whether a handler has raised in a wait, after which this rank has left all its teams.
 bool WasInterrupted();
+
+using Turns = std::recursive_timed_mutex;
 
 // The scope of a call that may wait. It begins with the GIL, and lets go of it meanwhile.
 class CallScope {
@@ -43,30 +50,37 @@ class CallScope {
   CallScope& operator=(const CallScope&) = delete;
   ~CallScope();
 
+  // False if it was interrupted while another thread had the turn.
+  bool may_call() const { return may_call_; }
+
  private:
-  nb::gil_scoped_release released_;
-  std::unique_lock<std::recursive_mutex> turn_;
+  PyThreadState* python_;
+  std::unique_lock<Turns> turn_;
   bool watched_before_;
+  bool may_call_ = true;
 };
 
 // The turn to make a call that cannot wait, with the GIL held. It is empty if another thread has
 // it, or if no call may be made.
-std::unique_lock<std::recursive_mutex> TryTurn();
+std::unique_lock<Turns> TryTurn();
 
 // Before and after a CallScope. They raise if no call may be made, or if a signal's handler did.
 void BeginCall();
-void EndCall();
+void EndCall(bool began);
 
 // Calls `body`, which uses no Python object. Returns the value of its StatusOr, or raises its
 // error.
 template <class Body>
 auto Call(Body body) {
   BeginCall();
-  auto result = [&] {
+  bool began = false;
+  auto result = [&]() -> decltype(body()) {
     const CallScope scope(CallScope::Signals::kWatched);
+    began = scope.may_call();
+    if (!began) return absl::CancelledError();
     return body();
   }();
-  EndCall();
+  EndCall(began);
   if constexpr (std::is_same_v<decltype(result), absl::Status>) {
     if (!result.ok()) Raise(result);
   } else {
@@ -85,6 +99,7 @@ class Held {
   explicit Held(T value) : value_(std::make_unique<T>(std::move(value))) {}
   Held(Held&&) noexcept = default;
   ~Held() {
+    if (IsStoppedThread()) std::ignore = value_.release();
     if (value_ == nullptr) return;
     const CallScope scope(CallScope::Signals::kIgnored);
     value_.reset();

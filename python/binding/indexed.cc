@@ -2,12 +2,17 @@
 // and hands every other key, and every mistake, to the subclass's `_read` and `_write`.
 #include <algorithm>
 #include <array>
+#include <complex>
 #include <cstdint>
 #include <iterator>
-#include <mutex>
+#include <memory>
 #include <new>
+#include <optional>
+#include <tuple>
+#include <type_traits>
 
 #include "garray/garray.h"
+#include "garray/team/internal/wait.h"
 #include "python/binding/calls.h"
 #include "python/binding/nanobind.h"
 #include "python/binding/parts.h"
@@ -29,33 +34,77 @@ class Indexed {
     in_memory_ = std::ssize(team.node_ranks()) == team.size();
   }
 
-  // These return null or false, with no error set, for what is left to Python.
+  // These return null, false or None, with no error set, for what is left to Python.
 
   PyObject* Read(PyObject* key) const {
     AnyIndex index;
     if (!Locate(key, index)) return nullptr;
-    // Across nodes a read may wait, which only Python's way lets Ctrl-C interrupt.
-    if (!in_memory_ && !IsOnNode(index)) return nullptr;
-    const auto get = [&] { return array_->Get(index); };
-    const auto turn = in_memory_ ? TryTurn() : std::unique_lock<std::recursive_mutex>();
-    absl::StatusOr<AnyValue> value = turn ? get() : Call(get);
-    if (!value.ok()) return nullptr;
-    return PyArray_Scalar(value->data(), reinterpret_cast<PyArray_Descr*>(dtype_.ptr()), nullptr);
+    return ToScalar(
+        Run([&] { return in_memory_ || IsOnNode(index) ? array_->Get(index) : Fetch(index); }));
   }
 
   bool Write(PyObject* key, PyObject* given) const {
     AnyIndex index;
     AnyValue value;
-    if (!Locate(key, index) || !Convert(given, value)) return false;
-    const auto turn = in_memory_ ? TryTurn() : std::unique_lock<std::recursive_mutex>();
-    if (turn) return array_->Put(index, value).ok();
-    return Call([&] { return absl::StatusOr<bool>(array_->Put(index, value).ok()); });
+    return Locate(key, index) && Convert(given, value) &&
+           Run([&] { return array_->Put(index, value); }).ok();
+  }
+
+  bool Accumulate(nb::handle key, nb::handle given, nb::handle name) const {
+    AnyIndex index;
+    AnyValue value;
+    const std::optional<Op> op = OpNamed(name);
+    if (!op || !Locate(key.ptr(), index) || !Convert(given.ptr(), value)) return false;
+    return Run([&] { return array_->Accumulate(index, value, *op); }).ok();
+  }
+
+  nb::object FetchOp(nb::handle key, nb::handle given, nb::handle name) const {
+    AnyIndex index;
+    AnyValue value;
+    const std::optional<Op> op = OpNamed(name);
+    if (!op || !Locate(key.ptr(), index) || !Convert(given.ptr(), value)) return nb::none();
+    PyObject* const before = ToScalar(Run([&] { return array_->FetchOp(index, value, *op); }));
+    return before == nullptr ? nb::none() : nb::steal(before);
   }
 
  private:
+  // Returns the status of `body`. It keeps the GIL if that cannot wait.
+  template <class Body, class Result = std::invoke_result_t<Body>>
+  Result Run(Body body) const {
+    if (in_memory_) {
+      if (const auto turn = TryTurn()) return body();
+    }
+    Result result;
+    Call([&] { return result = body(), absl::OkStatus(); });
+    return result;
+  }
+
+  PyObject* ToScalar(absl::StatusOr<AnyValue> value) const {
+    if (!value.ok()) return nullptr;
+    return PyArray_Scalar(value->data(), reinterpret_cast<PyArray_Descr*>(dtype_.ptr()), nullptr);
+  }
+
   bool IsOnNode(const AnyIndex& index) const {
     return std::ranges::binary_search(array_->team().node_ranks(),
                                       distribution_.Locate(index)->rank);
+  }
+
+  // A Get that Ctrl-C can interrupt.
+  absl::StatusOr<AnyValue> Fetch(const AnyIndex& index) const {
+    struct Transfer {
+      std::complex<double> room;  // For the largest number.
+      Request request;
+    };
+    auto transfer = std::make_unique<Transfer>();
+    AnyIndex end = index;
+    for (int64_t& each : end) ++each;
+    GARRAY_RETURN_IF_ERROR(
+        array_->GetAsync({index, end}, {array_->type(), &transfer->room, 1}, &transfer->request));
+    absl::Status waited =
+        internal::WaitForTransferOrInterrupt([&] { return transfer->request.Test(); });
+    if (waited.ok()) return AnyValue(array_->type(), &transfer->room);
+    std::ignore = transfer.release();  // The answer may yet arrive.
+    return waited;
   }
 
   bool Locate(PyObject* key, AnyIndex& index) const {
@@ -136,7 +185,11 @@ void BindIndexed(nb::module_& module) {
        {Py_mp_ass_subscript, reinterpret_cast<void*>(SetItem)},
        {0, nullptr}}};
   nb::class_<Indexed>(module, "Indexed", nb::type_slots(slots.data()))
-      .def(nb::init<const Held<AnyArray>&>());
+      .def(nb::init<const Held<AnyArray>&>())
+      .def("_accumulate_one", &Indexed::Accumulate, nb::arg().none(), nb::arg().none(),
+           nb::arg().none())
+      .def("_fetch_op_one", &Indexed::FetchOp, nb::arg().none(), nb::arg().none(),
+           nb::arg().none());
 }
 
 }  // namespace garray::python

@@ -68,13 +68,38 @@ void WriteCollectively(const HeldMap& map, nb::handle key_items, nb::handle valu
   });
 }
 
-std::vector<std::pair<AnyValue, AnyValue>> LocalEntries(const HeldMap& map) {
-  std::vector<std::pair<AnyValue, AnyValue>> entries;
+// A growing list of keys or values.
+class Column {
+ public:
+  explicit Column(ElementType type) : type_(type) {}
+
+  void Add(const AnyValue& item) {
+    if (type_.is_string()) return texts_.push_back(item);
+    numbers_.insert(numbers_.end(), item.bytes().begin(), item.bytes().end());
+  }
+
+  // A list of bytes, or a NumPy array.
+  nb::object Take() {
+    return type_.is_string() ? nb::cast(texts_)
+                             : NewArray(std::move(numbers_)).attr("view")(DtypeOf(type_));
+  }
+
+ private:
+  ElementType type_;
+  std::vector<AnyValue> texts_;
+  std::vector<uint8_t> numbers_;
+};
+
+std::pair<nb::object, nb::object> LocalEntries(const HeldMap& map) {
+  Column keys(map->key_type());
+  Column values(map->value_type());
   Call([&] {
-    return map->ForEachLocal(
-        [&](const AnyValue& key, const AnyValue& value) { entries.emplace_back(key, value); });
+    return map->ForEachLocal([&](const AnyValue& key, const AnyValue& value) {
+      keys.Add(key);
+      values.Add(value);
+    });
   });
-  return entries;
+  return {keys.Take(), values.Take()};
 }
 
 }  // namespace

@@ -131,6 +131,7 @@ void BindProcess(nb::module_& module) {
       EndJobSoon(status, "this rank has failed, and does not end; ending the job");
   });
   module.def("watch_signals", WatchSignals);
+  module.def("stop_other_threads", StopOtherThreads);
   module.def("was_interrupted", WasInterrupted);
 }
 

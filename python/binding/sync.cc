@@ -3,7 +3,9 @@
 #include <string>
 #include <utility>
 
+#include <mpi.h>
 #include "garray/garray.h"
+#include "garray/team/internal/team_state.h"
 #include "python/binding/calls.h"
 #include "python/binding/nanobind.h"
 #include "python/binding/parts.h"
@@ -28,8 +30,13 @@ void BindSync(nb::module_& module) {
                     return Make([&] { return TaskCounter::Create(*team, size, {chunk, guided}); });
                   })
       .def("reset", Method(&TaskCounter::Reset))
-      .def("claim", [](const Held<TaskCounter>& tasks) {
-        const Box<1> chunk = Call([&] { return absl::StatusOr<Box<1>>(tasks->Next()); });
+      .def("claim", [](const Held<TaskCounter>& tasks, const Held<Team>& team) {
+        const Box<1> chunk = Call([&]() -> absl::StatusOr<Box<1>> {
+          // Next would end the job.
+          if (internal::StateOf(*team).comm() == MPI_COMM_NULL)
+            return absl::FailedPreconditionError("the team is closed");
+          return tasks->Next();
+        });
         return std::pair(chunk.lo(), chunk.hi());
       });
 }

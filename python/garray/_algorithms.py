@@ -53,7 +53,7 @@ def dot(a: Array, b: Array) -> Any:
 
 
 def norm(array: Array, ord: float | None = None) -> float:
-    """Collective. As `np.linalg.norm`: the root of the sum of squares, or a vector's norm 1, 2 or inf."""
+    """Collective. The root of the sum of squares, or a vector's norm 1, 2 or inf, as in NumPy."""
     norms = {None: _core.norm2, 1: _core.norm1, 2: _core.norm2, math.inf: _core.norm_inf}
     with require_array(array).team._together("norm"):
         if ord not in norms or (ord is not None and array.ndim > 1):

@@ -1,5 +1,6 @@
 """The distributed array, and its whole-array algorithms."""
 
+import zlib
 from typing import Any, NoReturn
 
 import numpy as np
@@ -37,8 +38,12 @@ class Array(Transfers):
     __array_ufunc__ = None  # Or NumPy would fetch the whole array to every rank.
     __hash__ = object.__hash__
 
-    def __eq__(self, other: object) -> NoReturn:
-        raise TypeError("a garray.Array has no comparisons: compare `a.local`, or a copy `a[...]`")
+    def _refuse_operator(self, *others: object) -> NoReturn:
+        raise TypeError("a garray.Array has no operators: compute on `a.local`, or a copy `a[...]`")
+
+    __add__ = __sub__ = __mul__ = __truediv__ = __pow__ = __neg__ = _refuse_operator
+    __radd__ = __rsub__ = __rmul__ = __rtruediv__ = _refuse_operator
+    __eq__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse_operator
 
     def __bool__(self) -> NoReturn:
         raise ValueError(
@@ -65,8 +70,11 @@ class Array(Transfers):
         return self._as(np.uint8 if self.dtype == bool else self.dtype)
 
     def _sum_type(self, dtype: DTypeLike | None) -> np.dtype[Any]:
-        """As in NumPy, short integers and flags are summed in 64 bits."""
-        return np.dtype(np.empty(0, self.dtype).sum().dtype if dtype is None else dtype)
+        """Collective. As in NumPy, short integers and flags are summed in 64 bits."""
+        with self.team._together("the choice of a dtype") as facts:
+            result = np.dtype(np.empty(0, self.dtype).sum().dtype if dtype is None else dtype)
+            facts.append(result)
+        return result
 
     def astype(self, dtype: DTypeLike) -> "Array":
         """Collective. A copy in another dtype, with the same distribution."""
@@ -224,12 +232,16 @@ def asarray(
     team: Team | None = None,
     distribution: Distribution | None = None,
 ) -> Array:
-    """Collective. A new array of `values`, which are the same on every rank. Each copies its block."""
+    """Collective. An array of `values`, which are the same on every rank. Each copies a block."""
     if isinstance(values, Array) and team is None and distribution is None:
         return values._as(values.dtype if dtype is None else dtype)
     team = or_world(team)
-    with team._together("asarray"):
+    with team._together("asarray") as facts:
         source = values if isinstance(values, Array) else np.asarray(values, dtype)
+        if isinstance(source, np.ndarray) and _values.is_number(source.dtype):
+            # A sample shows the usual mistake, such as random numbers without a seed.
+            sample = source.flat[:: source.size // 64 + 1]
+            facts.append(f"values with the checksum {zlib.crc32(sample.tobytes()):08x}")
     result = Array(
         source.shape, source.dtype if dtype is None else dtype, team=team, distribution=distribution
     )

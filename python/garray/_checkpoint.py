@@ -45,8 +45,8 @@ def _stored(name: str, value: Any) -> tuple[Any, object]:
     ):
         return np.asarray(value, float if isinstance(value, np.floating) else None), None
     raise TypeError(
-        f"cannot save {name}, a {type(value).__name__}: a checkpoint holds garray's arrays, maps and "
-        "graphs, text, and numbers of 64 bits; see garray.asarray"
+        f"cannot save {name}, a {type(value).__name__}: a checkpoint holds garray's arrays, maps "
+        "and graphs, text, and numbers of 64 bits; see garray.asarray"
     )
 
 
@@ -96,7 +96,7 @@ class _Reader:
         if kind == "map":
             table, result = self.core.map(self.team._core, name), Map.__new__(Map)
             keys, values = note or (table.key_type, table.value_type)
-            result._adopt(self.team, table, Field(keys), Field(values))
+            result._adopt(self.team, table, Field(keys, is_key=True), Field(values))
             return result
         value = self.core.attribute(name)
         if isinstance(value, bytes):

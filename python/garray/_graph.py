@@ -4,7 +4,7 @@ import operator
 import os
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NoReturn
 
 import numpy as np
@@ -32,6 +32,14 @@ def _names(vertices: Any) -> tuple[bytes, ...]:
             "some vertices have names and others do not: use strings for all, or for none"
         )
     return tuple(map(_values.to_bytes, vertices))
+
+
+def _is_utf8(names: list[bytes]) -> bool:
+    try:
+        b"\n".join(names).decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _in_python(message: str) -> str:
@@ -84,7 +92,7 @@ class Graph:
         """Collective. The graph of all the edges that the ranks pass; any rank may pass none.
 
         Args:
-            sources: Ids, which are not negative, or names. Or, without `targets`, an array of pairs.
+            sources: Ids, which are not negative, or names. Without `targets`, an array of pairs.
             targets: Likewise.
             weights: One for each edge.
             directed: Otherwise an edge is an arc each way.
@@ -97,10 +105,11 @@ class Graph:
         team = or_world(team)
         with team._together("Graph.from_edges"):
             if targets is None:
-                pairs = np.asarray(sources)
+                pairs = np.asarray(list(sources) if isinstance(sources, Iterator) else sources)
                 if pairs.size > 0 and pairs.shape[1:] != (2,):
                     raise ValueError(
-                        f"without targets the edges are pairs, not of shape {pairs.shape}"
+                        f"without targets the edges are pairs, not of shape {pairs.shape}; "
+                        "pass any weights as weights="
                     )
                 sources, targets = pairs.reshape(-1, 2).T
             named = any(map(_are_names, (sources, targets, vertices)))
@@ -127,7 +136,8 @@ class Graph:
         """Collective. An arc from i to j for each stored entry of a square sparse matrix.
 
         The vertices are 0 to n - 1. The ranks may each pass the whole matrix, some of its entries,
-        or None. The options are those of `from_edges`.
+        or None. The options are those of `from_edges`; with `repeats="sum"`, an entry counts once
+        for each rank that passes it.
         """
         team = or_world(team)
         edges: Any = ((), (), None)
@@ -224,7 +234,7 @@ class Graph:
         )
 
     def find(self, vertices: Any) -> NDArray[np.int64]:
-        """Collective. The number of each of this rank's ids or names. Raises KeyError for others."""
+        """Collective. The number of each of this rank's ids or names. Raises KeyError if absent."""
         with self.team._together("Graph.find"):
             ids = self._ids_of([vertices] if np.isscalar(vertices) else vertices)
         numbers = self._core.find(ids)
@@ -233,13 +243,15 @@ class Graph:
                 raise _errors.NotFoundError(
                     f"the graph has no vertex with id {ids[numbers.argmin()]}"
                 )
-        return numbers[0] if np.isscalar(vertices) else numbers  # type: ignore[no-any-return]
+        return numbers[0] if np.isscalar(vertices) else numbers
 
     def _property(self, core: _core.Array) -> Array:
         return Array._of(self.team, core)
 
     def _source(self, operation: str, source: Vertex) -> int:
         with self.team._together(operation):
+            if np.ndim(source) > 0:
+                raise TypeError("the source is one id or name, and not a list")
             return int(self._ids_of([source])[0])
 
     def degrees(self, incoming: bool = False) -> Array:
@@ -247,7 +259,7 @@ class Graph:
         return self._property(self._core.degrees(bool(incoming)))
 
     def bfs(self, source: Vertex) -> Array:
-        """Collective. The fewest arcs from `source`, or the largest int64 if no path leads there."""
+        """Collective. The fewest arcs from `source`, or the largest int64 if there is no path."""
         return self.bfs_tree(source)[0]
 
     def bfs_tree(self, source: Vertex) -> tuple[Array, Array]:
@@ -302,7 +314,7 @@ class Graph:
         return self._property(self._core.communities(iterations))
 
     def core_numbers(self) -> Array:
-        """Collective. For each vertex, the largest k of a subgraph with it and no degree below k."""
+        """Collective. The largest k for which each vertex is in a subgraph of degrees >= k."""
         return self._property(self._core.core_numbers())
 
     def betweenness(
@@ -314,8 +326,8 @@ class Graph:
     ) -> Array:
         """Collective. The shortest paths from some sources that pass through each vertex.
 
-        The sources are those given, or so many `samples`, or else all vertices; each takes a search.
-        It is not normalised, and in an undirected graph counts a pair from both its ends.
+        The sources are those given, or so many `samples`, or else all vertices, and each
+        takes a search. It is not normalised, and in an undirected graph counts a pair twice.
         """
         with self.team._together("Graph.betweenness") as facts:
             if sources is not None and samples is not None:
@@ -417,6 +429,11 @@ def read_graph(
     except ValueError as error:
         raise ValueError(_in_python(str(error))) from None
     graph = Graph(team, core)
+    if graph.named and team.allreduce(not _is_utf8(core.names(graph.ids.local))) and team.rank == 0:
+        guesses.append(
+            file
+            + b": some names are not UTF-8, and are kept as escaped bytes; save the file as UTF-8"
+        )
     for guess in guesses:
         message = _in_python(guess.decode(errors="backslashreplace"))
         warnings.warn(message, _errors.GraphFileWarning, stacklevel=2)

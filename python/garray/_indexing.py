@@ -48,7 +48,7 @@ class BoxSelection:
     def parts(
         self, values: NDArray[Any], most: int
     ) -> Iterator[tuple["BoxSelection", NDArray[Any]]]:
-        """Cuts itself and `values`, of the shape `extents`, into parts of `most` elements or fewer."""
+        """Cuts itself and `values`, of the shape `extents`, into parts no larger than `most`."""
         if values.size <= most:
             yield self, values
             return
@@ -102,9 +102,9 @@ def _classify(item: Any) -> Any:
     """An item of a key as None, ..., a slice, an int, or an array of integers or of flags."""
     if item is None or item is Ellipsis or type(item) in (slice, int):
         return item
-    if not isinstance(item, (bool, np.bool_, np.ndarray)) and hasattr(item, "__index__"):
-        if np.ndim(item) == 0:
-            return operator.index(item)
+    plain = not isinstance(item, (bool, np.bool_, np.ndarray))
+    if plain and hasattr(item, "__index__") and np.ndim(item) == 0:
+        return operator.index(item)
     array = np.asarray(item)
     if array.dtype == bool and array.ndim == 0:
         raise IndexError("garray does not take True or False as an index")

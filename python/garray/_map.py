@@ -1,6 +1,8 @@
 """The distributed hash map."""
 
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping
+from contextlib import suppress
+from itertools import chain
 from typing import Any, NoReturn
 
 import numpy as np
@@ -18,25 +20,35 @@ _MISSING: Any = object()
 class Field:
     """The type of a map's keys or values, and their conversions."""
 
-    def __init__(self, given: DTypeLike) -> None:
+    def __init__(self, given: Any, *, is_key: bool = False) -> None:
+        self._is_key = is_key
         if isinstance(given, str):
             given = {"str": str, "bytes": bytes}.get(given, given)
         self.is_text = given is str or given is bytes
         self.type: Any = given if self.is_text else _values.element_type(given)
         if not self.is_text and self.type != np.dtype(bool) and not _values.is_number(self.type):
             raise TypeError(f"a map holds numbers, bytes or str, and not {self.type}")
-        self.name = self.type.__name__ if self.is_text else self.type.name
+        self.name = given.__name__ if self.is_text else self.type.name
         self.stored = bytes if self.is_text else self.type
-
-    @staticmethod
-    def is_list(value: object) -> bool:
-        return isinstance(value, (list, range)) or (
-            not np.isscalar(value) and hasattr(value, "__array__") and np.ndim(value) > 0  # type: ignore[arg-type]
+        is_integer = not self.is_text and self.type.kind in "iu"
+        self._integers = (
+            range(np.iinfo(self.type).min, np.iinfo(self.type).max + 1) if is_integer else range(0)
         )
 
+    @staticmethod
+    def is_list(value: Any) -> bool:
+        """A tuple is none, since in a dict it is one key."""
+        if isinstance(value, (int, float, str, bytes, np.generic, tuple, bytearray, memoryview)):
+            return False
+        return np.ndim(value) > 0 if hasattr(value, "__array__") else isinstance(value, Iterable)
+
     def one(self, value: Any) -> Any:
+        if type(value) is int and value in self._integers:
+            return self.type.type(value)
+        if isinstance(value, tuple):
+            raise TypeError(f"expected {self.name}, not a tuple; for several, pass a list")
         if not self.is_text:
-            converted = _values.exactly(value, self.type)
+            converted = self._numbers(value)
             if converted.ndim > 0:
                 raise TypeError(f"expected one {self.name}, not a {type(value).__name__}")
             return _values.dense(converted)
@@ -49,7 +61,10 @@ class Field:
         if count is not None and not self.is_list(values) and not isinstance(values, tuple):
             value = self.one(values)
             return (value,) * count if self.is_text else np.full(count, value)
-        items = tuple(map(self.one, values)) if self.is_text else _values.exactly(values, self.type)
+        values = (
+            values if hasattr(values, "__array__") or isinstance(values, list) else list(values)
+        )
+        items = self._texts(values) if self.is_text else self._numbers(values)
         if isinstance(items, np.ndarray) and items.ndim != 1:
             raise ValueError(
                 f"a list of keys or values has one dimension, not the shape {items.shape}"
@@ -58,18 +73,43 @@ class Field:
             raise ValueError(f"there are {count} keys, but {len(items)} values")
         return items if isinstance(items, tuple) else _values.dense(items)
 
+    def _numbers(self, values: Any) -> NDArray[Any]:
+        converted = _values.exactly(values, self.type)
+        if self._is_key and self.type.kind in "fc":
+            given = np.asarray(values)
+            if given.dtype.kind in "iuO" and converted.tolist() != given.tolist():
+                raise OverflowError(
+                    f"an integer is too long for {self.name}, and would be another key"
+                )
+        return converted
+
+    def _texts(self, values: Any) -> tuple[bytes, ...]:
+        texts = values.tolist() if isinstance(values, np.ndarray) else values
+        if set(map(type, texts)) == {self.type}:
+            with suppress(UnicodeEncodeError):
+                return tuple(map(str.encode, texts) if self.type is str else texts)
+        return tuple(map(self.one, texts))
+
+    def all_back(self, items: Any) -> Any:
+        return list(map(_values.from_bytes, items)) if self.type is str else items
+
     def back(self, value: Any) -> Any:
         return _values.from_bytes(value) if self.type is str else value
+
+
+def _pairs(lists: tuple[Any, Any]) -> Iterator[tuple[Any, Any]]:
+    keys, values = (each if isinstance(each, list) else each.tolist() for each in lists)
+    return zip(keys, values, strict=True)
 
 
 class Map(MutableMapping[Any, Any]):
     """A dict whose entries are spread over the ranks of a team. It grows by itself.
 
-    Any rank reads, assigns or deletes `m[key]` by itself, atomically. Where a call takes a key it
-    also takes a list or a NumPy array of them, which is many times faster for each. It then returns
+    Any rank reads, assigns or deletes `m[key]` by itself, atomically. Most calls that take a key
+    also take a list or a NumPy array of them, which is many times faster for each. They then return
     a NumPy array, or a list of strings.
 
-    `len(m)`, iteration, `keys`, `values`, `items` and `clear` are collective: every rank calls them.
+    `len(m)`, iteration, `keys`, `values`, `items` and `clear` are collective: all ranks call them.
     `m[key] += 1` loses updates that other ranks make meanwhile, and `accumulate` does not.
     """
 
@@ -94,7 +134,7 @@ class Map(MutableMapping[Any, Any]):
         """
         team = or_world(team)
         with team._together("Map") as facts:
-            keys, values = Field(key_type), Field(value_type)
+            keys, values = Field(key_type, is_key=True), Field(value_type)
             facts += keys.name, values.name
             capacity, name = _values.integer(capacity), _values.text(name, "name")
         core = _core.Map.create(team._core, keys.stored, values.stored, name, capacity)
@@ -138,8 +178,10 @@ class Map(MutableMapping[Any, Any]):
             raise KeyError(self._keys.back(keys[int(found.argmin())]))
         if self._values.is_text:
             return [default if value is None else value for value in values]
-        # None is no number, so the array then holds objects.
-        return np.where(found, values, default if default is None else self._values.one(default))
+        # A default that the dtype cannot hold widens it: NaN to floats, and None to objects.
+        with suppress(TypeError, OverflowError):
+            default = self._values.one(default) if default is not None else None
+        return np.where(found, values, np.array([default]))
 
     def __getitem__(self, key: Any) -> Any:
         return self.get(key, _MISSING)
@@ -157,8 +199,9 @@ class Map(MutableMapping[Any, Any]):
     def __contains__(self, key: object) -> bool:
         if Field.is_list(key):
             raise TypeError("`in` takes one key; for a list, use contains")
+        is_whole = isinstance(key, (float, np.floating)) and key.is_integer()
         try:
-            converted = self._keys.one(key)
+            converted = self._keys.one(int(key) if is_whole and self._keys._integers else key)  # type: ignore[call-overload]
         except (TypeError, OverflowError):
             return False  # As in a dict, a key of another type is merely absent.
         return self._core.find(converted) is not None
@@ -196,6 +239,7 @@ class Map(MutableMapping[Any, Any]):
 
     def setdefault(self, key: Any, default: Any = None) -> Any:
         """Inserts a key, or each of a list, unless it is there. Returns what it then holds."""
+        key = list(key) if isinstance(key, Iterator) else key
         self.insert(key, default)
         return self.get(key, default if np.isscalar(default) else _MISSING)
 
@@ -206,6 +250,7 @@ class Map(MutableMapping[Any, Any]):
         return self._core.erase(self._keys.one(key))
 
     def __delitem__(self, key: Any) -> None:
+        key = list(key) if isinstance(key, Iterator) else key
         erased = self.discard(key)
         if not np.all(erased):
             raise KeyError(list(key)[int(erased.argmin())] if Field.is_list(key) else key)
@@ -242,7 +287,7 @@ class Map(MutableMapping[Any, Any]):
         return self._values.type.type(0) if before is None else before
 
     def compare_exchange(self, key: Any, expected: Any, desired: Any) -> Any:
-        """Atomically stores `desired` if one key holds `expected`. Returns it from before, or None."""
+        """Atomically stores `desired` if one key holds `expected`. Returns what it held."""
         values = self._values.one(expected), self._values.one(desired)
         before = self._core.compare_exchange(self._keys.one(key), *values)
         return None if before is None else self._values.back(before)
@@ -270,17 +315,25 @@ class Map(MutableMapping[Any, Any]):
             operands = self._values.many(values, len(items))
         self._core.write_collectively(items, operands, op)
 
+    def local_lists(self) -> tuple[Any, Any]:
+        """Collective, and a sync. This rank's keys and values, as arrays or lists of strings."""
+        with self.team._together("a pass over a Map"):
+            pass
+        self.team.sync()
+        keys, values = self._core.local_entries()
+        self.team.sync()  # No rank writes while another reads its table.
+        return self._keys.all_back(keys), self._values.all_back(values)
+
     def local_items(self) -> list[tuple[Any, Any]]:
         """Collective, and a sync. The entries that this rank holds."""
-        self.team.sync()
-        entries = self._core.local_entries()
-        self.team.sync()  # No rank writes while another reads its table.
-        return [(self._keys.back(key), self._values.back(value)) for key, value in entries]
+        return list(_pairs(self.local_lists()))
 
     def _snapshot(self) -> dict[Any, Any]:
-        return dict(entry for own in self.team.allgather(self.local_items()) for entry in own)
+        return dict(chain.from_iterable(map(_pairs, self.team.allgather(self.local_lists()))))
 
     def __len__(self) -> int:
+        with self.team._together("len of a Map"):
+            pass
         return self._core.size()
 
     def __iter__(self) -> Iterator[Any]:
@@ -300,7 +353,7 @@ class Map(MutableMapping[Any, Any]):
 
     def clear(self) -> None:
         """Collective. Removes every entry."""
-        self.discard([key for key, _ in self.local_items()])
+        self.discard(self.local_lists()[0])
         self.team.sync()
 
     def free(self) -> None:

@@ -1,9 +1,11 @@
 """Starts MPI at the first use, and sees to it that one rank's failure ends the job."""
 
 import atexit
+import builtins
 import inspect
 import os
 import sys
+import threading
 from types import TracebackType
 from typing import Any, NoReturn
 
@@ -31,8 +33,8 @@ def start(options: _core.TeamOptions) -> None:
     finally:
         if alone:
             del os.environ[setting]
-    _core.watch_signals(True)
-    atexit.register(_core.watch_signals, False)
+    _core.watch_signals(threading.main_thread().ident or 0)
+    atexit.register(_core.stop_other_threads)
 
 
 class _ReportedExit(SystemExit):
@@ -56,6 +58,14 @@ def _exit(status: Any = None, /) -> NoReturn:
     raise _ReportedExit() if status is None else _ReportedExit(status)
 
 
+def _note_if_uncaught() -> None:
+    """Python keeps the last exception that it has printed; so do tools that catch one."""
+    at = getattr(sys, "last_traceback", None)
+    if at is not None and at.tb_frame.f_back is None:
+        sys.stderr.flush()
+        _core.note_failure(130 if isinstance(sys.last_value, KeyboardInterrupt) else 1)
+
+
 def watch_failures() -> None:
     """From now on, this rank's failure ends the job, and does not wait for the others."""
     global _watches_failures
@@ -66,11 +76,13 @@ def watch_failures() -> None:
 
     def end_job(kind: type[BaseException], error: BaseException, at: TracebackType | None) -> None:
         print_traceback(kind, error, at)
-        sys.stderr.flush()
-        _core.note_failure(130 if issubclass(kind, KeyboardInterrupt) else 1)
+        _note_if_uncaught()
 
+    # The hook runs before Python waits for other threads, but the program may replace it.
     sys.excepthook = end_job
+    atexit.register(_note_if_uncaught)
     # If garray has started MPI, it ends MPI as the process exits, and knows the status by then.
     # mpi4py ends it earlier.
     if not _started_mpi:
         sys.exit = _exit
+        vars(builtins).update(exit=_exit, quit=_exit)

@@ -22,6 +22,7 @@ class Storage(_core.Indexed):
     distribution: Distribution
     ghosts: Shape
     periodic: tuple[bool, ...]
+    _halo: _core.Halo | None
 
     def __init__(
         self,
@@ -81,7 +82,7 @@ class Storage(_core.Indexed):
     def _adopt(self, team: Team, core: _core.Array, dtype: np.dtype[Any]) -> None:
         _core.Indexed.__init__(self, core)
         self._core = core
-        self._halo: _core.Halo | None = None
+        self._halo = None
         self.team = team
         self.dtype = dtype
         self.distribution = Distribution._of(core.distribution)
@@ -161,7 +162,8 @@ class Storage(_core.Indexed):
     def update_ghosts(self) -> None:
         """Copies each rank's elements into its neighbours' ghost cells.
 
-        All ranks call it, but each waits only for its neighbours. One-sided writes need a sync first.
+        All ranks call it, but each waits only for its neighbours. One-sided writes need a sync
+        first.
         """
         self.start_ghost_update()
         self.wait_for_ghosts()

@@ -96,7 +96,7 @@ class TaskCounter:
         with self._turn:
             task = next(self._claimed, None)
             if task is None:
-                self._claimed = iter(range(*self._core.claim()))
+                self._claimed = iter(range(*self._core.claim(self.team._core)))
                 return next(self._claimed)
             return task
 

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any
+from types import EllipsisType
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -16,7 +17,15 @@ from garray._values import Op, ShapeLike
 # The most that is fetched for an iteration, or made dense for a write, at one time.
 _PART_BYTES = 8 << 20
 
+# In place of an `op`, for a plain assignment.
+Assign = EllipsisType
+ASSIGN: Final = ...
+
 Start = Callable[[_core.Request | None], None]
+
+
+def _named(op: Op | Assign) -> Op | None:
+    return None if isinstance(op, Assign) else op
 
 
 def _shaped(selection: Selection, buffer: NDArray[Any]) -> Any:
@@ -38,7 +47,7 @@ class Transfers(Storage):
         return Request(start, buffer, lambda: _shaped(selection, buffer)).wait()
 
     def _write(self, key: Any, values: Any) -> None:
-        self._update(_indexing.select(key, self.shape), values, None, None)
+        self._update(_indexing.select(key, self.shape), values, ASSIGN, None)
 
     def _plan_read(self, key: Any) -> tuple[Selection, NDArray[Any], Start]:
         selection = _indexing.select(key, self.shape)
@@ -53,30 +62,30 @@ class Transfers(Storage):
 
         return selection, buffer, start
 
-    def _converted(self, values: Any, op: Op | None) -> NDArray[Any]:
-        if op is None:
+    def _converted(self, values: Any, op: Op | Assign) -> NDArray[Any]:
+        if isinstance(op, Assign):
             return _values.assigned(values, self.dtype)
         _values.check_op(op, self.dtype)
         return _values.exactly(values, self.dtype)
 
     def _apart(self, values: NDArray[Any]) -> NDArray[Any]:
-        """`values`, or a copy if they may lie in the block, which a write would change under them."""
+        """`values`, or a copy if they may lie in the block, and so change during a write."""
         shared = values.base is not None and np.may_share_memory(values, self.local_with_ghosts)
         return values.copy() if shared else values
 
     def _update(
-        self, selection: Selection, given: Any, op: Op | None, request: _core.Request | None
+        self, selection: Selection, given: Any, op: Op | Assign, request: _core.Request | None
     ) -> NDArray[Any]:
-        """Without an `op` it assigns. Returns the buffer that a `request` borrows."""
+        """Returns the buffer that a `request` borrows."""
         converted = self._apart(self._converted(given, op))
         values = _indexing.broadcast(converted, selection)
         if isinstance(selection, ListSelection):
             indices = self._apart(selection.indices)
-            if op is not None and converted.size == 1 and not selection.rows:
+            if not isinstance(op, Assign) and converted.size == 1 and not selection.rows:
                 self._core.spread_over_list(indices, _values.dense(converted), op, request)
             else:
                 self._core.write_list(
-                    indices, selection.rows, _values.dense(values), op, False, request
+                    indices, selection.rows, _values.dense(values), _named(op), False, request
                 )
             return values
         values = values.reshape(selection.extents)
@@ -84,7 +93,7 @@ class Transfers(Storage):
         most = values.size if whole else max(_PART_BYTES // self.dtype.itemsize, 1)
         for part, some in selection.parts(values, most) if values.size > 0 else ():
             values = _values.dense(part.flip(some))
-            self._core.write_box(part.box, values, op, request)
+            self._core.write_box(part.box, values, _named(op), request)
         return values
 
     def __iter__(self) -> Iterator[Any]:
@@ -104,10 +113,13 @@ class Transfers(Storage):
 
         `op` is "sum", "prod", "min", "max", "and", "or", "xor" or "replace".
         """
-        self._update(_indexing.select(key, self.shape), values, op, None)
+        if not self._accumulate_one(key, values, op):
+            self._update(_indexing.select(key, self.shape), values, op, None)
 
     def fetch_op(self, key: Any, values: ArrayLike, op: Op) -> Any:
         """As `accumulate`, and returns each element from just before its update."""
+        if (single := self._fetch_op_one(key, values, op)) is not None:
+            return single
         selection = _indexing.select_list(key, self.shape, rows_allowed=False)
         operands = self._apart(_indexing.broadcast(self._converted(values, op), selection))
         before = np.empty(selection.shape, self.dtype)
@@ -145,14 +157,17 @@ class Transfers(Storage):
         return _values.dense(converted)
 
     def compare_exchange(self, index: ShapeLike, expected: int, desired: int) -> Any:
-        """Atomically stores `desired` if the integer at `index` is `expected`. Returns it from before."""
+        """Atomically stores `desired` if the integer at `index` is `expected`.
+
+        Returns the integer from before.
+        """
         if self.dtype.kind not in "iu":
             raise TypeError(f"compare_exchange needs integers, and the array holds {self.dtype}")
         values = self._scalar(expected, "replace"), self._scalar(desired, "replace")
         return self._core.compare_exchange(self._element(index), *values)
 
     def wait_until(self, index: ShapeLike, value: float) -> Any:
-        """Waits until the element, which others update atomically, is at least `value`. Returns it."""
+        """Returns the element once it is at least `value`. Others must update it atomically."""
         return self._core.wait_until(self._element(index), self._scalar(value, "max"))
 
     def get_async(self, key: Any) -> Request[Any]:
@@ -165,13 +180,13 @@ class Transfers(Storage):
 
         Until then, or until the request is done, `values` must not change.
         """
-        return self._update_async(key, values, None)
+        return self._update_async(key, values, ASSIGN)
 
     def accumulate_async(self, key: Any, values: ArrayLike, op: Op = "sum") -> Request[None]:
         """Starts `accumulate`, on the terms of `put_async`."""
         return self._update_async(key, values, op)
 
-    def _update_async(self, key: Any, values: ArrayLike, op: Op | None) -> Request[None]:
+    def _update_async(self, key: Any, values: ArrayLike, op: Op | Assign) -> Request[None]:
         selection = _indexing.select(key, self.shape)
         borrowed: list[NDArray[Any]] = []
 
@@ -209,15 +224,15 @@ class Transfers(Storage):
 
     def collective_put(self, key: Any, values: ArrayLike) -> None:
         """Collective, and a sync. The same for `self[key] = values`."""
-        self._update_together(key, values, None)
+        self._update_together(key, values, ASSIGN)
 
     def collective_accumulate(self, key: Any, values: ArrayLike, op: Op = "sum") -> None:
         """Collective, and a sync. The same for `accumulate`."""
         self._update_together(key, values, op)
 
-    def _update_together(self, key: Any, given: ArrayLike, op: Op | None) -> None:
+    def _update_together(self, key: Any, given: ArrayLike, op: Op | Assign) -> None:
         with self.team._together("Array.collective_accumulate") as facts:
             selection = self._plan_together(key, facts)
             values = _indexing.broadcast(self._apart(self._converted(given, op)), selection)
             indices, values = self._apart(selection.indices), _values.dense(values)
-        self._core.write_list(indices, selection.rows, values, op, True, None)
+        self._core.write_list(indices, selection.rows, values, _named(op), True, None)

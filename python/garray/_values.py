@@ -57,8 +57,10 @@ def choose(choices: type[E], what: str, name: str) -> E:
 def element_type(dtype: DTypeLike | None) -> np.dtype[Any]:
     """The dtype, if an array can hold it."""
     result = np.dtype(dtype)
-    if result.hasobject or result.itemsize == 0 or result.subdtype is not None:
-        raise TypeError(f"garray cannot hold {result}: an element has a fixed size, and no objects")
+    if result.hasobject:
+        raise TypeError("garray cannot hold objects, such as None, lists, dicts or sparse matrices")
+    if result.itemsize == 0 or result.subdtype is not None:
+        raise TypeError(f"garray cannot hold {result}: an element is one value of a fixed size")
     if not result.isnative:
         raise TypeError(f"{result} is in another byte order: use {result.newbyteorder('=')}")
     return result
@@ -103,7 +105,8 @@ def exactly(value: ArrayLike, dtype: np.dtype[Any]) -> NDArray[Any]:
     else:
         whole = given.dtype.kind in "biu"
     if not whole and _KIND_ORDER.get(given.dtype.kind, 9) > _KIND_ORDER[dtype.kind]:
-        raise TypeError(f"cannot convert {np.asarray(value).dtype} to {dtype} without loss")
+        given_type = np.asarray(value).dtype
+        raise TypeError(f"expected {dtype}, and will not convert {given_type} to it: use astype")
     if dtype.kind in "biu" and not np.can_cast(given.dtype, dtype):
         least, most = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
         for each in (int(given.min()), int(given.max())):

@@ -32,7 +32,8 @@ def main(c_path: str, cxx_path: str, *pages: str) -> None:
                 programs += f'{{"{page.name}:{count}", {space}::Main}},\n'
                 cxx_code += f"namespace {space} {{\n{code}}}\n"
             else:
-                cxx_code += f"struct {space} : Context {{ absl::Status Body() {{\n{code}return {{}}; }} }};\n"
+                body = f"absl::Status Body() {{\n{code}return {{}}; }}"
+                cxx_code += f"struct {space} : Context {{ {body} }};\n"
     cxx_code += (
         "int main(int argc, char** argv) {\n"
         f"const std::map<std::string, absl::Status (*)(garray::Team&)> programs = {{{programs}}};\n"

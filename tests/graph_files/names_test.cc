@@ -68,9 +68,13 @@ TEST(NamesTest, SaysWhatIsWrongOrInDoubt) {
          {"protein1 protein2 fusion combined_score\na b 0 490\n", "[a]>[b]:0",
           ":1: no column is named weight"},
          {"a b\n#c a\n", "[a]>[b]", ":2: this line is skipped as a comment"},
+         {"from,to\n#c,a\na,b\n", "[a]>[b]", ":2: this line is skipped as a comment"},
          {"#c a\na b\n", "[a]>[b]", ":1: this line is skipped as a comment"}},
         {.names = true});
-  Check("graph.txt", "", {{"fan,idol\na,b\n", "[a]>[b]"}}, {.header_lines = 1, .names = true});
+  Check("graph.txt", "",
+        {{"fan,idol\na,b\n", "[a]>[b]"},
+         {"fan,idol\n#c,a\na,b\n", "[a]>[b]", ":2: this line is skipped as a comment"}},
+        {.header_lines = 1, .names = true});
   Check("graph.txt", "",
         {{"Ann Lee Bo Ek\n", "[Ann]>[Lee]", ":1: the first two of these 4 fields"}},
         {.weighted = false, .names = true});

@@ -8,7 +8,7 @@ import numpy as np
 
 def strings(group: h5py.Group, name: str) -> list[bytes]:
     data, ends = group[name + "s"][...].tobytes(), group[name + "_ends"][...].tolist()
-    return [data[start:end] for start, end in zip([0, *ends], ends)]
+    return [data[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
 
 def check_sample(path: str) -> None:
@@ -24,9 +24,15 @@ def check_sample(path: str) -> None:
         for name, values in expected.items():
             assert (file[name].shape, file[name].dtype) == (values.shape, values.dtype), name
             assert file[name][...].tobytes() == values.tobytes(), name
-        words = dict(zip(strings(file["words"], "key"), strings(file["words"], "value")))
+        words = dict(
+            zip(strings(file["words"], "key"), strings(file["words"], "value"), strict=True)
+        )
         assert words == {b"": b"empty key", b"long": b"x" * 40, b"z\0ro": b""}
-        assert dict(zip(file["roots/keys"], file["roots/values"])) == {-1: 0.5, 4: 2, 9: 3}
+        assert dict(zip(file["roots/keys"], file["roots/values"], strict=True)) == {
+            -1: 0.5,
+            4: 2,
+            9: 3,
+        }
         assert dict(file.attrs) == {
             "garray_format": 1,
             "step": -12,
@@ -120,7 +126,8 @@ def claim_a_later_version(path: str) -> None:
 
 def same_grid(path: str, other: str) -> None:
     with h5py.File(path) as first, h5py.File(other) as second:
-        assert first["grid"].shape == (37, 37) and first["grid"][...].any()
+        assert first["grid"].shape == (37, 37)
+        assert first["grid"][...].any()
         assert first["grid"][...].tobytes() == second["grid"][...].tobytes()
         assert first.attrs["step"] == second.attrs["step"] == 20
 

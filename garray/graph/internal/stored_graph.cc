@@ -45,8 +45,9 @@ using NamedArrays = std::vector<std::pair<std::string, AnyArray>>;
 
 absl::Status StoreRows(const Graph& graph, const Rows& rows, RowNames names, NamedArrays& arrays) {
   const auto add = [&](const char* name, auto array) {
-    if (array.ok()) arrays.emplace_back(name, *std::move(array));
-    return array.status();
+    if (!array.ok()) return array.status();
+    arrays.emplace_back(name, *std::move(array));
+    return absl::OkStatus();
   };
   GARRAY_RETURN_IF_ERROR(add(names.ends, RowEnds(graph, rows)));
   return graph.vertex_count() <= std::numeric_limits<uint32_t>::max()

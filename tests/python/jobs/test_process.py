@@ -186,3 +186,54 @@ def test_a_forked_child_is_refused_and_ends_quietly(job):
     result = job(code)
     assert result.returncode == 0
     assert result.stdout.count("forked from a rank") == 2
+
+
+@pytest.mark.parametrize("failure", ["exit(1)", "sys.excepthook = print; 1 / 0"])
+def test_other_failures_end_the_job_under_mpi4py(job, failure):
+    code = f"""
+        if garray.world().rank == 1:
+            {failure}
+        time.sleep(100)
+    """
+    assert job(code, MPI4PY["first"]).returncode == 1
+
+
+def test_printing_a_caught_exception_is_no_failure(job):
+    code = """
+        garray.world()
+        try:
+            1 / 0
+        except ZeroDivisionError:
+            sys.excepthook(*sys.exc_info())
+    """
+    assert job(code).returncode == 0
+
+
+@everywhere
+@pytest.mark.parametrize("call", ["array[[1, 999]]", "array.wait_until(999, 1)"])
+def test_a_daemon_thread_may_be_in_a_call_at_the_end(job, hosts, call):
+    code = f"""
+        array = garray.Array(1000, int)
+        def work():
+            while True:
+                {call}
+        threading.Thread(target=work, daemon=True).start()
+        time.sleep(0.1)
+    """
+    result = job(code, hosts=hosts)
+    assert (result.returncode, result.stdout) == (0, "")
+
+
+def test_ctrl_c_interrupts_the_wait_for_another_threads_call(job):
+    code = """
+        array = garray.Array(1, int)
+        threading.Thread(target=array.wait_until, args=(0, 1), daemon=True).start()
+        threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            while True:
+                array[0]
+        except KeyboardInterrupt:
+            print("interrupted")
+    """
+    result = job(code, ranks=1)
+    assert (result.returncode, result.stdout) == (0, "interrupted\n")

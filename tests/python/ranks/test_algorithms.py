@@ -63,5 +63,5 @@ def test_refuses_what_it_lacks():
     for call in (lambda: array + 1, lambda: np.sqrt(array), lambda: array == 1):
         with pytest.raises(TypeError):
             call()
-    with pytest.raises(ValueError, match="empty|no element"):
+    with pytest.raises(ValueError, match=r"empty|no element"):
         garray.Array(0).min()

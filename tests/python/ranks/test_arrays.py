@@ -16,7 +16,7 @@ def test_begins_as_zeros_and_describes_itself(team):
     assert "(6, 4), float32, name='grid', distribution: " in repr(array)
     assert team.allreduce(array.local.size) == 24
     assert garray.full(3, 2.5)[-1] == 2.5
-    with pytest.raises(TypeError, match="garray.save"):
+    with pytest.raises(TypeError, match="cannot be pickled"):
         pickle.dumps(array)
 
 
@@ -41,6 +41,10 @@ def test_one_ranks_mistake_raises_on_all(team):
     if team.size > 1:
         with pytest.raises(ValueError, match="different arguments"):
             garray.Array(4 + team.rank)
+        with pytest.raises(ValueError, match="checksum"):
+            garray.asarray(np.full(4, team.rank))
+    with pytest.raises(TypeError):
+        garray.ones(4).sum(dtype="unknown" if team.rank == 0 else None)
     assert garray.ones(4).sum() == 4
 
 
@@ -77,8 +81,9 @@ def test_accumulate_loses_nothing_in_conversion():
     for value, error in [(0.5, TypeError), (256, OverflowError), ([-1], OverflowError)]:
         with pytest.raises(error):
             array.accumulate([0], value)
-    with pytest.raises(ValueError, match="one of sum"):
-        array.accumulate(0, 1, op="add")
+    for op in ("add", None):
+        with pytest.raises(ValueError, match="one of sum"):
+            array.accumulate(0, 1, op=op)
     assert array.sum() == 0
 
 
@@ -188,3 +193,12 @@ def test_each_task_is_handed_out_once(team, options):
         done = [task for own in team.allgather(list(tasks)) for task in own]
         assert sorted(done) == list(range(size))
         tasks.reset(0 if size == 100 else 3)
+
+
+def test_a_closed_teams_objects_raise(team):
+    some = team.split(0)
+    tasks, array = garray.TaskCounter(9, team=some), garray.Array(9, team=some)
+    some.close()
+    for use in (lambda: next(tasks), lambda: array[0], lambda: array.fetch_add(0), array.sum):
+        with pytest.raises(RuntimeError):
+            use()

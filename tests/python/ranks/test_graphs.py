@@ -65,6 +65,8 @@ def test_has_the_other_kernels(team):
     assert graph.subgraph(mask).arc_count == 4
     with pytest.raises(KeyError, match="15"):
         graph.bfs(15)
+    with pytest.raises(TypeError, match="not a list"):
+        graph.shortest_paths([10, 20])
 
 
 def test_samples_neighbors(graph, matrix):
@@ -102,3 +104,11 @@ def test_builds_from_names_and_refuses_bad_edges(team):
     ]:
         with pytest.raises(error):
             garray.Graph.from_edges(*(edges if team.rank == 0 else ([], [])))
+
+
+def test_warns_of_names_in_another_encoding(team, folder, recwarn):
+    if team.rank == 0:
+        (folder / "excel.csv").write_bytes("from,to\r\nAnn,Zoë\r\n".encode("cp1252"))
+    team.sync()
+    garray.read_graph(folder / "excel.csv", names=True)
+    assert ["not UTF-8" in str(each.message) for each in recwarn] == [True] * (team.rank == 0)

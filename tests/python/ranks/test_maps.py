@@ -77,3 +77,25 @@ def test_refuses_other_types_and_lengths():
         with pytest.raises(error):
             table[key] = value
     assert len(table) == 0
+    with pytest.raises(OverflowError, match="another key"):
+        garray.Map("float32", int)[2**24 + 1] = 1
+
+
+def test_takes_what_python_programs_have():
+    table, counts = garray.Map(str, int), {"a": 2, "b": 3}
+    table.collective_put(counts.keys(), counts.values())
+    assert list(table[np.array(["b", "a"])]) == list(table[(key for key in "ba")]) == [3, 2]
+    assert np.array_equal(table.get(["a", "z"], np.nan), [2, np.nan], equal_nan=True)
+    assert list(table.get(["a", "z"])) == [2, None]
+    with pytest.raises(TypeError, match="pass a list"):
+        table["a", "b"]
+
+
+def test_gives_a_rank_its_own_entries(team):
+    table = garray.Map(int, "float32")
+    table.collective_put(range(100), np.arange(100) / 2)
+    assert [key in table for key in (1.0, 1.5, "1")] == [True, False, False]
+    keys, values = table.local_lists()
+    assert (values.dtype, team.allreduce(len(keys))) == (np.float32, 100)
+    assert np.array_equal(values, keys / 2)
+    assert all(table.owner(key) == team.rank for key, _ in table.local_items())

@@ -60,6 +60,7 @@ class EdgeList final : public Parser {
         return Place::kInBody;
       }
       preamble_.AddText(line);
+      first_text_line_ = std::min(first_text_line_, header_lines_);
     }
     ++header_lines_;
     return Place::kInHeader;
@@ -273,8 +274,10 @@ class EdgeList final : public Parser {
   }
 
   void AddWarningsOnNames(const Tally& total, std::vector<Fault>& warnings) const {
-    const bool follows_comment =
-        !options_.header_lines && !columns_.has_names && MayBeEdge(last_comment_);
+    const bool past_header = options_.header_lines
+                                 ? last_comment_line_ >= *options_.header_lines
+                                 : !columns_.has_names || last_comment_line_ > first_text_line_;
+    const bool follows_comment = past_header && MayBeEdge(last_comment_);
     const int64_t comment = follows_comment ? last_comment_offset_ : total.doubtful_comment;
     if (comment != kNowhere) warnings.push_back(DoubtfulComment(comment));
     if (options_.header_lines) return;
@@ -297,6 +300,7 @@ class EdgeList final : public Parser {
 
   void ParseComment(Fields comment) {
     last_comment_ = comment.Rest();
+    last_comment_line_ = header_lines_;
     last_comment_offset_ = comment.line_offset();
     const bool percent = comment.Next() == '%';
     const bool after_konect = std::exchange(after_konect_, false);
@@ -339,6 +343,8 @@ class EdgeList final : public Parser {
   int64_t header_lines_ = 0;
   std::string last_comment_;  // Of the header.
   int64_t last_comment_offset_ = 0;
+  int64_t last_comment_line_ = 0;
+  int64_t first_text_line_ = kNowhere;  // The header's first that is no comment.
   bool after_konect_ = false;
   bool exact_ = false;          // The header's count of edges must be met exactly.
   bool removes_edges_ = false;  // A negative weight would remove an edge.
