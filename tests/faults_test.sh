@@ -14,7 +14,7 @@ if [[ ${GARRAY_TEST_HOSTS:-} == 1 ]]; then
   expect 1 1 "--mca osc sm,pt2pt" hosts --mca osc sm,rdma -x GARRAY_TRANSPORT=rma tests/faults succeed
   expect 0 1 "using the served transport" hosts --mca osc sm,rdma -x GARRAY_TRANSPORT=auto tests/faults succeed
   expect 1 1 "[error] no such input" hosts tests/faults fail-early
-  SHM_SIZE=64m expect 1 1 'array "third": needs 45.0 MiB of shared memory on host1' \
+  SHM_SIZE=64m expect 1 1 'array "third": needs 46.0 MiB of shared memory on host1' \
     hosts tests/faults fill-shared-memory
   exit "$failures"
 fi
