@@ -108,6 +108,30 @@ garray_binary(
 )
 
 garray_binary(
+    name = "linear_bench",
+    srcs = ["linear_bench.cc"] + glob(["linear/*"]),
+    # The loops that a user writes, with garray or without, are compiled as that user would.
+    copts = [
+        "-O3",
+        "-march=native",
+        "-fopenmp-simd",
+    ],
+    tags = ["manual"],
+    deps = [
+        ":harness",
+        "//examples:conjugate_gradients",
+        "//garray",
+        "//garray/graph",
+        "//garray/linear",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+        "@mpi",
+        "@petsc",
+        "@scalapack",
+    ],
+)
+
+garray_binary(
     name = "checkpoint_bench",
     srcs = ["checkpoint_bench.cc"],
     tags = ["manual"],

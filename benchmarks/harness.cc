@@ -49,10 +49,10 @@ absl::Status RunOn(MPI_Comm comm, Transport transport,
 }  // namespace
 
 int RunGroup(int argc, char** argv, absl::FunctionRef<absl::Status(const Job&)> group,
-             int thread_level) {
+             int thread_level, Transport transport) {
   int provided = 0;  // A team that needs more reports it.
   MPI_Init_thread(&argc, &argv, thread_level, &provided);
-  if (thread_level == MPI_THREAD_MULTIPLE) {
+  if (thread_level == MPI_THREAD_MULTIPLE || transport == Transport::kServed) {
     Require(RunOn(MPI_COMM_WORLD, Transport::kServed, group));
   } else {
     GA_Initialize();

@@ -25,9 +25,9 @@ struct Job {
 };
 
 // The whole of a program's main. Calls `group` on every rank; an error on any ends the job.
-// Under MPI_THREAD_MULTIPLE the team is served, and otherwise it uses the rma transport.
+// By default the team is served under MPI_THREAD_MULTIPLE, and otherwise uses the rma transport.
 int RunGroup(int argc, char** argv, absl::FunctionRef<absl::Status(const Job&)> group,
-             int thread_level = MPI_THREAD_SINGLE);
+             int thread_level = MPI_THREAD_SINGLE, Transport transport = Transport::kAuto);
 
 // Prints `error` and ends the job.
 [[noreturn]] void Abort(const absl::Status& error);

@@ -1,3 +1,4 @@
+load("//garray/fortran:rules.bzl", "fortran_binary")
 load("//tools:rules.bzl", "garray_binary", "garray_c_binary", "garray_library")
 
 garray_library(
@@ -16,6 +17,18 @@ garray_library(
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
     ],
+)
+
+garray_library(
+    name = "conjugate_gradients",
+    hdrs = ["conjugate_gradients.h"],
+    visibility = ["//benchmarks:__pkg__"],
+    deps = ["//garray"],
+)
+
+fortran_binary(
+    name = "heat",
+    src = "heat.f90",
 )
 
 garray_binary(
@@ -111,8 +124,13 @@ sh_test(
         "@com_google_absl//absl/strings:str_format",
     ] + deps,
 ) for example, deps in {
+    "cg": [":conjugate_gradients"],
     "gups": [],
     "kvstore": ["//garray/io"],
+    "solve": [
+        "//garray/linear",
+        "@scalapack",
+    ],
     "stencil": ["//garray/io"],
     "tasks": [],
     "toposort": [],
@@ -165,12 +183,15 @@ garray_binary(
         "mpi",
     ],
 ) for name, command in {
+    "cg": "cg --size=23",
     "gups": "gups --log-size=12 --batch=1000",
     "gups_collective": "gups --log-size=12 --batch=1820 --collective",
+    "heat": "heat",
     "histogram": "histogram",
     "kvstore": "kvstore --records=50 --operations=1000",
     "kvstore_batch": "kvstore --records=500 --operations=1000 --batch=64",
     "kvstore_uniform": "kvstore --records=70001 --operations=500 --mix=A --keys=uniform",
+    "solve": "solve --order=53 --block=4",
     "stencil": "stencil --size=37 --steps=25",
     "stencil_tiny": "stencil --size=2 --steps=3",
     "tasks": "tasks --order=50 --tile=16",

@@ -1,4 +1,4 @@
-// The core of garray. Graphs, checkpoints and garray/mpi_interop.h are included on their own.
+// The core of garray. Graphs, matrices, checkpoints and garray/mpi_interop.h are included on their own.
 #ifndef GARRAY_GARRAY_H_
 #define GARRAY_GARRAY_H_
 
@@ -8,9 +8,12 @@
 #include "garray/algorithms/any_algorithms.h"
 #include "garray/algorithms/copy.h"
 #include "garray/algorithms/elementwise.h"
+#include "garray/algorithms/pack.h"
 #include "garray/algorithms/reduce.h"
+#include "garray/algorithms/reduction_batch.h"
 #include "garray/algorithms/scan.h"
 #include "garray/algorithms/sort.h"
+#include "garray/algorithms/without_syncs.h"
 #include "garray/array/any_array.h"
 #include "garray/array/any_index_plan.h"
 #include "garray/array/any_update_buffer.h"

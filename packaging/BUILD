@@ -1,3 +1,4 @@
+load("@blas//:module.bzl", HAS_BLAS = "FOUND")
 load(":merged_library.bzl", "merged_library")
 load(":package.bzl", "garray_package")
 
@@ -9,6 +10,7 @@ merged_library(
         "//garray/c",
         "//garray/graph",
         "//garray/graph/files",
+        "//garray/linear:sparse",
         "//garray/text",
     ],
     visibility = ["//visibility:public"],
@@ -23,6 +25,26 @@ merged_library(
         "//garray/c:checkpoint",
         "//garray/io",
     ],
+    visibility = ["//visibility:public"],
+)
+
+# Whatever needs a BLAS.
+merged_library(
+    name = "garray-linear-shared",
+    base = ":garray-shared",
+    library = "garray-linear",
+    packages = [
+        "//garray/c:linear",
+        "//garray/linear",
+    ],
+    visibility = ["//visibility:public"],
+)
+
+merged_library(
+    name = "garray-fortran-shared",
+    base = ":garray-linear-shared" if HAS_BLAS else ":garray-shared",
+    library = "garray-fortran",
+    packages = ["//garray/fortran"],
     visibility = ["//visibility:public"],
 )
 
@@ -45,4 +67,19 @@ garray_package(
     library = ":garray-io-shared",
     module = "@hdf5//:module",
     pkg_config = "garray-io.pc",
+)
+
+garray_package(
+    name = "garray-linear",
+    library = ":garray-linear-shared",
+    module = "@blas//:module",
+    pkg_config = "garray-linear.pc",
+)
+
+garray_package(
+    name = "garray-fortran",
+    files = {"//garray/fortran:garray.mod": "include/garray/fortran"},
+    library = ":garray-fortran-shared",
+    module = "@fortran//:module",
+    pkg_config = "garray-fortran.pc",
 )

@@ -8,6 +8,7 @@ MergedInfo = provider(
     "The contents of a library of an installation.",
     fields = {
         "archives": "The static libraries that it consists of.",
+        "bases": "The MergedInfo of each library that it links to.",
         "header_list": "A file that names its public headers, and all of garray's that they include.",
         "headers": "The headers of its packages, and of those that they depend on.",
         "name": "As in libNAME.a.",
@@ -33,7 +34,7 @@ def _list_headers(ctx, toolchain, public, headers):
             "$1" -x c++ -MM -MG -nostdinc -iquote "$2" "${@:5}" | tr ' ' '\\n' |
               grep -E "^($2/)?garray/" | LC_ALL=C sort -u >"$3"
             digest=$(xargs cat <"$3" | sha256sum | cut -c 1-12)
-            echo "GARRAY_C { global: garray_*; };" >"$4"
+            echo "GARRAY_C { global: garray_*; __garray_MOD_*; };" >"$4"
             echo "GARRAY_HEADERS_$digest { global: *6garray*; local: *; };" >>"$4"
         """,
         use_default_shell_env = True,
@@ -59,11 +60,10 @@ def _merged_library_impl(ctx):
         if file.owner.workspace_name == repository and file.extension == "h"
     ]
     public = [file for file in headers if "/internal/" not in file.short_path]
-    needed = []
-    if ctx.attr.base:
-        base = ctx.attr.base[MergedInfo]
+    bases = [ctx.attr.base[MergedInfo]] + ctx.attr.base[MergedInfo].bases if ctx.attr.base else []
+    for base in bases:
         archives = [file for file in archives if file not in base.archives]
-        needed = [base.shared]
+    needed = [base.shared for base in bases]
 
     toolchain = find_cpp_toolchain(ctx)
     features = cc_common.configure_features(
@@ -123,6 +123,7 @@ def _merged_library_impl(ctx):
         cc_common.merge_cc_infos(cc_infos = [own] + ([ctx.attr.base[CcInfo]] if ctx.attr.base else [])),
         MergedInfo(
             archives = archives,
+            bases = bases,
             header_list = header_list,
             headers = headers,
             name = ctx.attr.library,

@@ -14,6 +14,8 @@ def _garray_package_impl(ctx):
     script += ["SAVE", "END"]
 
     fill = "-e s/@VERSION@/{}/ -e \"s/@MODULE@/$(cat {})/\"".format(VERSION, ctx.file.module.path)
+    if library.bases:
+        fill += " -e s/@BASE@/{}/".format(library.bases[0].name)
     for suffix, link in {
         "": "-l" + library.name,
         "-shared": "-l{}-{} -Wl,-rpath,${{prefix}}/lib".format(library.name, VERSION),
@@ -50,7 +52,8 @@ garray_package = rule(
         "pkg_config": attr.label(
             allow_single_file = True,
             mandatory = True,
-            doc = "The template of two modules: the static library's, and with -shared as @SUFFIX@, the other's.",
+            doc = "The template of two modules: the static library's, and with -shared as @SUFFIX@, the other's. " +
+                  "@BASE@ stands for the library that this one links to.",
         ),
     },
 )

@@ -1,3 +1,4 @@
+load("@blas//:module.bzl", HAS_BLAS = "FOUND")
 load("@hdf5//:module.bzl", HAS_HDF5 = "FOUND")
 load("//tools:rules.bzl", "garray_binary")
 
@@ -6,7 +7,10 @@ garray_binary(
     name = "_core.so",
     srcs = glob(
         ["binding/*"],
-        exclude = ["binding/no_checkpoints.cc" if HAS_HDF5 else "binding/checkpoints.cc"],
+        exclude = [
+            "binding/no_checkpoints.cc" if HAS_HDF5 else "binding/checkpoints.cc",
+            "binding/no_dense.cc" if HAS_BLAS else "binding/dense.cc",
+        ],
     ),
     copts = [
         "-fPIC",
@@ -17,5 +21,5 @@ garray_binary(
     deps = [
         "//packaging:garray-io-shared" if HAS_HDF5 else "//packaging:garray-shared",
         "@python_build//:nanobind",
-    ],
+    ] + (["//packaging:garray-linear-shared"] if HAS_BLAS else []),
 )

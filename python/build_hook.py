@@ -20,6 +20,8 @@ LIBRARIES = {
     "libxxhash": "libxxhash-dev",
     "zlib": "zlib1g-dev",
 }
+# Those of garray's libraries that may be left out, and the repository that each needs.
+OPTIONAL_LIBRARIES = {"garray-io": "hdf5", "garray-linear": "blas"}
 
 
 def has_module(name: str) -> bool:
@@ -85,11 +87,15 @@ class BazelHook(BuildHookInterface[Any]):
 
         try:
             quiet = ["--experimental_convenience_symlinks=ignore", "--color=no", "--curses=no"]
-            run("build", *quiet, "//python:_core.so", "//packaging:all")
+            run("build", *quiet, "//python:_core.so")
             built = Path(run("info", "bazel-bin").strip())
-            has_hdf5 = Path(run("info", "output_base").strip(), "external/hdf5/module").read_text()
+            external = Path(run("info", "output_base").strip(), "external")
             version = self.metadata.version
-            libraries = ["garray", "garray-io"] if has_hdf5 != "none" else ["garray"]
+            libraries = ["garray"] + [
+                library
+                for library, needs in OPTIONAL_LIBRARIES.items()
+                if (external / needs / "module").read_text() != "none"
+            ]
             files = {built / "python/_core.so": "_core" + sysconfig.get_config_var("EXT_SUFFIX")}
             for name in (f"lib{library}-{version}.so" for library in libraries):
                 files[built / "packaging" / name] = name

@@ -57,7 +57,9 @@ garray_test(
         "algorithms",
         "arguments",
         "halo",
+        "rearrange",
         "sort",
+        "without_syncs",
     ],
     "array": [
         "array",

@@ -214,7 +214,7 @@ TEST_P(Algorithms, RefuseMismatchesAndOverlapsOnEveryRank) {
   EXPECT_ERROR(Copy(b, a), kInvalidArgument, "has [4, 4], but");
   EXPECT_ERROR(Transpose(b, b), kInvalidArgument, "gives [6, 4]");
   EXPECT_ERROR(Transpose(a, a), kInvalidArgument, "overlaps");
-  EXPECT_ERROR(Copy(a.Slice({{0, 0}, {3, 4}}), a.Slice({{1, 0}, {4, 4}})), kInvalidArgument,
+  EXPECT_ERROR(Axpy(1, a.Slice({{0, 0}, {3, 4}}), a.Slice({{1, 0}, {4, 4}})), kInvalidArgument,
                "overlaps");
   EXPECT_ERROR(Permute(b.Slice({{0, 0}, {4, 4}}), a, {1, 1}), kInvalidArgument,
                "not a permutation");

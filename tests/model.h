@@ -68,7 +68,7 @@ int64_t Flatten(const Index<N>& shape, const Index<N>& index) {
 }
 
 // One of each kind: blocks on the automatic grid and on a given one, irregular blocks with an empty
-// one among them, and unless `contiguous`, cyclic and block-cyclic.
+// one among them, blocks on fewer ranks, and unless `contiguous`, cyclic and block-cyclic.
 template <int N>
 std::vector<Distribution<N>> AllDistributions(const Index<N>& shape, int ranks,
                                               bool contiguous = false) {
@@ -95,6 +95,7 @@ std::vector<Distribution<N>> AllDistributions(const Index<N>& shape, int ranks,
     all.push_back(Distribution<N>::Irregular(cuts).value());
     all.push_back(Distribution<N>::BlockOnGrid(shape, grid).value());
   }
+  if (ranks > 1) all.push_back(Distribution<N>::Block(shape, ranks - 1).value());
   if (!contiguous) {
     all.push_back(Distribution<N>::BlockCyclic(shape, internal::UniformIndex<N>(1), ranks).value());
     all.push_back(Distribution<N>::BlockCyclicOnGrid(shape, tile, grid).value());

@@ -21,7 +21,7 @@ import numpy
 
 COMMAND = ["clang-tidy-22", "--quiet", "--config-file=.clang-tidy"]
 MAX_SOURCES_PER_UNIT = 30
-PKG_CONFIG_MODULES = [os.environ.get("GARRAY_MPI", "ompi-c"), "hdf5-openmpi", "spdlog"]
+PKG_CONFIG_MODULES = [os.environ.get("GARRAY_MPI", "ompi-c"), "hdf5-openmpi", "petsc", "spdlog"]
 ENTRY_POINTS = ["main", "Main"]  # Every program has these, so each file's get their own names.
 
 # In Google style, what a source file defines at namespace scope begins in the first column.
@@ -63,6 +63,9 @@ def compiler_flags() -> list[str]:
     system = [re.sub("^-I", "-isystem", flag) for flag in flags.split()]
     of_python = [sysconfig.get_path("include"), numpy.get_include(), nanobind.include_dir()]
     system += [f"-isystem{folder}" for folder in of_python]
+    # GCC keeps ISO_Fortran_binding.h among its own headers, which Clang has others for.
+    of_gcc = subprocess.check_output(["gfortran", "-print-file-name=include"], text=True).strip()
+    system.append(f"-idirafter{of_gcc}")
     return ["-I.", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", *system]
 
 

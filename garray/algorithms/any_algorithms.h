@@ -5,6 +5,7 @@
 #define GARRAY_ALGORITHMS_ANY_ALGORITHMS_H_
 
 #include <cstddef>
+#include <cstdint>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -27,6 +28,9 @@ absl::Status Fill(const AnySlice& destination, const AnyValue& value);
 absl::Status Copy(const AnySlice& source, const AnySlice& destination);
 absl::Status Permute(const AnySlice& source, const AnySlice& destination, const AnyIndex& axes);
 absl::Status Transpose(const AnySlice& source, const AnySlice& destination);
+absl::StatusOr<int64_t> Pack(const AnySlice& source, const AnySlice& mask, const AnySlice& packed);
+absl::StatusOr<int64_t> Unpack(const AnySlice& packed, const AnySlice& mask,
+                               const AnySlice& destination);
 
 // The ranks outside the sub-teams pass nullptr.
 absl::Status CopyToSubTeam(const AnySlice& source, const AnySlice& destination);
@@ -43,12 +47,17 @@ absl::StatusOr<AnyValue> Sum(const AnySlice& source);
 // Not for integers, whose Sum is reproducible already.
 absl::StatusOr<AnyValue> ReproducibleSum(const AnySlice& source);
 absl::StatusOr<AnyValue> Dot(const AnySlice& x, const AnySlice& y);
+absl::StatusOr<AnyValue> ConjugatedDot(const AnySlice& x, const AnySlice& y);
 absl::StatusOr<double> Norm1(const AnySlice& source);
 absl::StatusOr<double> Norm2(const AnySlice& source);
 absl::StatusOr<double> NormInf(const AnySlice& source);
 
 absl::Status InclusiveScan(const AnySlice& source, const AnySlice& destination, Op op = Op::kSum);
 absl::Status ExclusiveScan(const AnySlice& source, const AnySlice& destination, Op op = Op::kSum);
+absl::Status SegmentedInclusiveScan(const AnySlice& source, const AnySlice& heads,
+                                    const AnySlice& destination, Op op = Op::kSum);
+absl::Status SegmentedExclusiveScan(const AnySlice& source, const AnySlice& heads,
+                                    const AnySlice& destination, Op op = Op::kSum);
 
 // ---- For integers and real numbers. ----
 

@@ -25,8 +25,11 @@ absl::Status CopyWithSubTeam(const Operand& whole, const std::optional<Operand>&
 
 }  // namespace internal
 
+// The two have as many elements. If their shapes differ, the elements go in row-major order. They
+// may overlap, as in a shift: all are read before any is written. Either takes one more copy of the
+// rank's share.
 template <internal::Readable S, internal::Writable D>
-  requires internal::Alike<S, D>
+  requires internal::SameElements<S, D>
 absl::Status Copy(const S& source, D&& destination) {
   return internal::CopyOperand("Copy", internal::Operand::Of(source),
                                internal::Operand::Of(destination));

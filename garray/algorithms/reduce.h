@@ -25,6 +25,7 @@
 #include "garray/base/status_macros.h"
 #include "garray/layout/box.h"
 #include "garray/layout/internal/layout.h"
+#include "garray/algorithms/internal/term.h"
 
 namespace garray {
 
@@ -61,42 +62,21 @@ absl::StatusOr<R> Fold(const char* name, R initial, Function&& combine, Map map,
                        const S&... sources) {
   const std::initializer_list<Operand> operands = {Operand::Of(sources)...};
   GARRAY_RETURN_IF_ERROR(
-      Begin({.name = name, .writes_first = false, .arguments = ValueText(initial)}, operands));
+      BeginPass({.name = name, .writes_first = false, .arguments = ValueText(initial)}, operands).status());
   Partial<R> own;
-  const absl::Status walked = ForEachRow(
+  const absl::Status walked = ForEachSheet(
       operands,
-      [&](const Row& row) {
+      ByRow([&](const Row& row) {
         R sum = ZeroBytes<R>();
         row.ForEach<const ElementOf<S>...>([&](int64_t i, const auto&... elements) {
           const R value = map(elements...);
           Assign<R>(&sum, i == 0 ? value : R(combine(std::as_const(sum), value)));
         });
         own = Join(own, {sum, true}, combine);
-      },
+      }),
       Positions::kUnused);
   GARRAY_ASSIGN_OR_RETURN(own, JoinRanks(*operands.begin(), walked, own, combine));
   return Join({initial, true}, own, combine).value;
-}
-
-// What a T is summed in: in a float, a sum of ones stops at 2^24.
-template <class T>
-using Wide =
-    std::conditional_t<Real<T>, double, std::conditional_t<Complex<T>, std::complex<double>, T>>;
-
-template <class T, class Map, class... S>
-absl::StatusOr<T> SumOf(const char* name, Map map, const S&... sources) {
-  const auto add = [](Wide<T> a, Wide<T> b) { return Combine<Op::kSum>(a, b); };
-  GARRAY_ASSIGN_OR_RETURN(const Wide<T> sum, Fold(name, Wide<T>(), add, map, sources...));
-  return static_cast<T>(sum);
-}
-
-template <class T>
-double Magnitude(const T& value) {
-  if constexpr (Complex<T>) {
-    return std::abs(std::complex<double>(value));
-  } else {
-    return std::fabs(static_cast<double>(value));
-  }
 }
 
 template <class S, class Before, class Result = Extremum<ElementOf<S>, kDimensionsOf<S>>>
@@ -115,11 +95,11 @@ absl::StatusOr<Result> FindFirst(const char* name, const S& source, Before befor
   Call call = {.name = name};
   if (operand.box().size() == 0)
     call.own = absl::InvalidArgumentError(operand.ToString() + " is empty");
-  GARRAY_RETURN_IF_ERROR(Begin(call, {operand}));
+  GARRAY_RETURN_IF_ERROR(BeginPass(call, {operand}).status());
   Partial<Result> own;
-  const absl::Status walked = ForEachRow(
-      {operand},
-      [&](const Row& row) {
+  const absl::Status walked = ForEachSheet(
+      {&operand, 1},
+      ByRow([&](const Row& row) {
         Result best = {LoadBytes<T>(row.data[0]), ToIndex<kDimensionsOf<S>>(row.index)};
         int64_t at = 0;
         row.ForEach<const T>([&](int64_t i, const T& element) {
@@ -129,7 +109,7 @@ absl::StatusOr<Result> FindFirst(const char* name, const S& source, Before befor
         });
         Coordinates(best.index)[operand.dims - 1] += at * row.index_step;
         own = Join(own, {best, true}, better);
-      },
+      }),
       Positions::kNeeded);
   GARRAY_ASSIGN_OR_RETURN(own, JoinRanks(operand, walked, own, better));
   return own.value;
@@ -151,12 +131,19 @@ absl::StatusOr<R> TransformReduce(const S& source, R initial, Function combine, 
   return internal::Fold("TransformReduce", initial, internal::CheckedCombiner<R>(combine),
                         std::move(map), source);
 }
+// The same with `map` of each pair of partners. The element types may differ.
+template <internal::Readable A, internal::Readable B, class R, class Function, class Map>
+  requires internal::SameDimensions<A, B>
+absl::StatusOr<R> TransformReduce(const A& a, const B& b, R initial, Function combine, Map map) {
+  return internal::Fold("TransformReduce", initial, internal::CheckedCombiner<R>(combine),
+                        std::move(map), a, b);
+}
 
 // Integers wrap round in their own type. Others are summed in double precision, and their rounding
 // depends on the distribution.
 template <internal::Readable S, internal::Number T = internal::ElementOf<S>>
 absl::StatusOr<T> Sum(const S& source) {
-  return internal::SumOf<T>("Sum", [](T x) { return internal::Wide<T>(x); }, source);
+  return internal::RunTerm<T>(internal::Term::Of(internal::Term::Kind::kSum, source));
 }
 
 // The exact sum of floating-point or complex elements, rounded to double and then to their type.
@@ -167,14 +154,14 @@ absl::StatusOr<T> ReproducibleSum(const S& source) {
   const auto operand = internal::Operand::Of(source);
   GARRAY_RETURN_IF_ERROR(internal::Begin({"ReproducibleSum"}, {operand}));
   std::array<internal::ExactSum, 2> parts;
-  const absl::Status walked = internal::ForEachRow(
-      {operand},
-      [&](const internal::Row& row) {
+  const absl::Status walked = internal::ForEachSheet(
+      {&operand, 1},
+      internal::ByRow([&](const internal::Row& row) {
         row.ForEach<const T>([&](int64_t /*i*/, const T& element) {
           parts[0].Add(std::real(element));
           if constexpr (internal::Complex<T>) parts[1].Add(element.imag());
         });
-      },
+      }),
       internal::Positions::kUnused);
   GARRAY_RETURN_IF_ERROR(internal::Confirm(operand, walked));
   GARRAY_ASSIGN_OR_RETURN(const double real, parts[0].Total(operand.team()));
@@ -199,46 +186,33 @@ auto Max(const S& source)
   return internal::FindFirst("Max", source, [](const auto& a, const auto& b) { return b < a; });
 }
 
-// The sum of the products of partners. Complex ones are not conjugated.
+// The sum of the products of partners, as in Sum. Dot conjugates nothing, and ConjugatedDot `x`.
 template <internal::Readable X, internal::Readable Y, internal::Number T = internal::ElementOf<X>>
   requires internal::Alike<X, Y>
 absl::StatusOr<T> Dot(const X& x, const Y& y) {
-  return internal::SumOf<T>(
-      "Dot", [](T a, T b) { return internal::Combine<Op::kProduct, internal::Wide<T>>(a, b); }, x,
-      y);
+  return internal::RunTerm<T>(internal::Term::Of(internal::Term::Kind::kDot, x, y));
+}
+template <internal::Readable X, internal::Readable Y, internal::Number T = internal::ElementOf<X>>
+  requires internal::Alike<X, Y>
+absl::StatusOr<T> ConjugatedDot(const X& x, const Y& y) {
+  return internal::RunTerm<T>(internal::Term::Of(internal::Term::Kind::kConjugatedDot, x, y));
 }
 
 // The norms of all elements as one vector: the sum of their magnitudes, the greatest of these, and
 // the root of the sum of their squares, which overflows only if the result does.
 template <internal::Readable S, internal::Number T = internal::ElementOf<S>>
 absl::StatusOr<double> Norm1(const S& source) {
-  return internal::Fold(
-      "Norm1", 0.0, std::plus(), [](T x) { return internal::Magnitude(x); }, source);
+  return internal::RunTerm<double>(internal::Term::Of(internal::Term::Kind::kNorm1, source));
 }
 template <internal::Readable S, internal::Number T = internal::ElementOf<S>>
 absl::StatusOr<double> NormInf(const S& source) {
-  return internal::Fold(
-      "NormInf", 0.0, [](double a, double b) { return a < b || std::isnan(b) ? b : a; },
-      [](T x) { return internal::Magnitude(x); }, source);
+  return internal::RunTerm<double>(internal::Term::Of(internal::Term::Kind::kNormInf, source));
 }
 template <internal::Readable S, internal::Number T = internal::ElementOf<S>>
 absl::StatusOr<double> Norm2(const S& source) {
-  const auto sum_squares = [&](auto scale) {
-    return internal::Fold(
-        "Norm2", 0.0, std::plus(),
-        [scale](T x) {
-          const double size = scale(internal::Magnitude(x));
-          return size * size;
-        },
-        source);
-  };
-  GARRAY_ASSIGN_OR_RETURN(double squares, sum_squares(std::identity()));
-  if (squares > 1e-270 && std::isfinite(squares)) return std::sqrt(squares);
-  GARRAY_ASSIGN_OR_RETURN(const double greatest, NormInf(source));
-  if (greatest == 0 || !std::isfinite(greatest)) return greatest;
-  GARRAY_ASSIGN_OR_RETURN(squares,
-                          sum_squares([greatest](double size) { return size / greatest; }));
-  return greatest * std::sqrt(squares);
+  auto squares = internal::Term::Of(internal::Term::Kind::kSquares, source);
+  GARRAY_RETURN_IF_ERROR(internal::RunTerms(squares.operands[0].team(), "Norm2", {&squares, 1}));
+  return internal::RootOfSquares(squares);
 }
 
 }  // namespace garray

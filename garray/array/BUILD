@@ -12,6 +12,7 @@ garray_library(
         "//garray/doctor:__pkg__",
         "//garray/halo:__pkg__",
         "//garray/io:__pkg__",
+        "//garray/linear:__pkg__",
         "//garray/sync:__pkg__",
         "//tests:__pkg__",
     ],

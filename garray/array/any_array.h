@@ -70,6 +70,9 @@ class AnyArray {
   static absl::StatusOr<AnyArray> Create(const Team& team, ElementType type,
                                          const AnyDistribution& distribution,
                                          const Options& options = {});
+  static absl::StatusOr<AnyArray> CreateLike(const AnyArray& other, ElementType type,
+                                             std::string name = {},
+                                             std::optional<AnyValue> fill = {});
 
   // NOLINTBEGIN(google-explicit-constructor)
   template <class T, int N>

@@ -88,6 +88,17 @@ class Array {
     return Make(team, internal::DistributionAccess::LayoutOf(distribution), options);
   }
 
+  // Collective. Makes an array with the team, the distribution, the ghost cells and the periodic
+  // dimensions of `other`, which may hold another type. It copies no element.
+  template <class Other>
+  static absl::StatusOr<Array> CreateLike(const Array<Other, N>& other, std::string name = {},
+                                          std::optional<T> fill = {}) {
+    const internal::ArrayCore& model = *other.core_;
+    Options options = {std::move(name), fill, internal::ToIndex<N>(model.layout().ghosts())};
+    for (int d = 0; d < N; ++d) options.periodic[d] = model.periodic(d);
+    return Create(other.team(), other.distribution(), options);
+  }
+
   Array(Array&& other) noexcept { Swap(other); }
   Array& operator=(Array&& other) noexcept {
     Array taken(std::move(other));
@@ -369,6 +380,8 @@ class Array {
 
  private:
   friend struct internal::ArrayAccess;
+  template <class, int>
+  friend class Array;
 
   using Batch = internal::Batch;
   using Kind = internal::Access::Kind;

@@ -79,10 +79,11 @@ class LocalView {
   LocalView(T* block, const internal::Layout& layout, int rank, bool checked)
       : data_(block), layout_(&layout), checked_(checked) {
     const auto parts = layout.Parts(rank);
+    const internal::Coords shape = layout.LocalShape(rank);
     const internal::Coords strides = layout.Strides(rank);
     for (int d = 0; d < N; ++d) {
       parts_[d] = parts[d];
-      extents_[d] = layout.axis(d).Length(parts[d]);
+      extents_[d] = shape[d];
       strides_[d] = strides[d];
       size_ *= extents_[d];
       data_ += layout.ghosts()[d] * strides[d];

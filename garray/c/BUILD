@@ -13,11 +13,17 @@ garray_library(
     name = "c",
     srcs = glob(
         ["internal/*.cc"],
-        exclude = ["internal/checkpoint.cc"],
+        exclude = [
+"internal/checkpoint.cc",
+"internal/linear.cc",
+],
     ),
     hdrs = glob(
         ["**/*.h"],
-        exclude = ["checkpoint.h"],
+        exclude = [
+"checkpoint.h",
+"linear.h",
+],
     ),
     visibility = ["//visibility:public"],
     deps = _DEPS + [
@@ -35,5 +41,17 @@ garray_library(
     deps = _DEPS + [
         ":c",
         "//garray/io",
+    ],
+)
+
+# Likewise, since it needs a BLAS.
+garray_library(
+    name = "linear",
+    srcs = ["internal/linear.cc"],
+    hdrs = ["linear.h"],
+    visibility = ["//visibility:public"],
+    deps = _DEPS + [
+        ":c",
+        "//garray/linear",
     ],
 )

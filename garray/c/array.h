@@ -23,7 +23,7 @@ typedef struct garray_array_options {
   const void* fill;       // One element.
   int64_t element_bytes;  // For GARRAY_OPAQUE, from 1 to 2^24.
   // Without these three, each rank has one block, on a grid that fits the shape.
-  const int64_t* grid;               // The ranks along each dimension.
+  const int64_t* grid;               // The ranks along each dimension: all, or the first few.
   const int64_t* block;              // The shape of blocks that are dealt round.
   const int64_t* const* boundaries;  // With `grid`: for each dimension d, grid[d] + 1 cuts.
   const int64_t* ghosts;  // For each dimension: the ghost cells on either side of a block.
@@ -34,6 +34,10 @@ typedef struct garray_array_options {
 garray_code garray_array_create(const garray_team* team, garray_type type, int dims,
                                 const int64_t* shape, const garray_array_options* options,
                                 garray_array** array);
+// With the team, the distribution, the ghost cells and the periodic dimensions of `other`. Of the
+// `options`, only the name, the fill and the element's bytes count.
+garray_code garray_array_create_like(const garray_array* other, garray_type type,
+                                     const garray_array_options* options, garray_array** array);
 garray_code garray_array_free(garray_array* array);
 // Not collective.
 void garray_array_destroy(garray_array* array);

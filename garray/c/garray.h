@@ -1,5 +1,5 @@
 // garray for C11. garray_CLASS_METHOD does what that C++ call does; docs/c.md has the rules.
-// This includes all of it but checkpoint.h.
+// This includes all of it but checkpoint.h and linear.h.
 //
 // Calls are one-sided unless they say that they are collective. All that can fail return a code,
 // and set their outputs only with GARRAY_OK. A pointer may be NULL only where that is said, or if

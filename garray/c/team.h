@@ -42,6 +42,9 @@ garray_code garray_team_from_communicator(MPI_Comm comm, const garray_team_optio
 garray_code garray_team_from_fortran_communicator(MPI_Fint comm, const garray_team_options* options,
                                                   garray_team** team);
 garray_code garray_team_split(const garray_team* team, int color, int key, garray_team** part);
+// A rank that does not join gets NULL.
+garray_code garray_team_split_if(const garray_team* team, bool joins, int color, int key,
+                                 garray_team** part);
 
 // Collective. Frees the team and all it holds. Their handles are still to be destroyed.
 garray_code garray_team_close(const garray_team* team);

@@ -11,6 +11,7 @@ garray_library(
         "//garray/containers",
         "//garray/graph:parts",
         "//garray/layout",
+        "//garray/linear:sparse",
         "//garray/rma",
         "//garray/team",
         "@com_google_absl//absl/functional:function_ref",

@@ -1,4 +1,5 @@
-// Arrays, maps, graphs and small attributes in one HDF5 file. docs/checkpoints.md is the manual.
+// Arrays, maps, graphs, sparse matrices and small attributes in one HDF5 file. docs/checkpoints.md
+// is the manual.
 //
 //   GARRAY_RETURN_IF_ERROR(
 //       garray::SaveCheckpoint(team, "run.h5", {{"grid", grid}, {"step", step}}));
@@ -37,10 +38,11 @@
 #include "garray/layout/any_distribution.h"
 #include "garray/layout/distribution.h"
 #include "garray/team/team.h"
+#include "garray/linear/sparse_matrix.h"
 
 namespace garray {
 
-// Something to save: an array, a map or a graph, which is borrowed, or an attribute. Its name has 1
+// Something to save: an array, a map, a graph or a matrix, which is borrowed, or an attribute. Its name has 1
 // to 255 bytes. That of an attribute does not begin "garray_", and any other has no '/'.
 class CheckpointItem {
  public:
@@ -62,6 +64,9 @@ class CheckpointItem {
   // Its properties are arrays, and so items of their own. Saving takes a copy of its arcs.
   CheckpointItem(const std::string& name, const Graph& graph)
       : item_(Object{.name = name, .graph = &graph}) {}
+  // Saving takes a copy of its entries.
+  CheckpointItem(const std::string& name, const AnySparseMatrix& matrix)
+      : item_(Object{.name = name, .matrix = &matrix}) {}
 
   // An attribute is a number, or text of up to 32 KiB with no zero byte.
   template <class T>
@@ -100,12 +105,13 @@ class CheckpointReader {
 
   const Team& team() const { return file_->team(); }
 
-  // The arrays, maps and graphs at the top of the file, sorted by name; and the graphs alone.
+  // All but the attributes at the top of the file, sorted by name; and those of two kinds alone.
   const std::vector<std::string>& names() const { return file_->names(); }
-  absl::StatusOr<std::vector<std::string>> GraphNames() const { return file_->GraphNames(); }
+  absl::StatusOr<std::vector<std::string>> GraphNames() const;
+  absl::StatusOr<std::vector<std::string>> SparseMatrixNames() const;
 
   // All that it holds: the arrays and maps, also those inside groups, and then the attributes, each
-  // sorted by name. A graph is a group of arrays.
+  // sorted by name. A graph or a sparse matrix is a group of arrays.
   absl::StatusOr<std::vector<CheckpointEntry>> List() const { return file_->List(); }
 
   // The entry of an array, or why it cannot be loaded.
@@ -188,7 +194,15 @@ class CheckpointReader {
   // arc_distribution() brings back a property.
   absl::StatusOr<Graph> LoadGraph(const std::string& name) const;
 
-  // An attribute, an array and a map, in the types and dimensions that the file has. An attribute
+  // Collective. Returns a sparse matrix, which is called `name` unless `options` name it.
+  template <class T>
+  absl::StatusOr<SparseMatrix<T>> LoadSparseMatrix(const std::string& name,
+                                                   const SparseMatrixOptions& options = {}) const {
+    GARRAY_ASSIGN_OR_RETURN(const AnySparseMatrix any, LoadAnySparseMatrix(name, options));
+    return any.As<T>();
+  }
+
+  // An attribute, an array, a map and a matrix, in the types and dimensions that the file has. An attribute
   // is converted to `type`, if that is given.
   absl::StatusOr<AnyValue> AnyAttribute(const std::string& name,
                                         std::optional<ElementType> type = {}) const {
@@ -200,6 +214,8 @@ class CheckpointReader {
                                         const AnyDistribution& distribution,
                                         AnyArrayOptions options = {}) const;
   absl::StatusOr<AnyHashMap> LoadAnyMap(const std::string& name, HashMapOptions options = {}) const;
+  absl::StatusOr<AnySparseMatrix> LoadAnySparseMatrix(const std::string& name,
+                                                      SparseMatrixOptions options = {}) const;
 
  private:
   explicit CheckpointReader(std::shared_ptr<const internal::FileReader> file)

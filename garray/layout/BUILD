@@ -15,6 +15,7 @@ garray_library(
         "//garray/exchange:__pkg__",
         "//garray/halo:__pkg__",
         "//garray/io:__pkg__",
+        "//garray/linear:__pkg__",
         "//garray/rma:__pkg__",
         "//garray/sync:__pkg__",
         "//garray/team:__pkg__",

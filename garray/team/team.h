@@ -116,6 +116,8 @@ class Team {
   // Collective. Returns the sub-team of the ranks that pass the same `color`, which is not
   // negative. They are ordered by `key`, then by their rank here.
   absl::StatusOr<Team> Split(int color, int key = 0) const;
+  // The same for the ranks that pass `joins`. The others take part in the call, and get no team.
+  absl::StatusOr<std::optional<Team>> SplitIf(bool joins, int color = 0, int key = 0) const;
 
   // Collective. Frees the team, its arrays and its sub-teams; using any of them afterwards is an
   // error, and destroying them is harmless. Inside an exchange on any of them it is refused.

@@ -21,6 +21,8 @@ CheckpointItem ItemOf(const std::string& name, nb::handle value) {
   if (nb::isinstance<Held<AnyHashMap>>(value))
     return {name, *nb::cast<const Held<AnyHashMap>&>(value)};
   if (nb::isinstance<Held<Graph>>(value)) return {name, *nb::cast<const Held<Graph>&>(value)};
+  if (nb::isinstance<Held<AnySparseMatrix>>(value))
+    return {name, *nb::cast<const Held<AnySparseMatrix>&>(value)};
   return {name, nb::cast<AnyValue>(value)};
 }
 
@@ -28,16 +30,18 @@ CheckpointItem ItemOf(const std::string& name, nb::handle value) {
 absl::StatusOr<std::vector<std::pair<std::string, std::string>>> Contents(
     const CheckpointReader& reader) {
   constexpr std::array kKinds = {"array", "map", "attribute"};
-  GARRAY_ASSIGN_OR_RETURN(const std::vector<std::string> graphs, reader.GraphNames());
+  GARRAY_ASSIGN_OR_RETURN(std::vector<std::string> groups, reader.GraphNames());
+  GARRAY_ASSIGN_OR_RETURN(const std::vector<std::string> matrices, reader.SparseMatrixNames());
   GARRAY_ASSIGN_OR_RETURN(const std::vector<CheckpointEntry> entries, reader.List());
   std::vector<std::pair<std::string, std::string>> contents;
-  contents.reserve(graphs.size() + entries.size());
-  for (const std::string& name : graphs) contents.emplace_back("graph", name);
+  contents.reserve(groups.size() + matrices.size() + entries.size());
+  for (const std::string& name : groups) contents.emplace_back("graph", name);
+  for (const std::string& name : matrices) contents.emplace_back("matrix", groups.emplace_back(name));
   for (const CheckpointEntry& entry : entries) {
-    const bool of_graph =
+    const bool in_group =
         entry.kind != CheckpointEntry::Kind::kAttribute &&
-        std::ranges::count(graphs, entry.name.substr(0, entry.name.find('/'))) > 0;
-    if (!of_graph) contents.emplace_back(kKinds.at(static_cast<size_t>(entry.kind)), entry.name);
+        std::ranges::count(groups, entry.name.substr(0, entry.name.find('/'))) > 0;
+    if (!in_group) contents.emplace_back(kKinds.at(static_cast<size_t>(entry.kind)), entry.name);
   }
   return contents;
 }
@@ -67,6 +71,10 @@ void BindCheckpoints(nb::module_& module) {
       .def("graph",
            [](Self reader, const std::string& name) {
              return Make([&] { return reader->LoadGraph(name); });
+           })
+      .def("matrix",
+           [](Self reader, const std::string& name, const SparseMatrixOptions& options) {
+             return Make([&] { return reader->LoadAnySparseMatrix(name, options); });
            })
       .def("map",
            [](Self reader, const Held<Team>& team, const std::string& name) {

@@ -13,5 +13,7 @@ NB_MODULE(_core, module) {  // NOLINT
   python::BindMap(module);
   python::BindSync(module);
   python::BindGraph(module);
+  python::BindSparse(module);
+  python::BindDense(module);
   python::BindCheckpoints(module);
 }

@@ -15,6 +15,8 @@ void BindAlgorithms(nb::module_& module);
 void BindMap(nb::module_& module);
 void BindSync(nb::module_& module);
 void BindGraph(nb::module_& module);
+void BindSparse(nb::module_& module);
+void BindDense(nb::module_& module);
 void BindCheckpoints(nb::module_& module);
 
 // Whether the team's transport lets a map grow under one-sided writes.

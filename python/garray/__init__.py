@@ -22,7 +22,9 @@ from garray._errors import DataLossError, GraphFileWarning, RaceError
 from garray._graph import Graph, read_graph
 from garray._map import Map
 from garray._neighbors import NeighborLists, NeighborTable
+from garray._products import matmul
 from garray._request import Request
+from garray._sparse import SparseMatrix, read_matrix
 from garray._sync import Locks, TaskCounter
 from garray._team import Team, world
 
@@ -39,6 +41,7 @@ __all__ = [
     "NeighborTable",
     "RaceError",
     "Request",
+    "SparseMatrix",
     "TaskCounter",
     "Team",
     "asarray",
@@ -47,9 +50,11 @@ __all__ = [
     "full",
     "full_like",
     "load",
+    "matmul",
     "norm",
     "ones",
     "read_graph",
+    "read_matrix",
     "save",
     "world",
     "zeros",

@@ -44,6 +44,8 @@ def copyto(destination: Array, source: Array) -> None:
     with require_array(destination).team._together("copyto"):
         if not np.can_cast(require_array(source).dtype, destination.dtype, "same_kind"):
             raise TypeError(f"cannot copy {source.dtype} to {destination.dtype}: use astype")
+        if source.shape != destination.shape:
+            raise ValueError(f"the shapes differ: {source.shape} and {destination.shape}")
     _core.copy(source._as(destination.dtype)._core, destination._core)
 
 

@@ -23,8 +23,8 @@ class Array(Transfers):
     `a[i] += 1` is a read and then a write, and so loses updates that other ranks make meanwhile.
     `a.accumulate(i, 1)` is atomic.
 
-    The algorithms, such as `sum` and `sort`, are collective and work on the whole array. There is
-    no arithmetic on whole arrays: compute on `local`.
+    The algorithms, such as `sum` and `sort`, are collective and work on the whole array. So is
+    `a @ b`. There is no other arithmetic on whole arrays: compute on `local`.
 
     Attributes:
         team: The ranks that hold it.
@@ -39,11 +39,21 @@ class Array(Transfers):
     __hash__ = object.__hash__
 
     def _refuse_operator(self, *others: object) -> NoReturn:
-        raise TypeError("a garray.Array has no operators: compute on `a.local`, or a copy `a[...]`")
+        raise TypeError("a garray.Array has no operators but @: compute on `a.local` or on `a[...]`")
 
     __add__ = __sub__ = __mul__ = __truediv__ = __pow__ = __neg__ = _refuse_operator
     __radd__ = __rsub__ = __rmul__ = __rtruediv__ = _refuse_operator
     __eq__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse_operator
+
+    def __matmul__(self, other: Any) -> Any:
+        from garray._products import matmul
+
+        return matmul(self, other)
+
+    def __rmatmul__(self, other: Any) -> Any:
+        from garray._products import matmul
+
+        return matmul(other, self)
 
     def __bool__(self) -> NoReturn:
         raise ValueError(
@@ -163,11 +173,11 @@ class Array(Transfers):
         return self._extreme("argmax", axis, out)[1]
 
     def dot(self, other: "Array") -> Any:
-        """Collective. The inner product of two arrays of one dimension."""
+        """Collective. The inner product of two vectors, and otherwise `self @ other`."""
+        if self.ndim > 1 or getattr(other, "ndim", 1) > 1:
+            return self @ other
         with self.team._together("Array.dot"):
-            if self.ndim != 1 or require_array(other).ndim != 1:
-                raise NotImplementedError("dot takes two arrays of one dimension")
-            dtype = np.result_type(self.dtype, other.dtype)
+            dtype = np.result_type(self.dtype, require_array(other).dtype)
             _values.check_op("sum", dtype)
         return _core.dot(self._as(dtype)._core, other._as(dtype)._core)
 

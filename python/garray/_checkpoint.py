@@ -1,4 +1,4 @@
-"""Arrays, maps, graphs and small values in one HDF5 file."""
+"""Arrays, maps, graphs, sparse matrices and small values in one HDF5 file."""
 
 import ast
 import os
@@ -11,6 +11,7 @@ from garray._array import Array
 from garray._distribution import Distribution
 from garray._graph import Graph, Path
 from garray._map import Field, Map
+from garray._sparse import SparseMatrix, matrix_options
 from garray._team import Team, or_world
 
 # The file knows numbers and bytes. An attribute of this prefix and an item's name says more: that
@@ -33,7 +34,7 @@ def _stored(name: str, value: Any) -> tuple[Any, object]:
     if isinstance(value, Map):
         types = value._keys.name, value._values.name
         return value._core, types if "str" in types else None
-    if isinstance(value, Graph):
+    if isinstance(value, (Graph, SparseMatrix)):
         return value._core, None
     if isinstance(value, str):
         return _values.to_bytes(value), None
@@ -45,19 +46,25 @@ def _stored(name: str, value: Any) -> tuple[Any, object]:
     ):
         return np.asarray(value, float if isinstance(value, np.floating) else None), None
     raise TypeError(
-        f"cannot save {name}, a {type(value).__name__}: a checkpoint holds garray's arrays, maps "
-        "and graphs, text, and numbers of 64 bits; see garray.asarray"
+        f"cannot save {name}, a {type(value).__name__}: a checkpoint holds garray's arrays, maps, "
+        "graphs and matrices, text, and numbers of 64 bits; see garray.asarray"
     )
 
 
-def save(path: Path, /, **items: Array | Map | Graph | float | str) -> None:
+def save(path: Path, /, **items: Array | Map | Graph | SparseMatrix | float | str) -> None:
     """Collective, and a sync. Replaces the file with the `items`, all or nothing.
 
-    They are arrays, maps and graphs of one team, and numbers or text that all ranks agree on.
+    They are arrays, maps, graphs and sparse matrices of one team, and numbers or text that all
+    ranks agree on.
     """
     _require_hdf5()
-    teams = (value.team for value in items.values() if isinstance(value, (Array, Map, Graph)))
+    kinds = Array, Map, Graph, SparseMatrix
+    teams = (value.team for value in items.values() if isinstance(value, kinds))
     team = or_world(next(teams, None))
+    items = {
+        name: value._stored() if isinstance(value, SparseMatrix) else value
+        for name, value in items.items()
+    }
     stored = {}
     with team._together("save"):
         file = os.fsencode(path)
@@ -85,6 +92,8 @@ class _Reader:
             note = ast.literal_eval(self.core.attribute(_TYPE_PREFIX + name).decode())
         if kind == "graph":
             return Graph(self.team, self.core.graph(name))
+        if kind == "matrix":
+            return SparseMatrix(self.team, self.core.matrix(name, matrix_options("", distribution)))
         if kind == "array":
             core = self.core.array(name, None if distribution is None else distribution._core)
             dtype = (
@@ -120,7 +129,7 @@ def load(
     """Collective. A dict of all that a checkpoint holds, or the item of that `name`.
 
     It loads on any number of ranks, and also takes HDF5 files of other programs. An array comes in
-    blocks, or with the given `distribution`, such as that of its graph.
+    blocks, or with the given `distribution`, such as that of its graph. So do a matrix's rows.
     """
     _require_hdf5()
     team = or_world(team)
@@ -136,6 +145,6 @@ def load(
         return {each: reader.load(each) for each in reader.names}
     if name not in reader.names:
         raise _errors.NotFoundError(f"{os.fsdecode(file)} has no {name!r}, but {reader.names}")
-    if distribution is not None and reader.kinds[name] != "array":
+    if distribution is not None and reader.kinds[name] not in ("array", "matrix"):
         raise TypeError(f"{name} is no array, and so takes no distribution")
     return reader.load(name, distribution)

@@ -37,4 +37,9 @@ package(default_testonly = True)
         ],
         [],
     ),
+    (
+        "linear",
+        [3],
+        ["//garray/c:linear"],
+    ),
 ]]

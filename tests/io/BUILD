@@ -10,6 +10,7 @@ mpi_test(
         "fixture.h",
         "graph_test.cc",
         "limits_test.cc",
+        "matrix_test.cc",
     ],
     data = [
         "graph1.h5",
@@ -26,6 +27,7 @@ mpi_test(
         ":sample",
         "//garray/graph",
         "//garray/io",
+        "//garray/linear:sparse",
         "//tests:mpi_test",
     ],
 )

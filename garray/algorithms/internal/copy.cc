@@ -20,6 +20,7 @@
 #include "garray/rma/internal/access.h"
 #include "garray/team/internal/collective.h"
 #include "garray/team/team.h"
+#include "garray/algorithms/internal/scratch.h"
 
 namespace garray::internal {
 namespace {
@@ -65,6 +66,42 @@ absl::Status CheckClaims(const std::vector<Claim>& claims, const Operand& whole,
   return absl::OkStatus();
 }
 
+void CopySheet(int64_t element_bytes, const Sheet& sheet) {
+  WithSize(element_bytes, [&](auto size) {
+    sheet.ForEachRow([size](const Row& whole_row) {
+      const Row row = whole_row;  // A copy, which no store can change.
+      if (row.dense(2)) {
+        if (row.data[0] != row.data[1]) std::memcpy(row.data[0], row.data[1], row.count * size);
+        return;
+      }
+      for (int64_t i = 0; i < row.count; ++i) {
+        std::memmove(row.data[0] + (i * row.stride[0] * size),
+                     row.data[1] + (i * row.stride[1] * size), size);
+      }
+    });
+  });
+}
+
+// Collective. Each rank reads its share of the destination into a buffer, and writes it once all
+// have read.
+absl::Status CopyThroughBuffer(Call call, const Operand& source, const Operand& destination,
+                               bool reshapes) {
+  call.paired = false;
+  if (source.box().size() != destination.box().size())
+    call.own = CheckShapes(destination, source, kSameAxes);
+  GARRAY_RETURN_IF_ERROR(Begin(call, {destination, source}));
+  GARRAY_ASSIGN_OR_RETURN(const Stretch own, OwnStretch(destination));
+  Scratch buffer;
+  GARRAY_RETURN_IF_ERROR(
+      buffer.Allocate(destination.team(), call.name, own.count * source.element_bytes()));
+  const auto move = [&](const Operand& operand, Access::Kind kind) {
+    return reshapes ? MoveStretch(operand, own.first, own.count, buffer.data(), kind)
+                    : MoveOwn(destination, operand, kind, buffer.data());
+  };
+  GARRAY_RETURN_IF_ERROR(Confirm(destination, move(source, Access::Kind::kGet)));
+  return End(destination, move(destination, Access::Kind::kPut));
+}
+
 }  // namespace
 
 absl::Status CopyOperand(const char* name, const Operand& source, const Operand& destination,
@@ -76,30 +113,17 @@ absl::Status CopyOperand(const char* name, const Operand& source, const Operand&
     call.own =
         absl::InvalidArgumentError(call.arguments + " are not a permutation of the dimensions");
   }
-  GARRAY_RETURN_IF_ERROR(Begin(call, {destination, source}));
-  if (destination.SameAs(source)) return End(destination);
-  absl::Status own;
-  if (call.axes != kSameAxes || destination.AlignedWith(source)) {
-    WithSize(source.element_bytes(), [&](auto size) {
-      own = ForEachRow(
-          {destination, source},
-          [size](const Row& whole_row) {
-            const Row row = whole_row;  // A copy, which no store can change.
-            if (row.stride[0] == 1 && row.stride[1] == 1) {
-              std::memcpy(row.data[0], row.data[1], row.count * size);
-              return;
-            }
-            for (int64_t i = 0; i < row.count; ++i) {
-              std::memcpy(row.data[0] + (i * row.stride[0] * size),
-                          row.data[1] + (i * row.stride[1] * size), size);
-            }
-          },
-          Positions::kUnused, call.axes);
-    });
-  } else {
-    own = MoveOwn(destination, source, Access::Kind::kGet);
+  if (axes.empty() && CheckOperand(source).ok() && CheckOperand(destination).ok()) {
+    const bool reshapes = !CheckShapes(destination, source, kSameAxes).ok();
+    if (reshapes || (destination.MayOverlap(source) && !destination.SameAs(source)))
+      return CopyThroughBuffer(call, source, destination, reshapes);
   }
-  return End(destination, own);
+  if (call.axes != kSameAxes || destination.AlignedWith(source)) {
+    return RunPass(call, {destination, source},
+                   [&](const Sheet& sheet) { CopySheet(source.element_bytes(), sheet); });
+  }
+  GARRAY_RETURN_IF_ERROR(Begin(call, {destination, source}));
+  return End(destination, MoveOwn(destination, source, Access::Kind::kGet));
 }
 
 absl::Status CopyWithSubTeam(const Operand& whole, const std::optional<Operand>& part,

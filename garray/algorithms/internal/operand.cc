@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <numeric>
 #include <string>
+#include <array>
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
@@ -13,6 +14,7 @@
 #include "garray/layout/internal/layout.h"
 #include "garray/team/internal/collective.h"
 #include "garray/team/team.h"
+#include "absl/status/statusor.h"
 
 namespace garray::internal {
 namespace {
@@ -21,26 +23,6 @@ Coords ShapeOf(const Operand& operand, const Axes& axes) {
   Coords shape = {};
   for (int d = 0; d < operand.dims; ++d) shape[d] = operand.box().extent(static_cast<int>(axes[d]));
   return shape;
-}
-
-absl::Status Check(const Call& call, std::initializer_list<Operand> operands) {
-  const Operand& first = *operands.begin();
-  for (const Operand& operand : operands) GARRAY_RETURN_IF_ERROR(CheckOperand(operand));
-  GARRAY_RETURN_IF_ERROR(call.own);
-  for (const Operand* other = &first + 1; other != operands.end(); ++other) {
-    if (&StateOf(other->team()) != &StateOf(first.team())) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(other->ToString(), " and ", first.ToString(),
-                       " belong to different teams: use CopyToSubTeam or CopyFromSubTeam first"));
-    }
-    GARRAY_RETURN_IF_ERROR(CheckShapes(first, *other, call.axes));
-    if (call.writes_first && first.MayOverlap(*other) &&
-        !(first.SameAs(*other) && call.axes == kSameAxes)) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          other->ToString(), " overlaps ", first.ToString(), ": go through another array"));
-    }
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace
@@ -57,7 +39,7 @@ bool Operand::SameAs(const Operand& other) const {
 }
 
 bool Operand::AlignedWith(const Operand& other) const {
-  return lo == other.lo && step == other.step && core->layout() == other.core->layout();
+  return lo == other.lo && step == other.step && core->layout().SameBlocks(other.core->layout());
 }
 
 bool Operand::MayOverlap(const Operand& other) const {
@@ -102,12 +84,66 @@ absl::Status CheckShapes(const Operand& first, const Operand& other, const Axes&
                                                  FormatIndex(CoordSpan(given).first(other.dims))));
 }
 
+absl::Status CheckCall(const Call& call, Operands operands) {
+  const Operand& first = operands.front();
+  for (const Operand& operand : operands) GARRAY_RETURN_IF_ERROR(CheckOperand(operand));
+  GARRAY_RETURN_IF_ERROR(call.own);
+  for (const Operand& other : operands.subspan(1)) {
+    if (&StateOf(other.team()) != &StateOf(first.team())) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(other.ToString(), " and ", first.ToString(),
+                       " belong to different teams: use CopyToSubTeam or CopyFromSubTeam first"));
+    }
+    if (!call.paired) continue;
+    GARRAY_RETURN_IF_ERROR(CheckShapes(first, other, call.axes));
+    if (call.writes_first && !(first.SameAs(other) && call.axes == kSameAxes))
+      GARRAY_RETURN_IF_ERROR(CheckApart(other, first));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckApart(const Operand& source, const Operand& destination) {
+  if (!destination.MayOverlap(source)) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      source.ToString(), " overlaps ", destination.ToString(), ": go through another array"));
+}
+
+std::string DescribeCall(const Call& call, Operands operands) {
+  std::string text;
+  for (const Operand& operand : operands) absl::StrAppend(&text, operand.ToString(), "; ");
+  return text + call.arguments;
+}
+
+bool IsSyncFree(const Call& call, Operands operands) {
+  return call.axes == kSameAxes && std::ranges::all_of(operands, [&](const Operand& operand) {
+           return operand.core->sync_free() && operand.AlignedWith(operands.front());
+         });
+}
+
+void NoteUnsynced(const Call& call, Operands operands) {
+  TeamState& team = StateOf(operands.front().team());
+  NoteUnsyncedCall(team, call.name.data(), call.name.size());
+  NoteUnsyncedCall(team, call.arguments.data(), call.arguments.size());
+  for (const Operand& operand : operands) {
+    const std::array<Coords, 4> words = {operand.lo, operand.hi, operand.step,
+                                         Coords{operand.core->label().serial()}};
+    NoteUnsyncedCall(team, words.data(), sizeof(words));
+  }
+}
+
 absl::Status Begin(const Call& call, std::initializer_list<Operand> operands) {
-  std::string arguments;
-  for (const Operand& operand : operands) absl::StrAppend(&arguments, operand.ToString(), "; ");
   TeamState& team = StateOf(operands.begin()->team());
-  return SyncAndAgree(team, call.name, arguments + call.arguments,
-                      Blame(team, call.name, Check(call, operands)));
+  return SyncAndAgree(team, call.name, DescribeCall(call, operands),
+                      Blame(team, call.name, CheckCall(call, operands)));
+}
+
+absl::StatusOr<bool> BeginPass(const Call& call, std::initializer_list<Operand> operands) {
+  if (IsSyncFree(call, operands) && CheckCall(call, operands).ok()) {
+    NoteUnsynced(call, operands);
+    return false;
+  }
+  GARRAY_RETURN_IF_ERROR(Begin(call, operands));
+  return true;
 }
 
 absl::Status Confirm(const Operand& operand, const absl::Status& own) {

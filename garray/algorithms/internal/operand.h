@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <string>
 #include <type_traits>
+#include <span>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
@@ -15,6 +16,7 @@
 #include "garray/array/slice.h"
 #include "garray/layout/box.h"
 #include "garray/layout/internal/layout.h"
+#include "absl/status/statusor.h"
 
 namespace garray::internal {
 
@@ -45,7 +47,12 @@ concept Writable = Readable<A> && !std::is_const_v<typename SliceOf<A>::element_
 template <class A, class B>
 concept SameDimensions = kDimensionsOf<A> == kDimensionsOf<B>;
 template <class A, class B>
-concept Alike = SameDimensions<A, B> && std::same_as<ElementOf<A>, ElementOf<B>>;
+concept SameElements = std::same_as<ElementOf<A>, ElementOf<B>>;
+template <class A, class B>
+concept Alike = SameDimensions<A, B> && SameElements<A, B>;
+// Its elements are flags: zero or false, or anything else.
+template <class A>
+concept Mask = Readable<A> && std::integral<ElementOf<A>>;
 
 // An untyped slice. A *position* counts its indices from zero, in steps of the box.
 struct Operand {
@@ -61,7 +68,7 @@ struct Operand {
   const Team& team() const { return core->team(); }
   int64_t element_bytes() const { return core->type().size; }
   BoxRef box() const { return {dims, lo.data(), hi.data(), step.data()}; }
-  // Whether both name the same elements, or elements that lie at the same places in their blocks.
+  // Whether both name the same elements, or elements with the same owners and local indices.
   bool SameAs(const Operand& other) const;
   bool AlignedWith(const Operand& other) const;
   // False only if no element is in both.
@@ -88,16 +95,36 @@ struct Call {
   Axes axes = kSameAxes;
   std::string arguments = {};
   absl::Status own = {};
+  // Otherwise the operands need only be usable and of one team, and `own` has any other mistake.
+  bool paired = true;
 };
+
+using Operands = std::span<const Operand>;
 
 // Returns why the array or the box of `operand` is unusable, if it is.
 absl::Status CheckOperand(const Operand& operand);
 // Returns InvalidArgument unless the two have the same shape under `axes`.
 absl::Status CheckShapes(const Operand& first, const Operand& other, const Axes& axes);
 
+// Returns InvalidArgument if the two may overlap.
+absl::Status CheckApart(const Operand& source, const Operand& destination);
+// Returns why `call` cannot be made on `operands`, if it cannot.
+absl::Status CheckCall(const Call& call, Operands operands);
+// Text that is the same on two ranks exactly if their operands and arguments are.
+std::string DescribeCall(const Call& call, Operands operands);
+
+// Whether WithoutSyncs covers the operands, and their partners lie on the same ranks.
+bool IsSyncFree(const Call& call, Operands operands);
+// Leaves it to the team's next agreement to see that all ranks have made this call.
+void NoteUnsynced(const Call& call, Operands operands);
+
 // Begins an algorithm: syncs, and agrees that all ranks make `call` on the same operands, which
 // have one team and one shape.
 absl::Status Begin(const Call& call, std::initializer_list<Operand> operands);
+
+// The same for one that reaches other ranks only for partners that lie there. If it IsSyncFree and
+// has no mistake, this does not communicate. Returns whether it has synced.
+absl::StatusOr<bool> BeginPass(const Call& call, std::initializer_list<Operand> operands);
 
 // Collective, between two steps of one: syncs, and returns the `own` of the lowest rank that
 // failed, with that rank and the name of `operand`'s array.

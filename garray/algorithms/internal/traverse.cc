@@ -31,48 +31,29 @@ constexpr Coords kOnes = {1, 1, 1, 1, 1, 1, 1};
 
 // Positions of an operand that form a stepped box, and lie at even strides in this rank's block.
 struct Region {
-  int64_t offset;  // In the block.
-  Coords first;    // The position.
+  Coords local;  // The index of the first in the block.
+  Coords local_stride;
+  Coords first;  // Its position.
   Coords count;
   Coords position_stride;
-  Coords stride;  // In the block.
 };
 
-// One dimension of a region.
-struct Side {
-  int64_t local;
-  int64_t local_stride;
-  int64_t position;
-  int64_t position_stride;
-  int64_t count;
+// Where a region's elements are in memory.
+struct Place {
+  std::byte* data = nullptr;
+  Coords stride = {};
 };
 
-std::vector<Side> OwnSides(const Operand& operand, int d, int part, Positions positions) {
-  const Axis& axis = operand.core->layout().axis(d);
-  const int64_t step = operand.step[d];
-  if (positions == Positions::kUnused && step == 1) {
-    const int64_t first = axis.CountBelow(part, operand.lo[d]);
-    const int64_t count = axis.CountBelow(part, operand.hi[d]) - first;
-    return std::vector<Side>(count > 0 ? 1 : 0, {first, 1, 0, 1, count});
+// `operand` is aligned with the one whose region it is, but may have other ghost cells.
+Place InOwnBlock(const Operand& operand, const Region& region) {
+  const Layout& layout = operand.core->layout();
+  Place place = {operand.core->OwnBlock(), layout.Strides(operand.team().rank())};
+  for (int d = 0; d < operand.dims; ++d) {
+    place.data +=
+        (region.local[d] + layout.ghosts()[d]) * place.stride[d] * operand.element_bytes();
+    place.stride[d] *= region.local_stride[d];
   }
-  Axis::Runs runs;
-  axis.Split(operand.lo[d], operand.box().extent(d), step, runs);
-  std::vector<Side> sides;
-  for (const Axis::Run& run : runs) {
-    if (run.place.part != part) continue;
-    // A repeated run is a side for each repeat. If those are short, it is one across the repeats
-    // for each of its indices, at the price of as many passes over the memory.
-    const bool by_repeat =
-        run.repeats <= run.count || run.count * operand.element_bytes() >= 2 * kCacheLine;
-    for (int64_t i = 0; i < (by_repeat ? run.repeats : run.count); ++i) {
-      sides.push_back(by_repeat
-                          ? Side{run.place.local + (i * run.local_period), run.count > 1 ? step : 1,
-                                 run.position + (i * run.position_period), 1, run.count}
-                          : Side{run.place.local + (i * step), run.local_period, run.position + i,
-                                 run.position_period, run.repeats});
-    }
-  }
-  return sides;
+  return place;
 }
 
 Coords Permute(const Coords& coords, const Axes& axes, int dims) {
@@ -117,25 +98,22 @@ void Chop(const Region& region, int dims, int64_t most, bool square,
   Region half = region;
   half.count[d] /= 2;
   Chop(half, dims, most, square, visit);
-  half.offset += half.count[d] * region.stride[d];
+  half.local[d] += half.count[d] * region.local_stride[d];
   half.first[d] += half.count[d] * region.position_stride[d];
   half.count[d] = region.count[d] - half.count[d];
   Chop(half, dims, most, square, visit);
 }
 
 // Where an operand's elements for a region are.
-struct Source {
-  const Operand* operand;
-  bool fetched;
+struct Source : Place {
+  const Operand* operand = nullptr;
+  bool fetched = false;
   std::vector<std::byte> buffer = {};
-  std::byte* data = nullptr;
-  Coords stride = {};
 
   void Locate(const Region& region, const Axes& axes) {
     const int64_t bytes = operand->element_bytes();
     if (!fetched) {
-      data = operand->core->OwnBlock() + (region.offset * bytes);
-      stride = region.stride;
+      static_cast<Place&>(*this) = InOwnBlock(*operand, region);
       return;
     }
     // Odd numbers of cache lines between rows, so that a column does not fall in one cache set.
@@ -157,22 +135,29 @@ struct Source {
   }
 };
 
-void VisitRows(const Region& region, std::span<const Source> sources,
-               absl::FunctionRef<void(const Row&)> visit) {
+void VisitSheets(const Region& region, std::span<const Source> sources, SheetVisitor visit) {
   const Operand own = sources[0].operand->Part(region.first, region.count, region.position_stride);
   const int last = own.dims - 1;
-  Row row = {.count = region.count[last], .index = own.lo, .index_step = own.step[last]};
+  const int outer = std::max(last - 1, 0);  // How many dimensions lie outside a sheet.
+  Sheet sheet = {{.count = region.count[last], .index = own.lo, .index_step = own.step[last]}};
+  if (last > 0) {
+    sheet.rows = region.count[outer];
+    sheet.dimension = outer;
+    sheet.index_step = own.step[outer];
+  }
   Coords at = {};
   do {
-    for (int d = 0; d < last; ++d) row.index[d] = own.lo[d] + (at[d] * own.step[d]);
+    for (int d = 0; d < outer; ++d) sheet.first.index[d] = own.lo[d] + (at[d] * own.step[d]);
     for (size_t k = 0; k < sources.size(); ++k) {
+      const int64_t bytes = sources[k].operand->element_bytes();
       int64_t offset = 0;
-      for (int d = 0; d < last; ++d) offset += at[d] * sources[k].stride[d];
-      row.data[k] = sources[k].data + (offset * sources[k].operand->element_bytes());
-      row.stride[k] = sources[k].stride[last];
+      for (int d = 0; d < outer; ++d) offset += at[d] * sources[k].stride[d];
+      sheet.first.data[k] = sources[k].data + (offset * bytes);
+      sheet.first.stride[k] = sources[k].stride[last];
+      sheet.row_bytes[k] = sources[k].stride[outer] * bytes;
     }
-    visit(row);
-  } while (Advance(last, at, [&](int d) { return ++at[d] < region.count[d]; }));
+    visit(sheet);
+  } while (Advance(outer, at, [&](int d) { return ++at[d] < region.count[d]; }));
 }
 
 void ForEachOwnRegion(const Operand& operand, absl::FunctionRef<void(const Region&)> visit,
@@ -180,11 +165,11 @@ void ForEachOwnRegion(const Operand& operand, absl::FunctionRef<void(const Regio
   if (operand.box().size() == 0) return;
   const Layout& layout = operand.core->layout();
   const int rank = operand.team().rank();
+  if (rank >= layout.grid_ranks()) return;
   const auto parts = layout.Parts(rank);
-  const Coords strides = layout.Strides(rank);
   std::array<std::vector<Side>, kMaxDimensions> sides;
   for (int d = 0; d < operand.dims; ++d) {
-    sides[d] = OwnSides(operand, d, parts[d], positions);
+    sides[d] = SidesOf(operand, d, parts[d], positions);
     if (sides[d].empty()) return;
   }
   Coords chosen = {};
@@ -192,11 +177,11 @@ void ForEachOwnRegion(const Operand& operand, absl::FunctionRef<void(const Regio
     Region region = {};
     for (int d = 0; d < operand.dims; ++d) {
       const Side& side = sides[d][chosen[d]];
-      region.offset += (side.local + layout.ghosts()[d]) * strides[d];
+      region.local[d] = side.local;
+      region.local_stride[d] = side.local_stride;
       region.first[d] = side.position;
       region.count[d] = side.count;
       region.position_stride[d] = side.position_stride;
-      region.stride[d] = side.local_stride * strides[d];
     }
     visit(region);
   } while (
@@ -204,12 +189,11 @@ void ForEachOwnRegion(const Operand& operand, absl::FunctionRef<void(const Regio
 }
 
 // `fetched_bytes` is the size of the elements that are fetched for one position.
-void WalkRows(std::span<Source> sources, int64_t fetched_bytes,
-              absl::FunctionRef<void(const Row&)> visit, Positions positions, const Axes& axes) {
+void Walk(std::span<Source> sources, int64_t fetched_bytes, SheetVisitor visit, Positions positions, const Axes& axes) {
   const Operand& own = *sources[0].operand;
   const auto run = [&](const Region& region) {
     for (Source& source : sources) source.Locate(region, axes);
-    VisitRows(region, sources, visit);
+    VisitSheets(region, sources, visit);
   };
   if (fetched_bytes == 0) return ForEachOwnRegion(own, run, positions);
 
@@ -244,29 +228,66 @@ absl::Status Complete(const Operand& operand, absl::FunctionRef<void()> start) {
 
 }  // namespace
 
-absl::Status ForEachRow(std::initializer_list<Operand> operands,
-                        absl::FunctionRef<void(const Row&)> visit, Positions positions,
-                        const Axes& axes) {
-  const Operand& own = *operands.begin();
-  std::vector<Source> sources;
-  int64_t fetched_bytes = 0;
-  for (const Operand& operand : operands) {
-    const bool fetched = &operand != &own && (axes != kSameAxes || !operand.AlignedWith(own));
-    sources.push_back({&operand, fetched});
-    if (fetched) fetched_bytes += operand.element_bytes();
+std::vector<Side> SidesOf(const Operand& operand, int d, int part, Positions positions) {
+  const Axis& axis = operand.core->layout().axis(d);
+  const int64_t step = operand.step[d];
+  if (positions == Positions::kUnused && step == 1) {
+    const int64_t first = axis.CountBelow(part, operand.lo[d]);
+    const int64_t count = axis.CountBelow(part, operand.hi[d]) - first;
+    return std::vector<Side>(count > 0 ? 1 : 0, {first, 1, 0, 1, count});
   }
-  absl::Status status =
-      CatchOutOfMemory([&] { WalkRows(sources, fetched_bytes, visit, positions, axes); });
+  Axis::Runs runs;
+  axis.Split(operand.lo[d], operand.box().extent(d), step, runs);
+  std::vector<Side> sides;
+  for (const Axis::Run& run : runs) {
+    if (run.place.part != part) continue;
+    // A repeated run is a side for each repeat. If those are short, it is one across the repeats
+    // for each of its indices, at the price of as many passes over the memory.
+    const bool by_repeat =
+        run.repeats <= run.count || run.count * operand.element_bytes() >= 2 * kCacheLine;
+    for (int64_t i = 0; i < (by_repeat ? run.repeats : run.count); ++i) {
+      sides.push_back(by_repeat
+                          ? Side{run.place.local + (i * run.local_period), run.count > 1 ? step : 1,
+                                 run.position + (i * run.position_period), 1, run.count}
+                          : Side{run.place.local + (i * step), run.local_period, run.position + i,
+                                 run.position_period, run.repeats});
+    }
+  }
+  return sides;
+}
+
+absl::Status ForEachSheet(Operands operands, SheetVisitor visit, Positions positions,
+                          const Axes& axes) {
+  std::array<Source, Row::kMostOperands> sources;
+  int64_t fetched_bytes = 0;
+  for (size_t k = 0; k < operands.size(); ++k) {
+    sources[k].operand = &operands[k];
+    sources[k].fetched = k > 0 && (axes != kSameAxes || !operands[k].AlignedWith(operands[0]));
+    if (sources[k].fetched) fetched_bytes += operands[k].element_bytes();
+  }
+  absl::Status status = CatchOutOfMemory([&] {
+    Walk(std::span(sources).first(operands.size()), fetched_bytes, visit, positions, axes);
+  });
   if (!status.ok()) FlushProcess();  // Transfers may still borrow the sources' buffers.
   return status;
 }
 
-absl::Status MoveOwn(const Operand& own, const Operand& other, Access::Kind kind) {
+absl::Status RunPass(const Call& call, std::initializer_list<Operand> operands, SheetVisitor visit,
+                     Positions positions) {
+  GARRAY_ASSIGN_OR_RETURN(const bool synced, BeginPass(call, operands));
+  absl::Status own = ForEachSheet(operands, visit, positions, call.axes);
+  return synced || !own.ok() ? End(*operands.begin(), own) : own;
+}
+
+absl::Status MoveOwn(const Operand& own, const Operand& other, Access::Kind kind,
+                     std::byte* buffer) {
   return Complete(other, [&] {
     ForEachOwnRegion(own, [&](const Region& region) {
-      StartTransfer(PartnerOf(region, other, kSameAxes),
-                    own.core->OwnBlock() + (region.offset * own.element_bytes()), region.stride,
-                    kind);
+      const Operand partner = PartnerOf(region, other, kSameAxes);
+      const Place place =
+          buffer != nullptr ? Place{buffer, DenseStrides(partner.box())} : InOwnBlock(own, region);
+      StartTransfer(partner, place.data, place.stride, kind);
+      if (buffer != nullptr) buffer += partner.box().size() * own.element_bytes();
     });
   });
 }
@@ -285,8 +306,8 @@ absl::StatusOr<Stretch> OwnStretch(const Operand& operand) {
   Stretch stretch = {};
   const auto add = [&](const Region& region) {
     stretch.count += operand.Part(region.first, region.count, region.position_stride).box().size();
-    if (operand.dims == 1 && operand.core->layout().contiguous() && region.stride[0] == 1) {
-      stretch.in_place = operand.core->OwnBlock() + (region.offset * operand.element_bytes());
+    if (operand.dims == 1 && operand.core->layout().contiguous() && region.local_stride[0] == 1) {
+      stretch.in_place = InOwnBlock(operand, region).data;
     }
   };
   GARRAY_RETURN_IF_ERROR(

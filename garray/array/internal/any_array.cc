@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <iterator>
 #include <utility>
+#include <optional>
+#include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -68,6 +70,16 @@ absl::StatusOr<AnyArray> AnyArray::Create(const Team& team, ElementType type,
                                           const AnyDistribution& distribution,
                                           const Options& options) {
   return Make(team, type, distribution.layout_, options);
+}
+
+absl::StatusOr<AnyArray> AnyArray::CreateLike(const AnyArray& other, ElementType type,
+                                              std::string name, std::optional<AnyValue> fill) {
+  Options options = {std::move(name), std::move(fill)};
+  for (int d = 0; d < other.dims(); ++d) {
+    options.ghosts.push_back(other.core_->layout().ghosts()[d]);
+    options.periodic.push_back(other.core_->periodic(d));
+  }
+  return Create(other.team(), type, other.distribution(), options);
 }
 
 absl::Status AnyArray::CheckIs(ElementType asked, int asked_dims) const {

@@ -30,8 +30,8 @@ namespace {
 
 absl::Status CheckLayout(const Layout& layout, ElementType type, int ranks) {
   GARRAY_RETURN_IF_ERROR(CheckFixedSize(type));
-  if (layout.ranks() != ranks) {
-    return absl::InvalidArgumentError(absl::StrCat("the distribution is over ", layout.ranks(),
+  if (layout.grid_ranks() > ranks) {
+    return absl::InvalidArgumentError(absl::StrCat("the distribution is over ", layout.grid_ranks(),
                                                    " ranks, but the team has ", ranks));
   }
   auto bytes = static_cast<double>(type.size);
@@ -52,7 +52,7 @@ absl::Status CheckLayout(const Layout& layout, ElementType type, int ranks) {
 absl::StatusOr<std::unique_ptr<ArrayCore>> ArrayCore::Create(const Team& team,
                                                              const absl::StatusOr<Layout>& plain,
                                                              const Spec& spec) {
-  const absl::StatusOr<Layout> layout = plain.ok() ? plain->WithGhosts(spec.ghosts) : plain;
+  const absl::StatusOr<Layout> layout = plain.ok() ? plain->OnTeam(team.size()).WithGhosts(spec.ghosts) : plain;
   TeamState& state = StateOf(team);
   std::string arguments = absl::StrCat("of ", spec.type.ToString(), " elements with ",
                                        layout.ok() ? layout->ToString() : "");
@@ -99,6 +99,11 @@ const Watch* ArrayCore::watch() const { return monitor_ ? &monitor_->watch() : n
 
 void ArrayCore::StopChecking() {
   if (monitor_) monitor_->StopChecking();
+}
+
+void ArrayCore::CountSyncFreeScope(int change) {
+  sync_free_scopes_ += change;
+  if (monitor_) monitor_->ForbidAccess(sync_free());
 }
 
 void ArrayCore::Count(int owner, int64_t operations, int64_t elements) const {

@@ -66,6 +66,11 @@ class ArrayCore {
 
   bool periodic(int d) const { return periodic_[d]; }
 
+  // Whether the program has promised to make no one-sided call on it: see WithoutSyncs. Scopes
+  // nest, and `change` is 1 or -1.
+  bool sync_free() const { return sync_free_scopes_ > 0; }
+  void CountSyncFreeScope(int change);
+
   std::byte* OwnBlock() const;
   bool InOwnBlock(const void* memory, int64_t bytes) const;
 
@@ -108,6 +113,7 @@ class ArrayCore {
   int64_t own_bytes_;
   PackedOffsets packed_offsets_;
   std::array<bool, kMaxDimensions> periodic_;
+  int sync_free_scopes_ = 0;
 };
 
 }  // namespace garray::internal

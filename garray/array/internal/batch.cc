@@ -163,7 +163,7 @@ void ForEachStrip(const ArrayCore& array, const Batch& batch,
   hi[0] = 1;
   steps.fill(1);
   const BoxRef row = {layout.dims(), lo.data(), hi.data(), steps.data()};
-  const int rank_step = layout.ranks() / layout.axis(0).parts();
+  const int rank_step = layout.grid_ranks() / layout.axis(0).parts();
   const int64_t size = array.type().size;
   layout.Split(row, DenseStrides(row).data(), [&](const Patch& patch) {
     patch.ForEachRun([&](int64_t offset, int64_t in_buffer) {

@@ -1,6 +1,7 @@
 // The C API of the whole-array algorithms.
 #include <algorithm>
 #include <cstdint>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -10,10 +11,6 @@
 
 namespace garray::internal::c {
 namespace {
-
-AnySlice ToSlice(const garray_array* array, const garray_box* box) {
-  return array->body.Slice(ToBox(array, box));
-}
 
 absl::Status SetExtremum(const absl::StatusOr<AnyExtremum>& found, void* value, int64_t* index) {
   if (!found.ok()) return found.status();
@@ -72,6 +69,35 @@ garray_code garray_copy_from_sub_team(const garray_array* source, const garray_b
   });
 }
 
+garray_code garray_pack(const garray_array* source, const garray_box* source_box,
+                        const garray_array* mask, const garray_box* mask_box, garray_array* packed,
+                        const garray_box* packed_box, int64_t* count) {
+  return Call(__func__, {{"source", source}, {"mask", mask}, {"packed", packed}}, [&] {
+    return SetResult(Pack(ToSlice(source, source_box), ToSlice(mask, mask_box), ToSlice(packed, packed_box)), count);
+  });
+}
+
+garray_code garray_unpack(const garray_array* packed, const garray_box* packed_box,
+                          const garray_array* mask, const garray_box* mask_box,
+                          garray_array* destination, const garray_box* destination_box, int64_t* count) {
+  return Call(__func__, {{"packed", packed}, {"mask", mask}, {"destination", destination}}, [&] {
+    return SetResult(Unpack(ToSlice(packed, packed_box), ToSlice(mask, mask_box), ToSlice(destination, destination_box)), count);
+  });
+}
+
+garray_code garray_without_syncs(const garray_team* team, const garray_array* const* arrays,
+                                 int64_t count, garray_code (*body)(void*), void* context) {
+  absl::Status own = Check(__func__, {{"arrays", arrays, count}, {"body", reinterpret_cast<void*>(body)}});
+  for (int64_t i = 0; own.ok() && i < count; ++i) own = Check(__func__, {{"an array", arrays[i]}});
+  const auto run = [&] {
+    std::vector<CoveredArray> covered;
+    covered.reserve(count);
+    for (int64_t i = 0; i < count; ++i) covered.emplace_back(arrays[i]->body);
+    return WithoutSyncs(team->body, covered, [&] { return ToStatus(body(context)); });
+  };
+  return Collective(__func__, "team", team, {}, run, own);
+}
+
 garray_code garray_scale(garray_array* array, const garray_box* box, const void* alpha) {
   return Call(__func__, {{"array", array}}, [&] {
     return garray::Scale(ToSlice(array, box), ToValue(array->body.type(), alpha));
@@ -99,6 +125,12 @@ garray_code garray_dot(const garray_array* x, const garray_box* x_box, const gar
                        const garray_box* y_box, void* dot) {
   return Call(__func__, {{"x", x}, {"y", y}},
               [&] { return SetBytes(Dot(ToSlice(x, x_box), ToSlice(y, y_box)), dot); });
+}
+
+garray_code garray_conjugated_dot(const garray_array* x, const garray_box* x_box,
+                                  const garray_array* y, const garray_box* y_box, void* dot) {
+  return Call(__func__, {{"x", x}, {"y", y}},
+              [&] { return SetBytes(ConjugatedDot(ToSlice(x, x_box), ToSlice(y, y_box)), dot); });
 }
 
 garray_code garray_norm1(const garray_array* array, const garray_box* box, double* norm) {
@@ -136,6 +168,32 @@ garray_code garray_exclusive_scan(const garray_array* source, const garray_box* 
       [&] {
         return ExclusiveScan(ToSlice(source, source_box), ToSlice(destination, destination_box),
                              *ToOp(op));
+      },
+      ToOp(op).status());
+}
+
+garray_code garray_segmented_inclusive_scan(const garray_array* source, const garray_box* source_box,
+                                            const garray_array* heads, const garray_box* heads_box,
+                                            garray_array* destination,
+                                            const garray_box* destination_box, garray_op op) {
+  return Collective(
+      __func__, "destination", destination, {{"source", source}, {"heads", heads}},
+      [&] {
+        return SegmentedInclusiveScan(ToSlice(source, source_box), ToSlice(heads, heads_box),
+                                      ToSlice(destination, destination_box), *ToOp(op));
+      },
+      ToOp(op).status());
+}
+
+garray_code garray_segmented_exclusive_scan(const garray_array* source, const garray_box* source_box,
+                                            const garray_array* heads, const garray_box* heads_box,
+                                            garray_array* destination,
+                                            const garray_box* destination_box, garray_op op) {
+  return Collective(
+      __func__, "destination", destination, {{"source", source}, {"heads", heads}},
+      [&] {
+        return SegmentedExclusiveScan(ToSlice(source, source_box), ToSlice(heads, heads_box),
+                                      ToSlice(destination, destination_box), *ToOp(op));
       },
       ToOp(op).status());
 }

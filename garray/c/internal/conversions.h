@@ -30,6 +30,9 @@ inline AnyIndex ToIndex(const int64_t* coordinates, int dims) {
   return std::span(coordinates, coordinates == nullptr ? 0 : dims);
 }
 AnyBox ToBox(const garray_array* array, const garray_box* box);
+inline AnySlice ToSlice(const garray_array* array, const garray_box* box) {
+  return array->body.Slice(ToBox(array, box));
+}
 inline AnyValue ToValue(ElementType type, const void* value) {
   return value == nullptr ? AnyValue() : AnyValue(type, value);
 }

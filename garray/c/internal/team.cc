@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <span>
 #include <utility>
+#include <optional>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -86,6 +87,15 @@ garray_code garray_team_from_fortran_communicator(MPI_Fint comm, const garray_te
 garray_code garray_team_split(const garray_team* team, int color, int key, garray_team** part) {
   return Collective(__func__, "team", team, {{"part", part}},
                     [&] { return SetHandle(team->body.Split(color, key), part); });
+}
+
+garray_code garray_team_split_if(const garray_team* team, bool joins, int color, int key,
+                                 garray_team** part) {
+  return Collective(__func__, "team", team, {{"part", part}}, [&] {
+    GARRAY_ASSIGN_OR_RETURN(const std::optional<Team> made, team->body.SplitIf(joins, color, key));
+    *part = made ? new garray_team{*made} : nullptr;
+    return absl::OkStatus();
+  });
 }
 
 garray_code garray_team_close(const garray_team* team) {

@@ -25,12 +25,13 @@
 #include "garray/team/internal/clock.h"
 #include "garray/team/internal/label.h"
 #include "garray/team/mpi_lock.h"
+#include "absl/strings/str_cat.h"
 
 namespace garray::internal {
 
 Monitor::Monitor(const Label& label, std::shared_ptr<const Watch> watch, const Layout& layout,
                  Window& window)
-    : watch_(std::move(watch)), window_(window) {
+    : watch_(std::move(watch)), window_(window), rank_(label.team().rank()) {
   if (!label.team().options().check) return;
   const MpiLock lock;
   log_ = watch_->auditor().NewLog(label.subject(), layout);
@@ -49,6 +50,18 @@ void Monitor::StopChecking() {
   log_->Close();
   held_ = nullptr;
   log_ = nullptr;
+}
+
+void Monitor::ForbidAccess(bool forbidden) {
+  const MpiLock lock;
+  forbidden_ = forbidden;
+}
+
+void Monitor::NoteIfForbidden(Use use, Caller caller) const {
+  if (!forbidden_) return;
+  watch_->auditor().NoteMistake(absl::StrCat(
+      log_->subject(), ": rank ", rank_, "'s ", use.Name(), " at ", caller.file(), ":",
+      caller.line(), " is inside WithoutSyncs, which promises no one-sided call on this array"));
 }
 
 void Monitor::Run(const Access& access, std::span<const Patch> patches, const Call& call) const {
@@ -73,6 +86,7 @@ void Monitor::Run(const Access& access, std::span<const Patch> patches, const Ca
 
 bool Monitor::Hold(const Access& access, std::span<const Patch> patches, const Call& call) const {
   const MpiLock lock;
+  NoteIfForbidden(Use::Of(access), call.caller);
   int64_t elements = 0;
   for (const Patch& patch : patches) elements += patch.size();
   if (!held_->MakeRoom(elements * window_.type().size, std::ssize(patches))) return false;
@@ -89,6 +103,7 @@ void Monitor::Observe(Use use, bool fetches, Caller caller, Runs runs,
                       absl::FunctionRef<void()> perform) const {
   if (!Checks(caller)) return perform();
   const MpiLock lock;
+  NoteIfForbidden(use, caller);
   // Taken before the Acquire below, or an atomic would seem to follow the very access it races.
   const Stamp stamp = Stamp::Now(use, caller);
   absl::flat_hash_map<int, int64_t> keys;  // By owner.

@@ -37,6 +37,9 @@ class Monitor {
   // From now on it only counts. For the library's own arrays, whose atomics promise no order.
   void StopChecking();
 
+  // While it is `forbidden`, each of the program's one-sided calls is a mistake.
+  void ForbidAccess(bool forbidden);
+
   struct Call {
     Caller caller;
     bool blocking = true;
@@ -58,10 +61,14 @@ class Monitor {
 
  private:
   bool Checks(Caller caller) const { return log_ != nullptr && caller.file() != nullptr; }
+  // Needs the MpiLock.
+  void NoteIfForbidden(Use use, Caller caller) const;
   bool Hold(const Access& access, std::span<const Patch> patches, const Call& call) const;
 
   std::shared_ptr<const Watch> watch_;
   Window& window_;
+  int rank_;
+  bool forbidden_ = false;  // Under the MpiLock.
   // Null unless it checks.
   std::shared_ptr<AccessLog> log_;
   std::shared_ptr<HeldTransfers> held_;  // Requests share it.

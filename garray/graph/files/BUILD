@@ -3,7 +3,10 @@ load("//tools:rules.bzl", "garray_library")
 garray_library(
     name = "files",
     srcs = ["internal/read_graph.cc"],
-    hdrs = ["read_graph.h"],
+    hdrs = [
+        "internal/read_entries.h",
+        "read_graph.h",
+    ],
     visibility = ["//visibility:public"],
     deps = [
         ":parsers",
@@ -22,7 +25,10 @@ garray_library(
         ["internal/*.cc"],
         exclude = ["internal/read_graph.cc"],
     ),
-    hdrs = ["options.h"] + glob(["internal/*.h"]),
+    hdrs = ["options.h"] + glob(
+        ["internal/*.h"],
+        exclude = ["internal/read_entries.h"],
+    ),
     visibility = ["//tests/graph_files:__pkg__"],
     deps = [
         "//garray/graph:plain",

@@ -13,6 +13,7 @@
 #include <type_traits>
 #include <utility>
 #include <vector>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "garray/garray.h"
@@ -138,6 +139,20 @@ class Courier {
         take(At < kFlow == Flow::kToOwners > (peer, record.position), record.value);
       });
     }
+  }
+
+  // ---- Bytes, in a round that waits for the peers alone, and so agrees on nothing. ----
+
+  // The message for a peer, which has so many `bytes` from now on.
+  std::byte* Reserve(size_t peer, size_t bytes) {
+    exchange_.outbox(peer).resize(WordsFor(bytes));
+    return reinterpret_cast<std::byte*>(exchange_.outbox(peer).data());
+  }
+  absl::Status RoundAmongPeers() { return exchange_.Round(); }
+  // The message from a peer, if it has so many `bytes`.
+  std::optional<const std::byte*> Received(size_t peer, size_t bytes) const {
+    if (exchange_.inbox(peer).size() != WordsFor(bytes)) return std::nullopt;
+    return reinterpret_cast<const std::byte*>(exchange_.inbox(peer).data());
   }
 
  private:

@@ -12,6 +12,7 @@
 #include "garray/containers/internal/map_core.h"
 
 namespace garray {
+class AnySparseMatrix;
 class Graph;
 }  // namespace garray
 
@@ -19,12 +20,13 @@ namespace garray::internal {
 
 // What is to be saved in a checkpoint.
 struct Contents {
-  // An array, a map or a graph.
+  // An array, a map, a graph or a sparse matrix.
   struct Object {
     std::string name;
     std::shared_ptr<const ArrayCore> array = nullptr;
     const MapCore* map = nullptr;
     const Graph* graph = nullptr;
+    const AnySparseMatrix* matrix = nullptr;
   };
   using Attribute = std::pair<std::string, AnyValue>;
 

@@ -27,7 +27,7 @@
 #include "garray/containers/internal/map_core.h"
 #include "garray/io/internal/array_io.h"
 #include "garray/io/internal/format.h"
-#include "garray/io/internal/graph_io.h"
+#include "garray/io/internal/group_io.h"
 #include "garray/io/internal/hdf5.h"
 #include "garray/io/internal/listing.h"
 #include "garray/io/internal/map_io.h"
@@ -179,11 +179,11 @@ absl::StatusOr<std::vector<CheckpointEntry>> FileReader::List() const {
   return entries;
 }
 
-absl::StatusOr<std::vector<std::string>> FileReader::GraphNames() const {
+absl::StatusOr<std::vector<std::string>> FileReader::GroupNames(const GroupKind& kind) const {
   GARRAY_RETURN_IF_ERROR(About("checkpoint", path_, CheckSpareMemory(team_)));
-  std::vector<std::string> graphs = names_;
-  std::erase_if(graphs, [&](const std::string& name) { return !IsGraph(**file_, name); });
-  return graphs;
+  std::vector<std::string> groups = names_;
+  std::erase_if(groups, [&](const std::string& name) { return !IsGroupOf(kind, **file_, name); });
+  return groups;
 }
 
 absl::StatusOr<CheckpointEntry> FileReader::DescribeArray(const std::string& name) const {
@@ -218,14 +218,14 @@ absl::StatusOr<CheckpointEntry> FileReader::BeginMap(const std::string& name) co
   return entry;
 }
 
-absl::StatusOr<graph_internal::GraphFlags> FileReader::BeginGraph(const std::string& name) const {
+absl::StatusOr<std::vector<int64_t>> FileReader::BeginGroup(const GroupKind& kind,
+                                                            const std::string& name) const {
   const absl::Status exists = BeginReading(name);
-  absl::StatusOr<graph_internal::GraphFlags> flags =
-      exists.ok() ? ReadGraphFlags(**file_, name) : exists;
-  GARRAY_RETURN_IF_ERROR(team_.Agree("CheckpointReader::LoadGraph",
-                                     absl::StrCat(name, " of ", path_),
-                                     Blame("graph", name, flags.status())));
-  return flags;
+  absl::StatusOr<std::vector<int64_t>> attributes =
+      exists.ok() ? ReadGroupAttributes(kind, **file_, name) : exists;
+  GARRAY_RETURN_IF_ERROR(team_.Agree(kind.operation, absl::StrCat(name, " of ", path_),
+                                     Blame(kind.noun, name, attributes.status())));
+  return attributes;
 }
 
 absl::Status FileReader::FillArray(const std::string& name, const ArrayCore& array) const {

@@ -18,13 +18,10 @@
 #include "garray/layout/internal/layout.h"
 #include "garray/team/team.h"
 
-namespace garray::graph_internal {
-struct GraphFlags;
-}  // namespace garray::graph_internal
-
 namespace garray::internal {
 
 class Hdf5Id;
+struct GroupKind;
 
 // The untyped body of CheckpointReader. Each rank opens the file by itself, so closing it waits for
 // nobody, and a damaged one cannot leave ranks in different calls of HDF5.
@@ -44,7 +41,7 @@ class FileReader {
                                      std::optional<ElementType> type) const;
 
   absl::StatusOr<std::vector<CheckpointEntry>> List() const;
-  absl::StatusOr<std::vector<std::string>> GraphNames() const;
+  absl::StatusOr<std::vector<std::string>> GroupNames(const GroupKind& kind) const;
   absl::StatusOr<CheckpointEntry> DescribeArray(const std::string& name) const;
 
   // What a load asks of an array, as far as it is set.
@@ -54,10 +51,11 @@ class FileReader {
     CoordSpan shape = {};
   };
 
-  // Collective. They describe the array, if it is as `wanted`, or the map or the graph.
+  // Collective. They describe the array, if it is as `wanted`, or the map; or return the
+  // attributes of a group.
   absl::StatusOr<CheckpointEntry> BeginArray(const std::string& name, const Wanted& wanted) const;
   absl::StatusOr<CheckpointEntry> BeginMap(const std::string& name) const;
-  absl::StatusOr<graph_internal::GraphFlags> BeginGraph(const std::string& name) const;
+  absl::StatusOr<std::vector<int64_t>> BeginGroup(const GroupKind& kind, const std::string& name) const;
 
   // Collective.
   absl::Status FillArray(const std::string& name, const ArrayCore& array) const;

@@ -21,12 +21,11 @@
 #include "garray/base/status_macros.h"
 #include "garray/graph/graph.h"
 #include "garray/graph/internal/part.h"
-#include "garray/graph/internal/stored_graph.h"
 #include "garray/io/checkpoint.h"
 #include "garray/io/internal/array_io.h"
 #include "garray/io/internal/contents.h"
 #include "garray/io/internal/format.h"
-#include "garray/io/internal/graph_io.h"
+#include "garray/io/internal/group_io.h"
 #include "garray/io/internal/hdf5.h"
 #include "garray/io/internal/map_io.h"
 #include "garray/io/internal/process_limits.h"
@@ -35,6 +34,7 @@
 #include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/team.h"
+#include "garray/linear/internal/sparse_core.h"
 
 #ifndef H5_HAVE_PARALLEL
 #error "checkpoints need an HDF5 that was built for this MPI"
@@ -50,15 +50,17 @@ constexpr int64_t kMostMetadataEach = 8 << 10;
 // What is worked out before the file is made, by the objects' names.
 struct Plans {
   std::map<std::string, MapPlan> maps;
-  std::map<std::string, GraphArrays> graphs;
+  std::map<std::string, GroupContents> groups;
 };
 
 const char* KindOf(const Contents::Object& object) {
+  if (object.matrix != nullptr) return "sparse matrix";
   return object.array ? "array" : object.map != nullptr ? "map" : "graph";
 }
 
 // What tells an object from the others of its team.
 std::string IdentityOf(const Contents::Object& object) {
+  if (object.matrix != nullptr) return SparseAccess::CoreOf(*object.matrix).label.identity();
   if (object.graph != nullptr)
     return absl::StrCat("graph ", graph_internal::PartOf(*object.graph).serial);
   return absl::StrCat(object.array ? object.array->identity() : object.map->label().identity());
@@ -79,9 +81,10 @@ absl::Status CheckObject(const Team& team, const Contents::Object& object) {
   }
   const Team& own = object.array            ? object.array->team()
                     : object.map != nullptr ? object.map->team()
-                                            : object.graph->team();
+                    : object.matrix != nullptr ? object.matrix->team() : object.graph->team();
   if (&StateOf(own) != &StateOf(team))
     return absl::InvalidArgumentError("it belongs to another team");
+  if (object.matrix != nullptr) return SparseAccess::CoreOf(*object.matrix).CheckOpen();
   if (object.graph != nullptr) return graph_internal::PartOf(*object.graph).CheckOpen();
   return (object.array ? object.array->window() : object.map->window()).CheckOpen();
 }
@@ -115,7 +118,7 @@ absl::Status Begin(const Team& team, const std::string& path, const Contents& co
                                      : absl::InvalidArgumentError("the name is used twice");
   };
   for (const Contents::Object& object : contents.objects) {
-    if (!object.array && object.map == nullptr && object.graph == nullptr) {
+    if (!object.array && object.map == nullptr && object.graph == nullptr && object.matrix == nullptr) {
       Fatal("SaveCheckpoint was given an item, an array or a map that was moved from");
     }
     own.Update(
@@ -136,8 +139,8 @@ int64_t MostFileBytes(const Contents& contents, const Plans& plans) {
     if (object.array) bytes += object.array->layout().size() * object.array->type().size;
     if (object.map != nullptr) bytes += plans.maps.at(object.name).DataBytes(*object.map);
   }
-  for (const auto& [name, arrays] : plans.graphs) {
-    for (const auto& [part, array] : arrays)
+  for (const auto& [name, group] : plans.groups) {
+    for (const auto& [part, array] : group.arrays)
       bytes += kMostMetadataEach + (array.size() * array.type().size);
   }
   for (const auto& [name, value] : contents.attributes) {
@@ -168,7 +171,7 @@ absl::Status WriteObject(const Contents::Object& object, const Plans& plans, hid
   const std::string& name = object.name;
   if (object.array) return WriteArray(*object.array, name, file);
   if (object.map != nullptr) return WriteMap(*object.map, name, plans.maps.at(name), file);
-  return WriteGraph(*object.graph, name, plans.graphs.at(name), file);
+  return WriteGroup(plans.groups.at(name), name, file);
 }
 
 absl::Status Save(const Team& team, const std::string& path, const Contents& contents) {
@@ -180,7 +183,9 @@ absl::Status Save(const Team& team, const std::string& path, const Contents& con
     if (object.map != nullptr) {
       GARRAY_ASSIGN_OR_RETURN(plans.maps[object.name], MapPlan::Make(*object.map));
     } else if (object.graph != nullptr) {
-      GARRAY_ASSIGN_OR_RETURN(plans.graphs[object.name], graph_internal::StoreGraph(*object.graph));
+      GARRAY_ASSIGN_OR_RETURN(plans.groups[object.name], ContentsOf(*object.graph));
+    } else if (object.matrix != nullptr) {
+      GARRAY_ASSIGN_OR_RETURN(plans.groups[object.name], ContentsOf(*object.matrix));
     }
   }
   StagedFile staged(team);

@@ -37,6 +37,16 @@ inline constexpr const char* kWeightedAttribute = "weighted";
 inline constexpr const char* kScatteredAttribute = "scattered";
 inline constexpr const char* kNamedAttribute = "named";
 
+// The attributes of a sparse matrix's group: the version of its layout, and its shape. Its datasets
+// have SciPy's names.
+inline constexpr const char* kMatrixAttribute = "garray_sparse_matrix";
+inline constexpr int64_t kMatrixVersion = 1;
+inline constexpr const char* kRowsAttribute = "rows";
+inline constexpr const char* kColumnsAttribute = "columns";
+inline constexpr const char* kRowStartsName = "indptr";
+inline constexpr const char* kEntryColumnsName = "indices";
+inline constexpr const char* kEntryValuesName = "data";
+
 // No part of the format: how much a rank moves in one step.
 inline constexpr int64_t kPortionBytes = 1 << 20;
 

@@ -41,8 +41,9 @@ Axis Axis::Irregular(std::vector<int64_t> boundaries) {
 }
 
 Axis Axis::Cyclic(int64_t extent, int parts, int64_t block) {
-  if (parts == 1) return Block(extent, 1);
-  Axis axis;
+  Axis axis = parts == 1 ? Block(extent, 1) : Axis();
+  axis.dealt_block_ = block;
+  if (parts == 1) return axis;
   axis.kind_ = Kind::kCyclic;
   axis.extent_ = extent;
   axis.parts_ = parts;

@@ -46,6 +46,8 @@ class Axis {
   bool even() const { return kind_ == Kind::kBlock && blocks_[1].start == 0; }
   // No range of indices in one part is longer.
   int64_t longest_block() const { return contiguous() ? extent_ : blocks_[0].length; }
+  // The `block` that Cyclic was given, even with one part; otherwise 0.
+  int64_t dealt_block() const { return dealt_block_; }
 
   // `index` is in [0, extent). No division instruction, and no branch that depends on `index`.
   [[gnu::always_inline]] Place Locate(int64_t index) const {
@@ -112,6 +114,7 @@ class Axis {
   int64_t whole_rounds_length_ = 0;
   int64_t last_length_ = 0;
   int last_part_ = 0;
+  int64_t dealt_block_ = 0;
 };
 
 }  // namespace garray::internal

@@ -131,7 +131,7 @@ absl::StatusOr<Layout> Layout::FromAxes(std::span<const Axis> axes) {
     return absl::InvalidArgumentError(absl::StrCat(
         "the size of shape ", FormatIndex(layout.shape()), " overflows a 64-bit integer"));
   }
-  layout.ranks_ = static_cast<int>(ranks);
+  layout.ranks_ = layout.grid_ranks_ = static_cast<int>(ranks);
   layout.size_ = std::ranges::count(layout.shape(), 0) > 0 ? 0 : product;
   return layout;
 }
@@ -149,6 +149,12 @@ absl::StatusOr<Layout> Layout::WithGhosts(CoordSpan widths) const {
 Layout Layout::WithoutGhosts() const {
   Layout layout = *this;
   layout.ghosts_ = {};
+  return layout;
+}
+
+Layout Layout::OnTeam(int ranks) const {
+  Layout layout = *this;
+  layout.ranks_ = ranks;
   return layout;
 }
 
@@ -194,6 +200,7 @@ std::array<int, kMaxDimensions> Layout::Parts(int rank) const {
 Coords Layout::LocalShape(int rank) const {
   const auto parts = Parts(rank);
   Coords shape = {};
+  if (rank >= grid_ranks_) return shape;
   for (int d = 0; d < dims_; ++d) shape[d] = axes_[d].Length(parts[d]);
   return shape;
 }

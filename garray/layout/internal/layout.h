@@ -63,8 +63,12 @@ class Layout {
   const Coords& ghosts() const { return ghosts_; }
   bool has_ghosts() const { return ghosts_ != Coords{}; }
 
+  // The same for a team of `ranks`, in which those beyond the grid own nothing.
+  Layout OnTeam(int ranks) const;
+
   int dims() const { return dims_; }
   int ranks() const { return ranks_; }
+  int grid_ranks() const { return grid_ranks_; }
   int64_t size() const { return size_; }
   const Axis& axis(int d) const { return axes_[d]; }
   CoordSpan shape() const { return CoordSpan(shape_).first(dims_); }
@@ -97,7 +101,7 @@ class Layout {
   // Locates as many indices, coordinate after coordinate, as `locations` has room for.
   void LocateAll(const int64_t* indices, std::span<Location> locations) const;
 
-  // The part of each axis that `rank` holds.
+  // The part of each axis that `rank` holds, if it is on the grid.
   std::array<int, kMaxDimensions> Parts(int rank) const;
   Coords LocalShape(int rank) const;
   int64_t LocalSize(int rank) const;
@@ -126,7 +130,14 @@ class Layout {
   void Split(const BoxRef& box, const int64_t* buffer_strides,
              absl::FunctionRef<void(const Patch&)> visit) const;
 
-  friend bool operator==(const Layout&, const Layout&) = default;
+  // Whether each element has the same owner and local index in both.
+  bool SameBlocks(const Layout& other) const {
+    return std::equal(axes_.begin(), axes_.begin() + dims_, other.axes_.begin(),
+                      other.axes_.begin() + other.dims_);
+  }
+  bool operator==(const Layout& other) const {
+    return SameBlocks(other) && ghosts_ == other.ghosts_;
+  }
   // For messages, and for ranks to agree on: equal layouts have equal texts.
   std::string ToString() const;
 
@@ -141,6 +152,7 @@ class Layout {
   Coords ghosts_ = {};
   int dims_ = 0;
   int ranks_ = 1;
+  int grid_ranks_ = 1;
   int64_t size_ = 0;
   std::array<Axis, kMaxDimensions> axes_;
 };

@@ -113,9 +113,15 @@ absl::Status Agreement::Judge(const Vote& vote, const absl::Status& own) {
     return ended_;
   }
   if (const Tally::Mismatch ranks = tally().argument_mismatch(); ranks && !failed) {
+    std::string arguments(vote.arguments);
+    if (vote.unsynced != 0) {
+      absl::StrAppend(&arguments, arguments.empty() ? "" : " and ",
+                      "arguments, here or in the latest calls in WithoutSyncs, that hash to ",
+                      absl::Hex(vote.unsynced));
+    }
     return absl::InvalidArgumentError(absl::StrCat("ranks passed different arguments to ",
                                                    vote.operation, ": ",
-                                                   contrast(*ranks, " passed ", vote.arguments)));
+                                                   contrast(*ranks, " passed ", arguments)));
   }
   return failure;
 }

@@ -12,6 +12,7 @@
 #include <numeric>
 #include <string>
 #include <vector>
+#include <span>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -71,6 +72,21 @@ void RunReduction(TeamState& team, Reduction kind, Elements source, void* destin
   current_fold = nullptr;
 }
 
+// For at most kMostTotals numbers.
+template <class T>
+absl::Status ReduceInAgreement(TeamState& team, absl::string_view name, absl::string_view arguments,
+                               Elements source, void* destination, Op op) {
+  std::array<Total, kMostTotals> totals;
+  for (int64_t i = 0; i < source.count; ++i)
+    totals[i] = Total(LoadBytes<T>(static_cast<const T*>(source.data) + i), op);
+  GARRAY_RETURN_IF_ERROR(team.Agree(name, arguments, {}, std::span(totals).first(source.count)));
+  for (int64_t i = 0; i < source.count; ++i) {
+    const T total = totals[i].As<T>();
+    std::memcpy(static_cast<T*>(destination) + i, &total, sizeof(T));
+  }
+  return absl::OkStatus();
+}
+
 std::string Describe(Elements values) {
   return absl::StrCat(values.count, " ", values.type.ToString(), " elements");
 }
@@ -110,6 +126,21 @@ absl::Status SyncAndAgree(TeamState& team, absl::string_view operation, absl::st
   absl::Status verdict = team.Agree(operation, arguments, own);
   std::atomic_thread_fence(std::memory_order_seq_cst);
   return verdict.ok() ? team.Audit() : verdict;
+}
+
+absl::Status AgreeOnTotals(TeamState& team, absl::string_view operation,
+                           absl::string_view arguments, const absl::Status& own,
+                           std::span<Total> totals) {
+  do {
+    const size_t count = std::min<size_t>(totals.size(), kMostTotals);
+    GARRAY_RETURN_IF_ERROR(team.Agree(operation, arguments, own, totals.first(count)));
+    totals = totals.subspan(count);
+  } while (!totals.empty());
+  return absl::OkStatus();
+}
+
+void NoteUnsyncedCall(TeamState& team, const void* bytes, size_t size) {
+  team.NoteUnsyncedCall(bytes, size);
 }
 
 void FlushProcess() {
@@ -153,6 +184,12 @@ absl::Status Reduce(TeamState& team, Reduction kind, Elements source, Elements d
   if (receives) own.Update(CheckDestination(source, destination));
   std::string arguments = absl::StrCat(OpName(op), " of ", Describe(source));
   if (kind == Reduction::kToRoot) absl::StrAppend(&arguments, " and root ", root);
+  if (own.ok() && kind == Reduction::kToAll && source.count <= kMostTotals) {
+    if (source.type == kElementType<double>)
+      return ReduceInAgreement<double>(team, name, arguments, source, destination.data, op);
+    if (source.type == kElementType<int64_t>)
+      return ReduceInAgreement<int64_t>(team, name, arguments, source, destination.data, op);
+  }
   GARRAY_RETURN_IF_ERROR(team.Agree(name, arguments, Blame(team, name, own)));
 
   const Combiner combine(source.type, op);

@@ -4,12 +4,15 @@
 
 #include <cstdint>
 #include <string>
+#include <cstddef>
+#include <span>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "garray/base/internal/element.h"
 #include "garray/base/op.h"
+#include "garray/team/internal/total.h"
 
 namespace garray::internal {
 
@@ -25,6 +28,16 @@ absl::Status Agree(TeamState& team, absl::string_view operation, absl::string_vi
 absl::Status SyncAndAgree(TeamState& team, absl::string_view operation,
                           absl::string_view arguments = {},
                           const absl::Status& own = absl::OkStatus());
+
+// Agree, which also combines the ranks' `totals` in place. Each rank passes as many. It takes one
+// step for each kMostTotals of them.
+absl::Status AgreeOnTotals(TeamState& team, absl::string_view operation,
+                           absl::string_view arguments, const absl::Status& own,
+                           std::span<Total> totals);
+
+// For a collective that skips its agreement: adds `bytes` that describe the call to the arguments
+// of the team's next one. Ranks that differ learn of it there.
+void NoteUnsyncedCall(TeamState& team, const void* bytes, size_t size);
 
 // Completes this process's operations on every array of every team, as a release fence.
 void FlushProcess();

@@ -9,6 +9,7 @@ namespace garray::internal {
 enum Tag : uint8_t {
   kSegmentTag,  // Where a node's shared memory is.
   kBucketTag,   // See Rounds.
+  kVoteTag,     // See VoteCounter.
 
   // The served transport's, on a root team alone. See Wire.
   kFrameTag,

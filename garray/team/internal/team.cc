@@ -86,18 +86,29 @@ absl::Status Team::CheckMemory(std::string_view purpose, int64_t bytes) const {
 }
 
 absl::StatusOr<Team> Team::Split(int color, int key) const {
+  GARRAY_ASSIGN_OR_RETURN(std::optional<Team> part, SplitIf(/*joins=*/true, color, key));
+  return std::move(part).value();  // NOLINT(bugprone-unchecked-optional-access): it has joined.
+}
+
+absl::StatusOr<std::optional<Team>> Team::SplitIf(bool joins, int color, int key) const {
   // Sub-teams that this agreement frees are still counted, so the check errs on the safe side.
   absl::Status own = internal::CheckContextStock();
-  if (color < 0) own = absl::InvalidArgumentError(absl::StrCat("color ", color, " is negative"));
+  if (joins && color < 0) {
+    own = absl::InvalidArgumentError(
+        absl::StrCat("color ", color, " is negative: to leave a rank out, use SplitIf"));
+  }
   GARRAY_RETURN_IF_ERROR(
       state_->Agree("Team::Split", {}, internal::Blame(*state_, "Team::Split", own)));
   const internal::BlockingLock lock(*state_);
   MPI_Comm comm = MPI_COMM_NULL;
-  MPI_Comm_split(state_->comm(), color, key, &comm);
+  MPI_Comm_split(state_->comm(), joins ? color : MPI_UNDEFINED, key, &comm);
+  // Every rank lists the same resources, so one that is left out has a team of its own, unused.
+  if (!joins) MPI_Comm_dup(MPI_COMM_SELF, &comm);
   const auto child = std::make_shared<internal::TeamState>(comm, state_->topology().Restrict(comm),
                                                            options(), &*state_);
   state_->resources().Add(child);
-  return internal::MakeTeam(child, *this);
+  Team part = internal::MakeTeam(child, *this);
+  return joins ? std::optional(std::move(part)) : std::nullopt;
 }
 
 absl::Status Team::Close() const { return state_->Close("Team::Close", absl::OkStatus()); }

@@ -4,6 +4,9 @@
 
 #include <atomic>
 #include <utility>
+#include <algorithm>
+#include <cstddef>
+#include <span>
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
@@ -20,6 +23,7 @@
 #include "garray/team/internal/wait.h"
 #include "garray/team/mpi_lock.h"
 #include "garray/team/team_options.h"
+#include "garray/base/internal/hash.h"
 
 namespace garray::internal {
 namespace {
@@ -76,17 +80,24 @@ void TeamState::MarkOpenEnded() {
   if (!std::exchange(open_ended_, true)) CountOpenEndedTeams(1);
 }
 
+void TeamState::NoteUnsyncedCall(const void* bytes, size_t size) {
+  unsynced_ = StableHash(bytes, size, unsynced_);
+}
+
 absl::Status TeamState::Agree(absl::string_view operation, absl::string_view arguments,
-                              const absl::Status& own) {
+                              const absl::Status& own, std::span<Total> totals) {
   GARRAY_RETURN_IF_ERROR(CheckOutsideRemoteFunction());
   if (exchanging_ && agreement_.open()) return InsideExchange(operation);
   const Vote vote = {.operation = operation,
                      .arguments = arguments,
                      .failed = !own.ok(),
                      .has_releases = resources_.has_releases(),
-                     .has_new_releases = resources_.has_new_releases()};
+                     .has_new_releases = resources_.has_new_releases(),
+                     .unsynced = std::exchange(unsynced_, 0),
+                     .totals = totals};
   absl::Status verdict = agreement_.Reach(vote, own);
   if (!agreement_.open()) return verdict;
+  if (verdict.ok()) std::ranges::copy(agreement_.tally().totals(), totals.begin());
   if (options_.check) JoinClocks(*this);
   if (agreement_.tally().may_free()) {
     const BlockingLock lock(*this);

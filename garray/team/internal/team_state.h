@@ -7,6 +7,8 @@
 #include <memory>
 #include <string>
 #include <vector>
+#include <cstddef>
+#include <span>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
@@ -17,6 +19,7 @@
 #include "garray/team/internal/resource_list.h"
 #include "garray/team/internal/responder.h"
 #include "garray/team/team_options.h"
+#include "garray/team/internal/total.h"
 
 namespace garray::internal {
 
@@ -72,7 +75,8 @@ class TeamState final : public Resource {
   // See collective.h.
   int64_t NextSerial() { return ++serial_; }
   absl::Status Agree(absl::string_view operation, absl::string_view arguments,
-                     const absl::Status& own);
+                     const absl::Status& own, std::span<Total> totals = {});
+  void NoteUnsyncedCall(const void* bytes, size_t size);
 
   void Progress() const { poller_.Poll(); }
 
@@ -107,6 +111,7 @@ class TeamState final : public Resource {
   std::unique_ptr<Responder> responder_;
 
   int64_t serial_ = 0;
+  uint64_t unsynced_ = 0;  // A hash of the calls that were noted since the last agreement.
   bool open_ended_ = false;
   bool exchanging_ = false;
   int exchanges_within_ = 0;  // On this team and its sub-teams.

@@ -9,10 +9,13 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
+#include <span>
+#include <vector>
 
 #include "absl/strings/string_view.h"
 #include "garray/team/internal/members.h"
 #include "garray/team/internal/segment.h"
+#include "garray/team/internal/total.h"
 
 namespace garray::internal {
 
@@ -24,6 +27,8 @@ struct Vote {
   bool has_releases = false;  // See ResourceList.
   bool has_new_releases = false;
   bool serves_with_threads = false;  // See BlockingLock.
+  uint64_t unsynced = 0;             // See NoteUnsyncedCall.
+  std::span<const Total> totals = {};
 };
 
 // What the votes of some ranks come to.
@@ -44,10 +49,16 @@ class Tally {
   // Whether there may be a resource that all ranks have released.
   bool may_free() const { return fields_[kAllRelease] == 1 && fields_[kNothingNew] == 0; }
   bool any_serves_with_threads() const { return fields_[kServesWithThreads] < 0; }
+  std::span<const Total> totals() const { return std::span(totals_).first(fields_[kTotals]); }
+
+  // Adds the votes of later ranks.
+  void Join(const Tally& later);
+
+  // Only so many of its first bytes mean anything.
+  int used_bytes() const { return static_cast<int>(sizeof(fields_) + totals().size_bytes()); }
+  void CopyTo(Tally& other) const;
 
  private:
-  friend class VoteCounter;
-
   // The reduction keeps the least of each field; a negated field thereby keeps the most.
   enum Field : uint8_t {
     kOperationLeast,
@@ -59,6 +70,7 @@ class Tally {
     kAllRelease,
     kNothingNew,
     kServesWithThreads,
+    kTotals,  // How many there are.
     kFields,
   };
 
@@ -66,10 +78,12 @@ class Tally {
   std::optional<int> FindRank(Field field) const;
 
   std::array<int64_t, kFields> fields_ = {};
+  std::array<Total, kMostTotals> totals_;
 };
 
-// Carries a team's votes, one round after another: through shared memory if the team is one node,
-// which is several times faster, and else through MPI.
+// Carries a team's votes, one round after another. On one node they go through shared memory. A
+// small team's ranks send theirs to each other, which takes one hop where Open MPI's MPI_Iallreduce
+// takes at least two. Other teams use that.
 class VoteCounter {
  public:
   // Collective.
@@ -82,27 +96,43 @@ class VoteCounter {
   bool Count();
   // A rank whose vote Count has not found, where that is known.
   std::optional<int> awaited() const {
-    return in_memory() ? std::optional(counted_) : std::nullopt;
+    return reduces() ? std::nullopt : std::optional(counted_);
   }
   const Tally& tally() const { return tally_; }
 
   // Whether Count leaves it to the caller to let MPI make progress.
   bool in_memory() const { return segment_.data() != nullptr; }
 
-  void Free() { segment_.Unmap(); }
+  void Free();
 
  private:
   struct SharedVote;
 
+  // The vote of one rank of a small team, and the messages from and to that rank.
+  struct Mail {
+    Tally vote;
+    MPI_Request receiving = MPI_REQUEST_NULL;
+    MPI_Request sending = MPI_REQUEST_NULL;
+  };
+
+  bool reduces() const { return !in_memory() && mail_.empty(); }
   SharedVote& VoteOf(int rank) const;
+  void SendToAll();
+  // This round's vote of `rank`, or null if it has yet to come.
+  const Tally* Arrived(int rank);
 
   const Members& members_;
   Tally tally_;
-  MPI_Request request_ = MPI_REQUEST_NULL;
+  int counted_;  // The ranks whose votes of this round are in `tally_`.
 
   Segment segment_;
   int64_t round_ = 0;
-  int counted_;  // The ranks whose votes of this round are in `tally_`.
+
+  std::vector<Mail> mail_;  // By rank.
+
+  MPI_Datatype type_ = MPI_DATATYPE_NULL;
+  MPI_Op join_ = MPI_OP_NULL;
+  MPI_Request request_ = MPI_REQUEST_NULL;
 };
 
 }  // namespace garray::internal

@@ -57,7 +57,7 @@ def test_transposes():
 
 def test_refuses_what_it_lacks():
     array = garray.ones((3, 3))
-    for call in (lambda: array.sum(axis=0), array.sort, lambda: array.dot(array)):
+    for call in (lambda: array.sum(axis=0), array.sort):
         with pytest.raises(NotImplementedError):
             call()
     for call in (lambda: array + 1, lambda: np.sqrt(array), lambda: array == 1):

@@ -41,6 +41,13 @@ absl::StatusOr<AnyValue> Dot(const AnySlice& x, const AnySlice& y) {
       [&]<class T>(T /*zero*/) { return Dot(Typed<T>(x), Typed<T>(y)); });
 }
 
+absl::StatusOr<AnyValue> ConjugatedDot(const AnySlice& x, const AnySlice& y) {
+  TypedCall call("ConjugatedDot", x);
+  call.RequireAlike(y);
+  return call.Run<Takes::kNumbers, absl::StatusOr<AnyValue>>(
+      [&]<class T>(T /*zero*/) { return ConjugatedDot(Typed<T>(x), Typed<T>(y)); });
+}
+
 absl::StatusOr<double> Norm1(const AnySlice& source) {
   TypedCall call("Norm1", source);
   return call.Run<Takes::kNumbers, absl::StatusOr<double>>(

@@ -23,6 +23,20 @@ void TypedCall::RequireDimensions(const AnySlice& slice, int dims) {
 
 void TypedCall::RequireAlike(const AnySlice& other) {
   RequireDimensions(other, first_.array().dims());
+  RequireSameType(other);
+}
+
+void TypedCall::RequireMask(const AnySlice& mask) {
+  RequireDimensions(mask, mask.array().dims());
+  const ElementType type = mask.array().type();
+  if (type.is_integer() || type == kElementType<bool>) return;
+  Require(absl::InvalidArgumentError(
+      absl::StrCat(AnyArrayAccess::CoreOf(mask.array())->label().subject(), " holds ",
+                   type.ToString(), ", but flags are bools or integers")));
+}
+
+void TypedCall::RequireSameType(const AnySlice& other) {
+  RequireDimensions(other, other.array().dims());
   if (other.array().type() == first_.array().type()) return;
   const auto describe = [](const AnyArray& array) {
     return absl::StrCat(AnyArrayAccess::CoreOf(array)->label().subject(), " holds ",

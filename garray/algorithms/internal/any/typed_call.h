@@ -37,7 +37,10 @@ class TypedCall {
   // These note the first mistake among the arguments.
   void Require(const absl::Status& status) { own_.Update(status); }
   void RequireDimensions(const AnySlice& slice, int dims);
+  void RequireSameType(const AnySlice& other);
+  // Also with the same number of dimensions.
   void RequireAlike(const AnySlice& other);
+  void RequireMask(const AnySlice& mask);
   AnyValue Convert(const AnyValue& value);
 
   // If this rank has a mistake, it joins the agreement with which the others begin the algorithm,

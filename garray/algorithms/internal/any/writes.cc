@@ -17,6 +17,8 @@
 #include "garray/base/internal/memory.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
+#include "garray/algorithms/pack.h"
+#include "absl/status/statusor.h"
 
 namespace garray {
 
@@ -28,7 +30,6 @@ using internal::Untyped;
 namespace {
 
 absl::Status FillWithBytes(const internal::Operand& operand, const AnyValue& value) {
-  GARRAY_RETURN_IF_ERROR(internal::Begin({"Fill"}, {operand}));
   const auto fill = [&](const internal::Row& row) {
     internal::WithSize(operand.element_bytes(), [&](auto size) {
       for (int64_t i = 0; i < row.count; ++i) {
@@ -36,8 +37,7 @@ absl::Status FillWithBytes(const internal::Operand& operand, const AnyValue& val
       }
     });
   };
-  return internal::End(operand,
-                       internal::ForEachRow({operand}, fill, internal::Positions::kUnused));
+  return internal::RunPass({"Fill"}, {operand}, internal::ByRow(fill));
 }
 
 // `kind` is what the sub-team, whose slice is `part` if this rank has one, does to `whole`.
@@ -50,13 +50,24 @@ absl::Status CopyWithPart(const char* name, const AnySlice& whole, const AnySlic
                                    part ? std::optional(Untyped(*part)) : std::nullopt, kind);
 }
 
-absl::Status ScanAny(const char* name, const AnySlice& source, const AnySlice& destination,
-                     bool exclusive, Op op) {
+absl::Status ScanAny(const char* name, const AnySlice& source, const AnySlice* heads,
+                     const AnySlice& destination, bool exclusive, Op op) {
   TypedCall call(name, destination);
   call.RequireAlike(source);
+  if (heads != nullptr) call.RequireMask(*heads);
   return call.Run<Takes::kNumbers>([&]<class T>(T /*zero*/) {
-    return internal::ScanWithOp<T>(name, Untyped(source), Untyped(destination), exclusive, op);
+    const internal::Operand flags = Untyped(heads != nullptr ? *heads : source);
+    return internal::ScanWithOp<T>(name, Untyped(source), heads != nullptr ? &flags : nullptr,
+                                   Untyped(destination), exclusive, op);
   });
+}
+
+absl::Status CheckPacking(const char* name, const AnySlice& whole, const AnySlice& mask,
+                          const AnySlice& packed) {
+  TypedCall call(name, whole);
+  call.RequireMask(mask);
+  call.RequireSameType(packed);
+  return call.Check();
 }
 
 }  // namespace
@@ -76,7 +87,7 @@ absl::Status Fill(const AnySlice& destination, const AnyValue& value) {
 
 absl::Status Copy(const AnySlice& source, const AnySlice& destination) {
   TypedCall call("Copy", destination);
-  call.RequireAlike(source);
+  call.RequireSameType(source);
   GARRAY_RETURN_IF_ERROR(call.Check());
   return internal::CopyOperand("Copy", Untyped(source), Untyped(destination));
 }
@@ -130,11 +141,32 @@ absl::Status Axpy(const AnyValue& alpha, const AnySlice& x, const AnySlice& y) {
 }
 
 absl::Status InclusiveScan(const AnySlice& source, const AnySlice& destination, Op op) {
-  return ScanAny("InclusiveScan", source, destination, /*exclusive=*/false, op);
+  return ScanAny("InclusiveScan", source, nullptr, destination, /*exclusive=*/false, op);
 }
 
 absl::Status ExclusiveScan(const AnySlice& source, const AnySlice& destination, Op op) {
-  return ScanAny("ExclusiveScan", source, destination, /*exclusive=*/true, op);
+  return ScanAny("ExclusiveScan", source, nullptr, destination, /*exclusive=*/true, op);
+}
+
+absl::Status SegmentedInclusiveScan(const AnySlice& source, const AnySlice& heads,
+                                    const AnySlice& destination, Op op) {
+  return ScanAny("SegmentedInclusiveScan", source, &heads, destination, /*exclusive=*/false, op);
+}
+
+absl::Status SegmentedExclusiveScan(const AnySlice& source, const AnySlice& heads,
+                                    const AnySlice& destination, Op op) {
+  return ScanAny("SegmentedExclusiveScan", source, &heads, destination, /*exclusive=*/true, op);
+}
+
+absl::StatusOr<int64_t> Pack(const AnySlice& source, const AnySlice& mask, const AnySlice& packed) {
+  GARRAY_RETURN_IF_ERROR(CheckPacking("Pack", source, mask, packed));
+  return internal::PackOperand(Untyped(source), Untyped(mask), Untyped(packed));
+}
+
+absl::StatusOr<int64_t> Unpack(const AnySlice& packed, const AnySlice& mask,
+                               const AnySlice& destination) {
+  GARRAY_RETURN_IF_ERROR(CheckPacking("Unpack", destination, mask, packed));
+  return internal::UnpackOperand(Untyped(packed), Untyped(mask), Untyped(destination));
 }
 
 }  // namespace garray

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 
 namespace garray::graph_internal {
 
@@ -133,6 +134,8 @@ class Fields {
   void EnterComment();
 
   void Fail(std::string cause);
+  // Replaces the cause of a failure.
+  void Reword(std::string cause) { cause_ = std::move(cause); }
   void AddToCause(const std::string& more) { cause_ += more; }
   bool failed() const { return !cause_.empty(); }
   const std::string& cause() const { return cause_; }

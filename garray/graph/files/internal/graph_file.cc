@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <optional>
+#include <memory>
+#include <utility>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
@@ -59,11 +61,11 @@ std::string Quote(std::string_view line) {
 }  // namespace
 
 absl::StatusOr<GraphFile> GraphFile::Open(const std::string& path, const ReadGraphOptions& options,
-                                          Contents contents) {
+                                          Contents contents, std::unique_ptr<Parser> parser) {
   GraphFile file(path, options);
   file.format_ = options.format.value_or(FormatOfName(path));
-  file.parser_ =
-      contents == Contents::kVertices ? VertexListParser() : ParserOf(file.format_, options);
+  if (contents == Contents::kVertices) parser = VertexListParser();
+  file.parser_ = parser != nullptr ? std::move(parser) : ParserOf(file.format_, options);
   absl::StatusOr<LineReader> reader = LineReader::Open(path, file.header().max_line);
   if (!reader.ok()) return reader.status();
   if (const char* format = ForeignTextFormat(path, reader->Peek());

@@ -34,9 +34,10 @@ class GraphFile {
   // A whole graph, or one file of a Graphalytics pair. The edges of a pair may be an empty file.
   enum class Contents : uint8_t { kGraph, kEdges, kVertices };
 
-  // Reads the header.
+  // Reads the header. A `parser` takes the place of the format's own.
   static absl::StatusOr<GraphFile> Open(const std::string& path, const ReadGraphOptions& options,
-                                        Contents contents = Contents::kGraph);
+                                        Contents contents = Contents::kGraph,
+ std::unique_ptr<Parser> parser = nullptr);
 
   const Header& header() const { return parser_->header(); }
   const std::string& path() const { return path_; }

@@ -16,6 +16,7 @@
 #include "garray/graph/internal/name_list.h"
 #include "garray/graph/internal/scramble.h"
 #include "garray/text/line_reader.h"
+#include "garray/graph/files/internal/value_range.h"
 
 namespace garray::graph_internal {
 
@@ -31,6 +32,7 @@ struct FileEdge {
   int64_t source = 0;
   int64_t target = 0;
   double weight = kNoWeight;
+  double imaginary = 0;  // Of a matrix's entry, whose real part is the weight.
 };
 
 struct Header {
@@ -38,6 +40,7 @@ struct Header {
   bool weighted = false;   // The file promises weights, and the caller wants them.
   bool bipartite = false;  // Sources and targets are numbered apart.
   int64_t last_id = 0;     // The vertices from 1 to this exist even without edges.
+  int64_t columns = 0;     // Of a matrix, whose rows are last_id.
   int64_t edges = 0;       // As promised; 0 if the file does not say.
   int64_t offset = 0;      // Of the line with these counts.
   int64_t max_line = kMaxLine;
@@ -153,6 +156,8 @@ class Parser {
 
 std::unique_ptr<Parser> EdgeListParser(const ReadGraphOptions& options);
 std::unique_ptr<Parser> MatrixMarketParser(bool weighted);
+// For the entries of a matrix, which need not be square.
+std::unique_ptr<Parser> MatrixMarketParser(ValueRange range);
 std::unique_ptr<Parser> MetisParser(bool weighted);
 std::unique_ptr<Parser> DimacsParser(bool weighted);
 std::unique_ptr<Parser> AdjacencyListParser(bool names);

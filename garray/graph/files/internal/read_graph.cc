@@ -18,6 +18,7 @@
 #include "garray/graph/files/internal/names.h"
 #include "garray/graph/internal/collective.h"
 #include "spdlog/sinks/stdout_sinks.h"
+#include "garray/graph/files/internal/read_entries.h"
 
 namespace garray {
 namespace graph_internal {
@@ -28,7 +29,8 @@ struct Input {
   std::optional<GraphFile> vertices;  // Of a Graphalytics pair.
 };
 
-absl::StatusOr<Input> OpenHere(const std::string& path, const ReadGraphOptions& options) {
+absl::StatusOr<Input> OpenHere(const std::string& path, const ReadGraphOptions& options,
+                               std::unique_ptr<Parser> parser) {
   using Contents = GraphFile::Contents;
   GraphPaths paths = {.edges = path};
   if (options.format.value_or(GraphFormat::kEdgeList) == GraphFormat::kEdgeList) {
@@ -41,7 +43,7 @@ absl::StatusOr<Input> OpenHere(const std::string& path, const ReadGraphOptions& 
   }
   GARRAY_ASSIGN_OR_RETURN(
       GraphFile edges,
-      GraphFile::Open(paths.edges, options, pair ? Contents::kEdges : Contents::kGraph));
+      GraphFile::Open(paths.edges, options, pair ? Contents::kEdges : Contents::kGraph, std::move(parser)));
   Input input = {.edges = std::move(edges)};
   if (pair) {
     GARRAY_ASSIGN_OR_RETURN(input.vertices,
@@ -66,10 +68,10 @@ void LogWarning(const std::string& message) {
 
 // Collective, as are the functions below.
 absl::StatusOr<Input> Open(const Team& team, const char* operation, const std::string& path,
-                           const ReadGraphOptions& options) {
+                           const ReadGraphOptions& options, std::unique_ptr<Parser> parser = nullptr) {
   absl::StatusOr<Input> input;
   try {
-    input = OpenHere(path, options);
+    input = OpenHere(path, options, std::move(parser));
   } catch (const std::bad_alloc&) {
     input = OutOfMemory(operation, team.rank());
   }
@@ -166,7 +168,7 @@ absl::StatusOr<Graph> Build(const Team& team, const Input& input, const ReadGrap
   GARRAY_RETURN_IF_ERROR(CheckHeader(team, input.edges, options));
   GraphBuilder builder;
   const auto add = [&](std::span<const FileEdge> edges, auto vertex) {
-    for (const auto& [source, target, weight] : edges) {
+    for (const auto& [source, target, weight, imaginary] : edges) {
       if (target == kNoTarget) {
         builder.AddVertex(vertex(source));
       } else if (options.discard_weights || std::isnan(weight)) {
@@ -211,6 +213,19 @@ absl::StatusOr<Graph> Build(const Team& team, const Input& input, const ReadGrap
 }
 
 }  // namespace
+
+absl::StatusOr<Index<2>> ReadEntries(const Team& team, const std::string& path, ValueRange range,
+                                     absl::FunctionRef<void(std::span<const FileEdge>)> visit) {
+  constexpr const char* kName = "ReadMatrix";
+  const ReadGraphOptions options = {.format = GraphFormat::kMatrixMarket};
+  GARRAY_ASSIGN_OR_RETURN(const Input input, Open(team, kName, path, options, MatrixMarketParser(range)));
+  GARRAY_RETURN_IF_ERROR(UnlessOutOfMemory(team, kName, [&] {
+    return ReadShare(team, input.edges, options,
+                     [&](std::span<const FileEdge> entries, const NameList& /*names*/) { visit(entries); });
+  }));
+  return Index<2>{input.edges.header().last_id, input.edges.header().columns};
+}
+
 }  // namespace graph_internal
 
 absl::StatusOr<Graph> ReadGraph(const Team& team, const std::string& path,
@@ -230,7 +245,7 @@ absl::Status ReadArcs(
   const bool undirected = !options.directed || input.edges.header().undirected;
   const auto visit_arcs = [&](std::span<const graph_internal::FileEdge> edges,
                               const graph_internal::NameList& /*names*/) {
-    for (const auto& [source, target, given] : edges) {
+    for (const auto& [source, target, given, imaginary] : edges) {
       if (target == graph_internal::kNoTarget) continue;
       const double weight = options.discard_weights || std::isnan(given) ? 1 : given;
       visit(source, target, weight);

@@ -1,0 +1,16 @@
+// The parts of the group `linear`. Each is collective.
+#ifndef BENCHMARKS_LINEAR_WORKLOADS_H_
+#define BENCHMARKS_LINEAR_WORKLOADS_H_
+
+#include "absl/status/status.h"
+#include "benchmarks/harness.h"
+
+namespace garray::bench {
+
+absl::Status MeasureDenseProduct(const Job& job);
+absl::Status MeasureSparseProducts(const Job& job);
+absl::Status MeasureConjugateGradients(const Job& job);
+
+}  // namespace garray::bench
+
+#endif  // BENCHMARKS_LINEAR_WORKLOADS_H_

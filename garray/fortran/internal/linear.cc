@@ -1,0 +1,58 @@
+// The module's dense products.
+#include <string>
+
+#include "absl/status/status.h"
+#include "garray/base/status_macros.h"
+#include "absl/strings/ascii.h"
+#include "garray/c/linear.h"
+#include "garray/fortran/internal/argument.h"
+#include "garray/fortran/internal/calls.h"
+
+namespace garray::internal::fortran {
+namespace {
+
+absl::Status ReadMatrixOp(const Argument& letter, garray_matrix_op& op) {
+  if (!letter.present()) return absl::OkStatus();
+  // As in a BLAS, the first letter counts.
+  const size_t position = std::string("NTC").find(absl::ascii_toupper(letter.Text().c_str()[0]));
+  if (position == std::string::npos) return letter.Mistake("is not N, T or C");
+  op = static_cast<garray_matrix_op>(position);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+extern "C" {
+
+// C has the transpose of each matrix, so the two factors change places.
+void garray_fortran_multiply(const HeldArray* a, const HeldArray* b, const HeldArray* c, const Descriptor* alpha,
+                             const Descriptor* beta, const Descriptor* op_a, const Descriptor* op_b, int* stat) {
+  garray_multiply_options options = {};
+  AnyValue alpha_value;
+  AnyValue beta_value;
+  const auto read_factor = [&](const Argument& given, AnyValue& value, const void*& pointer) {
+    if (!given.present()) return absl::OkStatus();
+    GARRAY_ASSIGN_OR_RETURN(value, given.Value(c->handle->body.type()));
+    pointer = value.data();
+    return absl::OkStatus();
+  };
+  const auto read = [&] {
+    GARRAY_RETURN_IF_ERROR(read_factor({"alpha", alpha}, alpha_value, options.alpha));
+    GARRAY_RETURN_IF_ERROR(read_factor({"beta", beta}, beta_value, options.beta));
+    GARRAY_RETURN_IF_ERROR(ReadMatrixOp({"op_a", op_a}, options.op_b));
+    return ReadMatrixOp({"op_b", op_b}, options.op_a);
+  };
+  RunTogether(__func__, stat, {c, a, b}, "Multiply", read, [&] {
+    return Did(garray_multiply(b->handle, b->box(), a->handle, a->box(), c->handle, c->box(), &options));
+  });
+}
+
+void garray_fortran_describe_for_scalapack(const HeldArray* array, const int* context, int* descriptor, int* stat) {
+  Run(__func__, stat, [&] {
+    GARRAY_ASSIGN_OR_RETURN(const garray_array* handle, array->Whole());
+    return Did(garray_describe_for_scalapack(handle, *context, descriptor));
+  });
+}
+
+}  // extern "C"
+}  // namespace garray::internal::fortran
