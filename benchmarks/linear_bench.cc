@@ -16,9 +16,11 @@ int main(int argc, char** argv) {
   const auto group = [&](const bench::Job& job) {
     if (wanted("multiply")) GARRAY_RETURN_IF_ERROR(bench::MeasureDenseProduct(job));
     if (wanted("spmv")) GARRAY_RETURN_IF_ERROR(bench::MeasureSparseProducts(job));
-    if (wanted("cg")) GARRAY_RETURN_IF_ERROR(bench::MeasureConjugateGradients(job));
+    if (wanted("cg40")) GARRAY_RETURN_IF_ERROR(bench::MeasureConjugateGradients(job, 40));
+    if (wanted("cg200")) GARRAY_RETURN_IF_ERROR(bench::MeasureConjugateGradients(job, 200));
     return absl::OkStatus();
   };
-  // No baseline here needs a window, so garray is served. MPI has no threads, which suits the others.
+  // No baseline here needs a window, so garray is served. MPI has no threads, which suits the
+  // others.
   return bench::RunGroup(argc, argv, group, MPI_THREAD_SINGLE, garray::Transport::kServed);
 }

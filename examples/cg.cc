@@ -22,7 +22,8 @@ using Grid = garray::Array<double, 2>;
 absl::Status SolvePoisson(const garray::Team& team, int64_t size) {
   constexpr double kTolerance = 1e-12;
   // Ghost cells beyond the square stay zero, which is the boundary condition.
-  GARRAY_ASSIGN_OR_RETURN(Grid exact, Grid::Create(team, {size, size}, {.name = "exact", .ghosts = {1, 1}}));
+  GARRAY_ASSIGN_OR_RETURN(Grid exact,
+                          Grid::Create(team, {size, size}, {.name = "exact", .ghosts = {1, 1}}));
   GARRAY_ASSIGN_OR_RETURN(Grid b, Grid::CreateLike(exact, "b"));
   GARRAY_ASSIGN_OR_RETURN(Grid x, Grid::CreateLike(exact, "x"));
   GARRAY_RETURN_IF_ERROR(garray::Generate(exact, [](const garray::Index<2>& cell) {
@@ -49,8 +50,8 @@ absl::Status SolvePoisson(const garray::Team& team, int64_t size) {
   if (!(error <= kTolerance * condition * norm))
     return absl::DataLossError(absl::StrCat("the solution is off by ", error / norm));
   if (team.rank() == 0) {
-    std::cout << iterations << " iterations on " << size << " x " << size << " cells in " << time.count()
-              << " s\nverified\n";
+    std::cout << iterations << " iterations on " << size << " x " << size << " cells in "
+              << time.count() << " s\nverified\n";
   }
   return absl::OkStatus();
 }
@@ -60,7 +61,8 @@ absl::Status SolvePoisson(const garray::Team& team, int64_t size) {
 int main(int argc, char** argv) {
   const auto body = [&](garray::Team& team) -> absl::Status {
     int64_t size = 200;
-    garray::examples::CommandLine command_line("Solves Poisson's equation, and verifies the result.");
+    garray::examples::CommandLine command_line(
+        "Solves Poisson's equation, and verifies the result.");
     command_line.AddOption("--size", size, "Cells along a side of the square", 2, 100'000);
     GARRAY_ASSIGN_OR_RETURN(const bool proceed, command_line.Parse(argc, argv, team.rank()));
     return proceed ? SolvePoisson(team, size) : absl::OkStatus();

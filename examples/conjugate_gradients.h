@@ -13,7 +13,8 @@ namespace garray::examples {
 inline void ApplyLaplacian(LocalView<double, 2> from, LocalView<double, 2> to) {
   for (int64_t i = 0; i < from.extent(0); ++i) {
     for (int64_t j = 0; j < from.extent(1); ++j) {
-      to(i, j) = (4 * from(i, j)) - from(i - 1, j) - from(i + 1, j) - from(i, j - 1) - from(i, j + 1);
+      to(i, j) =
+          (4 * from(i, j)) - from(i - 1, j) - from(i + 1, j) - from(i, j - 1) - from(i, j + 1);
     }
   }
 }
@@ -41,7 +42,8 @@ class ConjugateGradients {
       GARRAY_RETURN_IF_ERROR(Copy(b, r_));
       GARRAY_RETURN_IF_ERROR(Copy(b, p_));
       GARRAY_ASSIGN_OR_RETURN(double rr, Dot(r_, r_));
-      for (const double goal = tolerance * tolerance * rr; rr > goal && iterations < most; ++iterations) {
+      for (const double goal = tolerance * tolerance * rr; rr > goal && iterations < most;
+           ++iterations) {
         GARRAY_RETURN_IF_ERROR(halo_.Update());
         ApplyLaplacian(p_.Local(), q_.Local());
         GARRAY_ASSIGN_OR_RETURN(const double pq, Dot(p_, q_));
@@ -49,7 +51,8 @@ class ConjugateGradients {
         GARRAY_RETURN_IF_ERROR(Axpy(-rr / pq, q_, r_));
         GARRAY_ASSIGN_OR_RETURN(const double next, Dot(r_, r_));
         const double beta = next / std::exchange(rr, next);
-        GARRAY_RETURN_IF_ERROR(Transform(r_, p_, p_, [beta](double r, double p) { return r + (beta * p); }));
+        GARRAY_RETURN_IF_ERROR(
+            Transform(r_, p_, p_, [beta](double r, double p) { return r + (beta * p); }));
       }
       return absl::OkStatus();
     }));

@@ -1,4 +1,5 @@
-// The core of garray. Graphs, matrices, checkpoints and garray/mpi_interop.h are included on their own.
+// The core of garray. Graphs, matrices, checkpoints and garray/mpi_interop.h are included on their
+// own.
 #ifndef GARRAY_GARRAY_H_
 #define GARRAY_GARRAY_H_
 

@@ -137,7 +137,7 @@ void CheckAgainstModel(const Team& team, const Index<N>& shape, int rounds) {
       ASSERT_OK(team.Sync());
     }
     const auto local = array.Local();
-    EXPECT_EQ(local.size(), distribution.LocalSize(team.rank()));
+    EXPECT_EQ(local.size(), array.distribution().LocalSize(team.rank()));
     local.bounds().ForEach([&](const Index<N>& index) {
       ASSERT_EQ(local[index], model[Flatten<N>(shape, local.GlobalIndex(index))]);
     });

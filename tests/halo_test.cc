@@ -73,7 +73,7 @@ size_t CheckHalo(const Team& team, const Distribution<N>& distribution, const In
 
 TEST_P(Halos, FillAll26RegionsIn3D) {
   for (const auto& distribution : AllDistributions<3>({6, 5, 7}, ranks(), /*contiguous=*/true)) {
-    const bool owns = distribution.LocalSize(rank()) > 0;
+    const bool owns = rank() < distribution.ranks() && distribution.LocalSize(rank()) > 0;
     EXPECT_EQ(CheckHalo<3>(team(), distribution, {1, 2, 3}, {true, true, true}, true),
               owns ? 26U : 0U);
     EXPECT_EQ(CheckHalo<3>(team(), distribution, {2, 1, 1}, {true, true, true}, false),

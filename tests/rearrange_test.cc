@@ -3,9 +3,9 @@
 #include <complex>
 #include <cstdint>
 #include <functional>
-#include <vector>
 #include <numeric>
 #include <utility>
+#include <vector>
 
 #include "garray/garray.h"
 #include "tests/operands.h"
@@ -85,7 +85,8 @@ TEST_P(Rearranging, PacksAndUnpacksByAMask) {
   ASSERT_OK(Generate(odd, [](int64_t i) { return i % 2 == 1; }));
   EXPECT_ERROR(Pack(values, odd, values.Slice({0, 4})), kInvalidArgument, "picks 5 elements");
   EXPECT_ERROR(Pack(values, odd.Slice({0, 9}), values), kInvalidArgument, "shapes differ");
-  EXPECT_ERROR(Pack(AnyArray(values), AnyArray(values), AnyArray(values)), kInvalidArgument, "bools or integers");
+  EXPECT_ERROR(Pack(AnyArray(values), AnyArray(values), AnyArray(values)), kInvalidArgument,
+               "bools or integers");
   EXPECT_EQ(Pack(values, odd, values).value(), 5);
   EXPECT_EQ(Snapshot(values), (std::vector<double>{1, 3, 5, 7, 9, 5, 6, 7, 8, 9}));
   EXPECT_EQ(Unpack(values, odd, values).value(), 5);
@@ -96,32 +97,33 @@ TEST_P(Rearranging, ScansInSegments) {
   // The latest that is not zero, which does not commute.
   const auto append = [](int64_t a, int64_t b) { return b == 0 ? a : b; };
   for (const int64_t rarity : {2, 40}) {
-    ForEachPair<2>(team(), {6, 11}, [&](auto& a, const Box<2>& box, auto& heads, const Box<2>& heads_box) {
-      const auto flag = [=](int64_t x) { return x % rarity == 1 ? int64_t{1} : 0; };
-      ASSERT_OK(Transform(heads.array, flag));
-      std::ranges::transform(heads.model, heads.model.begin(), flag);
-      const std::vector<int64_t> flags = heads.Read(heads_box);
-      const auto expect = [&](bool exclusive, int64_t initial, auto combine) {
-        std::vector<int64_t> values = a.Read(box);
-        int64_t running = initial;
-        for (size_t i = 0; i < values.size(); ++i) {
-          if (flags[i] != 0) running = initial;
-          const int64_t before = std::exchange(running, combine(running, values[i]));
-          values[i] = exclusive ? before : running;
-        }
-        a.Write(box, values);
-        EXPECT_TRUE(a.Matches());
-      };
-      const auto slice = a.array.Slice(box);
-      ASSERT_OK(SegmentedInclusiveScan(slice, heads.array.Slice(heads_box), slice));
-      expect(false, 0, std::plus());
-      ASSERT_OK(SegmentedExclusiveScan(slice, heads.array.Slice(heads_box), slice, Op::kXor));
-      expect(true, 0, std::bit_xor());
-      ASSERT_OK(SegmentedInclusiveScan(slice, heads.array.Slice(heads_box), slice, append));
-      expect(false, 0, append);
-      ASSERT_OK(SegmentedExclusiveScan(slice, heads.array.Slice(heads_box), slice, 7, append));
-      expect(true, 7, append);
-    });
+    ForEachPair<2>(
+        team(), {6, 11}, [&](auto& a, const Box<2>& box, auto& heads, const Box<2>& heads_box) {
+          const auto flag = [=](int64_t x) { return x % rarity == 1 ? int64_t{1} : 0; };
+          ASSERT_OK(Transform(heads.array, flag));
+          std::ranges::transform(heads.model, heads.model.begin(), flag);
+          const std::vector<int64_t> flags = heads.Read(heads_box);
+          const auto expect = [&](bool exclusive, int64_t initial, auto combine) {
+            std::vector<int64_t> values = a.Read(box);
+            int64_t running = initial;
+            for (size_t i = 0; i < values.size(); ++i) {
+              if (flags[i] != 0) running = initial;
+              const int64_t before = std::exchange(running, combine(running, values[i]));
+              values[i] = exclusive ? before : running;
+            }
+            a.Write(box, values);
+            EXPECT_TRUE(a.Matches());
+          };
+          const auto slice = a.array.Slice(box);
+          ASSERT_OK(SegmentedInclusiveScan(slice, heads.array.Slice(heads_box), slice));
+          expect(false, 0, std::plus());
+          ASSERT_OK(SegmentedExclusiveScan(slice, heads.array.Slice(heads_box), slice, Op::kXor));
+          expect(true, 0, std::bit_xor());
+          ASSERT_OK(SegmentedInclusiveScan(slice, heads.array.Slice(heads_box), slice, append));
+          expect(false, 0, append);
+          ASSERT_OK(SegmentedExclusiveScan(slice, heads.array.Slice(heads_box), slice, 7, append));
+          expect(true, 7, append);
+        });
   }
 }
 
@@ -130,8 +132,11 @@ TEST_P(Rearranging, ReducesPairs) {
     const auto larger = [](int64_t x, int64_t y) { return std::max(x, y); };
     const std::vector<int64_t> x = a.Read(box);
     const std::vector<int64_t> y = b.Read(other);
-    EXPECT_EQ(TransformReduce(a.array.Slice(box), b.array.Slice(other), int64_t{-999}, larger, std::minus()).value(),
-              std::inner_product(x.begin(), x.end(), y.begin(), int64_t{-999}, larger, std::minus()));
+    EXPECT_EQ(
+        TransformReduce(a.array.Slice(box), b.array.Slice(other), int64_t{-999}, larger,
+                        std::minus())
+            .value(),
+        std::inner_product(x.begin(), x.end(), y.begin(), int64_t{-999}, larger, std::minus()));
   });
   using Number = std::complex<float>;
   ASSERT_OK_AND_ASSIGN(const auto x, Array<Number>::Create(team(), 7, {.fill = Number(1, 2)}));
@@ -144,13 +149,16 @@ TEST_P(Rearranging, ReducesPairs) {
 TEST_P(Rearranging, ComputesOnRealRowsOfAnyLength) {
   for (const int64_t length : {1, 7, 8, 9, 31, 32, 33, 75}) {
     const auto rows = Distribution<2>::BlockOnGrid({7, length}, {ranks(), 1}).value();
-    ASSERT_OK_AND_ASSIGN(auto x, Array<float, 2>::Create(team(), rows, {.fill = 9.0F, .ghosts = {1, 2}}));
+    ASSERT_OK_AND_ASSIGN(auto x,
+                         Array<float, 2>::Create(team(), rows, {.fill = 9.0F, .ghosts = {1, 2}}));
     ASSERT_OK_AND_ASSIGN(auto y, Array<float, 2>::Create(team(), rows, {.fill = 1.0F}));
     ASSERT_OK(Generate(x, [](const Index<2>& at) { return static_cast<float>(at[0] + at[1]); }));
     ASSERT_OK(Axpy(2, x, y));
     ASSERT_OK(Transform(x, y, y, [](float a, float b) { return b - a; }));
     float dot = 0;
-    x.bounds().ForEach([&](const Index<2>& at) { dot += static_cast<float>((at[0] + at[1]) * (at[0] + at[1] + 1)); });
+    x.bounds().ForEach([&](const Index<2>& at) {
+      dot += static_cast<float>((at[0] + at[1]) * (at[0] + at[1] + 1));
+    });
     EXPECT_EQ(Dot(x, y).value(), dot) << length;
   }
 }

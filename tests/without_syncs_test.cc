@@ -2,16 +2,16 @@
 #include <cmath>
 #include <complex>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <stdexcept>
-#include <vector>
-#include <functional>
 #include <utility>
+#include <vector>
 
 #include "garray/garray.h"
+#include "garray/mpi_interop.h"
 #include "garray/team/internal/team_state.h"
 #include "tests/operands.h"
-#include "garray/mpi_interop.h"
 
 namespace garray::test {
 namespace {
@@ -34,7 +34,8 @@ TEST_P(FewerCollectives, LeavesOutOnlyTheSyncsThatItCan) {
   ASSERT_OK_AND_ASSIGN(auto outside, Array<double>::CreateLike(y));
   if (rank() == 0) y.PutAsync(22, 100);
   ASSERT_OK(WithoutSyncs(team(), {x, y}, [&] {
-    EXPECT_EQ(Count([&] { return Generate(x, [](int64_t i) { return static_cast<double>(i); }); }), 0);
+    EXPECT_EQ(Count([&] { return Generate(x, [](int64_t i) { return static_cast<double>(i); }); }),
+              0);
     EXPECT_EQ(Count([&] { return Axpy(2, x, y); }), 0);
     EXPECT_EQ(Count([&] { return Scale(y.Slice({0, 22}), 0.5); }), 0);
     EXPECT_EQ(Count([&] { return Copy(y, x); }), 0);
@@ -57,14 +58,19 @@ TEST_P(FewerCollectives, ReportsMistakesOnEveryRank) {
   ASSERT_OK_AND_ASSIGN(auto x, Array<int>::Create(team(), 9));
   const auto within = [&](auto body) { return WithoutSyncs(team(), {x}, body); };
   EXPECT_ERROR(within([&] { return Fill(x.Slice({0, 10}), 1); }), kOutOfRange, "outside");
-  EXPECT_ERROR(within([&] { return rank() == last() ? absl::DataLossError("mine") : absl::OkStatus(); }), kDataLoss, "mine");
-  EXPECT_ERROR(within([]() -> absl::Status { throw std::runtime_error("thrown"); }), kInternal, "thrown");
+  EXPECT_ERROR(
+      within([&] { return rank() == last() ? absl::DataLossError("mine") : absl::OkStatus(); }),
+      kDataLoss, "mine");
+  EXPECT_ERROR(within([]() -> absl::Status { throw std::runtime_error("thrown"); }), kInternal,
+               "thrown");
   EXPECT_EQ(Count([&] { return Fill(x, 0); }), 2);
   ASSERT_OK_AND_ASSIGN(const Team other, team().Split(0));
-  EXPECT_ERROR(WithoutSyncs(other, {x}, [] { return absl::OkStatus(); }), kInvalidArgument, "another team");
+  EXPECT_ERROR(WithoutSyncs(other, {x}, [] { return absl::OkStatus(); }), kInvalidArgument,
+               "another team");
   if (ranks() == 1) return;
   EXPECT_ERROR(within([&] { return Fill(x, rank()); }), kInvalidArgument, "in WithoutSyncs");
-  EXPECT_ERROR(within([&] { return Sum(x.Slice({0, rank()})).status(); }), kInvalidArgument, "different arguments");
+  EXPECT_ERROR(within([&] { return Sum(x.Slice({0, rank()})).status(); }), kInvalidArgument,
+               "different arguments");
   ASSERT_OK(team().Sync());
   EXPECT_ERROR(within([&] {
                  GARRAY_RETURN_IF_ERROR(Fill(x.Slice({0, rank() == 0 ? 10 : 9}), 1));
@@ -74,7 +80,9 @@ TEST_P(FewerCollectives, ReportsMistakesOnEveryRank) {
 }
 
 TEST_P(FewerCollectives, CheckedModeVerifiesThePromise) {
-  ASSERT_OK_AND_ASSIGN(const Team checked, TeamFromCommunicator(MPI_COMM_WORLD, {.ranks_per_node = ranks_per_node(), .check = true}));
+  ASSERT_OK_AND_ASSIGN(
+      const Team checked,
+      TeamFromCommunicator(MPI_COMM_WORLD, {.ranks_per_node = ranks_per_node(), .check = true}));
   ASSERT_OK_AND_ASSIGN(auto x, Array<int>::Create(checked, 9, {.name = "x"}));
   ASSERT_OK_AND_ASSIGN(auto free, Array<int>::CreateLike(x));
   std::vector<int> values(2);
@@ -89,7 +97,8 @@ TEST_P(FewerCollectives, CheckedModeVerifiesThePromise) {
   EXPECT_ERROR(on_last_rank([&] { x.Get(0); }), kAborted, "get at " __FILE__);
   EXPECT_ERROR(on_last_rank([&] { x.AccumulateAsync(0, 1); }), kAborted, "inside WithoutSyncs");
   EXPECT_ERROR(on_last_rank([&] { x.Put({0, 2}, values).IgnoreError(); }), kAborted, "array \"x\"");
-  EXPECT_ERROR(on_last_rank([&] { x.Gather(indices, values).IgnoreError(); }), kAborted, "inside WithoutSyncs");
+  EXPECT_ERROR(on_last_rank([&] { x.Gather(indices, values).IgnoreError(); }), kAborted,
+               "inside WithoutSyncs");
   x.Get(0);
   ASSERT_OK(checked.Close());
 }

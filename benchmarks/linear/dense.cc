@@ -17,12 +17,14 @@
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" void dgemm_(const char* op_a, const char* op_b, const int* m, const int* n, const int* k,
                        const void* alpha, const void* a, const int* a_stride, const void* b,
-                       const int* b_stride, const void* beta, void* c, const int* c_stride, size_t, size_t);
-extern "C" void pdgemm_(const char* op_a, const char* op_b, const int* m, const int* n, const int* k,
-                        const double* alpha, const double* a, const int* a_row, const int* a_column,
-                        const int* a_descriptor, const double* b, const int* b_row, const int* b_column,
-                        const int* b_descriptor, const double* beta, double* c, const int* c_row,
-                        const int* c_column, const int* c_descriptor);
+                       const int* b_stride, const void* beta, void* c, const int* c_stride, size_t,
+                       size_t);
+extern "C" void pdgemm_(const char* op_a, const char* op_b, const int* m, const int* n,
+                        const int* k, const double* alpha, const double* a, const int* a_row,
+                        const int* a_column, const int* a_descriptor, const double* b,
+                        const int* b_row, const int* b_column, const int* b_descriptor,
+                        const double* beta, double* c, const int* c_row, const int* c_column,
+                        const int* c_descriptor);
 // NOLINTEND(readability-identifier-naming)
 
 namespace garray::bench {
@@ -36,8 +38,12 @@ constexpr double kUnit = 1;
 constexpr double kNothing = 0;
 
 // Small integers, so that every sum is exact.
-double ElementOfA(const Index<2>& at) { return static_cast<double>(((at[0] * 7) + (at[1] * 3)) % 11) - 5; }
-double ElementOfB(const Index<2>& at) { return static_cast<double>(((at[0] * 5) + at[1]) % 13) - 6; }
+double ElementOfA(const Index<2>& at) {
+  return static_cast<double>(((at[0] * 7) + (at[1] * 3)) % 11) - 5;
+}
+double ElementOfB(const Index<2>& at) {
+  return static_cast<double>(((at[0] * 5) + at[1]) % 13) - 6;
+}
 
 double ElementOfProduct(const Index<2>& at) {
   double sum = 0;
@@ -46,7 +52,8 @@ double ElementOfProduct(const Index<2>& at) {
 }
 
 struct DenseOperands {
-  static absl::StatusOr<std::shared_ptr<DenseOperands>> Create(const Team& team, const Distribution<2>& layout) {
+  static absl::StatusOr<std::shared_ptr<DenseOperands>> Create(const Team& team,
+                                                               const Distribution<2>& layout) {
     GARRAY_ASSIGN_OR_RETURN(auto a, DenseMatrix::Create(team, layout));
     GARRAY_ASSIGN_OR_RETURN(auto b, DenseMatrix::CreateLike(a));
     GARRAY_ASSIGN_OR_RETURN(auto c, DenseMatrix::CreateLike(a));
@@ -71,7 +78,8 @@ struct DenseOperands {
 };
 
 template <class Run>
-Contender DenseContender(const char* system, const std::shared_ptr<DenseOperands>& operands, Run run) {
+Contender DenseContender(const char* system, const std::shared_ptr<DenseOperands>& operands,
+                         Run run) {
   return {system, [operands] { Require(Fill(operands->c, 0)); },
           [operands, run](int64_t repeats) {
             for (int64_t i = 0; i < repeats; ++i) run(*operands);
@@ -80,15 +88,17 @@ Contender DenseContender(const char* system, const std::shared_ptr<DenseOperands
 }
 
 // It sees the transposes, so it multiplies b by a.
-absl::StatusOr<Contender> ScalapackContender(const Team& team, const Index<2>& shape, int64_t block) {
-  GARRAY_ASSIGN_OR_RETURN(const auto layout, Distribution<2>::BlockCyclicOnGrid({kOrder, kOrder}, {block, block}, shape));
+absl::StatusOr<Contender> ScalapackContender(const Team& team, const Index<2>& shape,
+                                             int64_t block) {
+  GARRAY_ASSIGN_OR_RETURN(const auto layout, Distribution<2>::BlockCyclicOnGrid(
+                                                 {kOrder, kOrder}, {block, block}, shape));
   GARRAY_ASSIGN_OR_RETURN(const auto operands, DenseOperands::Create(team, layout));
   GARRAY_ASSIGN_OR_RETURN(const auto grid, ScalapackGrid::Create(team, shape));
   GARRAY_ASSIGN_OR_RETURN(const auto descriptor, grid.Describe(operands->a));
   return DenseContender("scalapack", operands, [grid, descriptor](DenseOperands& of) {
-    pdgemm_("N", "N", &kOrder, &kOrder, &kOrder, &kUnit, of.b.Local().data(), &kFirst, &kFirst, descriptor.data(),
-            of.a.Local().data(), &kFirst, &kFirst, descriptor.data(), &kNothing, of.c.Local().data(), &kFirst,
-            &kFirst, descriptor.data());
+    pdgemm_("N", "N", &kOrder, &kOrder, &kOrder, &kUnit, of.b.Local().data(), &kFirst, &kFirst,
+            descriptor.data(), of.a.Local().data(), &kFirst, &kFirst, descriptor.data(), &kNothing,
+            of.c.Local().data(), &kFirst, &kFirst, descriptor.data());
   });
 }
 
@@ -103,7 +113,8 @@ absl::StatusOr<Contender> BestScalapack(const Team& team) {
         GARRAY_RETURN_IF_ERROR(team.Sync());
         const double start = MPI_Wtime();
         contender.run(1);
-        GARRAY_ASSIGN_OR_RETURN(const double seconds, team.AllReduce(MPI_Wtime() - start, Op::kMax));
+        GARRAY_ASSIGN_OR_RETURN(const double seconds,
+                                team.AllReduce(MPI_Wtime() - start, Op::kMax));
         if (seconds < best_seconds) best = contender;
         best_seconds = std::min(best_seconds, seconds);
       }
@@ -123,11 +134,12 @@ absl::Status MeasureDenseProduct(const Job& job) {
   GARRAY_ASSIGN_OR_RETURN(const Contender scalapack, BestScalapack(team));
   const auto serial = [](DenseOperands& of) {
     if (of.c.Local().empty()) return;
-    dgemm_("N", "N", &kOrder, &kOrder, &kOrder, &kUnit, of.b.Local().data(), &kOrder, of.a.Local().data(), &kOrder,
-           &kNothing, of.c.Local().data(), &kOrder, 1, 1);
+    dgemm_("N", "N", &kOrder, &kOrder, &kOrder, &kUnit, of.b.Local().data(), &kOrder,
+           of.a.Local().data(), &kOrder, &kNothing, of.c.Local().data(), &kOrder, 1, 1);
   };
   Measure(job, {.name = "multiply", .long_running = true, .contender_seconds = 3},
-          {DenseContender("garray", ours, [](DenseOperands& of) { Require(Multiply(of.a, of.b, of.c)); }),
+          {DenseContender("garray", ours,
+                          [](DenseOperands& of) { Require(Multiply(of.a, of.b, of.c)); }),
            DenseContender("serial", alone, serial), scalapack});
   return absl::OkStatus();
 }

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <string>
 #include <vector>
-#include <numeric>
 
 #include "absl/strings/str_cat.h"
 #include "benchmarks/huge_pages.h"
@@ -50,10 +50,10 @@ class PetscProduct {
     }));
     for (CompressedRows* rows : {&own_, &others_})
       std::partial_sum(rows->starts.begin(), rows->starts.end(), rows->starts.begin());
-    RequirePetsc(MatCreateMPIAIJWithSplitArrays(job.comm, count, count, PETSC_DETERMINE, PETSC_DETERMINE,
-                                                own_.starts.data(), own_.columns.data(), own_.values.data(),
-                                                others_.starts.data(), others_.columns.data(),
-                                                others_.values.data(), &a_));
+    RequirePetsc(MatCreateMPIAIJWithSplitArrays(
+        job.comm, count, count, PETSC_DETERMINE, PETSC_DETERMINE, own_.starts.data(),
+        own_.columns.data(), own_.values.data(), others_.starts.data(), others_.columns.data(),
+        others_.values.data(), &a_));
     for (int64_t i = 0; i < count; ++i) x_values_.push_back(ElementOfX(first + i));
     y_values_.resize(count);
     RequirePetsc(VecCreateMPIWithArray(job.comm, 1, count, PETSC_DETERMINE, x_values_.data(), &x_));
@@ -80,14 +80,16 @@ class PetscProduct {
   Vec y_ = nullptr;
 };
 
-absl::Status MeasureSparseProduct(const Job& job, const std::string& name, const SparseMatrix<double>& a) {
+absl::Status MeasureSparseProduct(const Job& job, const std::string& name,
+                                  const SparseMatrix<double>& a) {
   GARRAY_ASSIGN_OR_RETURN(auto x, Array<double>::Create(job.team, a.column_distribution()));
   GARRAY_ASSIGN_OR_RETURN(auto y, Array<double>::Create(job.team, a.row_distribution()));
   GARRAY_RETURN_IF_ERROR(Generate(x, ElementOfX));
   std::vector<double> right(y.Local().size());
-  GARRAY_RETURN_IF_ERROR(a.ForEachLocalEntry([&, first = y.Local().GlobalIndex(0, 0)](int64_t row, int64_t column, double value) {
-    right[row - first] += value * ElementOfX(column);
-  }));
+  GARRAY_RETURN_IF_ERROR(a.ForEachLocalEntry(
+      [&, first = y.Local().GlobalIndex(0, 0)](int64_t row, int64_t column, double value) {
+        right[row - first] += value * ElementOfX(column);
+      }));
   PetscProduct petsc(job, a);
   Measure(job, {.name = name, .contender_seconds = 2},
           {{"garray", [&] { Require(Fill(y, 1)); },
@@ -105,7 +107,8 @@ absl::Status MeasureSparseProduct(const Job& job, const std::string& name, const
 
 absl::StatusOr<SparseMatrix<double>> FivePointMatrix(const Team& team, int64_t side) {
   SparseMatrixBuilder<double> builder;
-  for (int64_t i = side * team.rank() / team.size(); i < side * (team.rank() + 1) / team.size(); ++i) {
+  for (int64_t i = side * team.rank() / team.size(); i < side * (team.rank() + 1) / team.size();
+       ++i) {
     for (int64_t j = 0; j < side; ++j) {
       const int64_t cell = (i * side) + j;
       builder.Add(cell, cell, 4);

@@ -11,11 +11,11 @@
 #ifndef GARRAY_ALGORITHMS_ELEMENTWISE_H_
 #define GARRAY_ALGORITHMS_ELEMENTWISE_H_
 
-#include <cstdint>
-#include <utility>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "garray/algorithms/internal/operand.h"
@@ -31,7 +31,8 @@ namespace garray {
 namespace internal {
 
 // Sets the first elements of a row of numbers with no gaps, and returns how many. It computes
-// several before it stores any, which lets a compiler use vectors at -O2 without a test for overlap.
+// several before it stores any, which lets a compiler use vectors at -O2 without a test for
+// overlap.
 template <class T, class... S, class Function>
 [[gnu::always_inline]] inline int64_t SetInGroups(const Row& row, Function& function) {
   constexpr int64_t kGroup = 8;
@@ -88,7 +89,7 @@ absl::Status AddScaled(const Call& call, const void* alpha, const Operand& x, co
 template <internal::Writable D>
 absl::Status Fill(D&& destination, internal::ElementOf<D> value) {
   return internal::SetEach(
-      {.name = "Fill", .arguments = internal::ValueText(value)}, [value] { return value; },
+      {.name = "Fill", .value = internal::BytesToAgreeOn(value)}, [value] { return value; },
       destination);
 }
 
@@ -130,7 +131,7 @@ absl::Status Transform(const A& a, const B& b, D&& destination, Function functio
 template <internal::Writable X, internal::Number T = internal::ElementOf<X>>
 absl::Status Scale(X&& x, internal::ElementOf<X> alpha) {
   return internal::SetEach(
-      {.name = "Scale", .arguments = internal::ValueText(alpha)},
+      {.name = "Scale", .value = internal::BytesToAgreeOn(alpha)},
       [alpha](T element) { return internal::Combine<Op::kProduct>(alpha, element); }, x, x);
 }
 
@@ -138,7 +139,7 @@ absl::Status Scale(X&& x, internal::ElementOf<X> alpha) {
 template <internal::Readable X, internal::Writable Y, internal::Number T = internal::ElementOf<Y>>
   requires internal::Alike<X, Y>
 absl::Status Axpy(internal::ElementOf<Y> alpha, const X& x, Y&& y) {
-  return internal::AddScaled({.name = "Axpy", .arguments = internal::ValueText(alpha)}, &alpha,
+  return internal::AddScaled({.name = "Axpy", .value = internal::BytesToAgreeOn(alpha)}, &alpha,
                              internal::Operand::Of(x), internal::Operand::Of(y));
 }
 

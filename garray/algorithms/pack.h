@@ -19,8 +19,8 @@ absl::StatusOr<int64_t> UnpackOperand(const Operand& packed, const Operand& mask
 }  // namespace internal
 
 // Copies the elements of `source` whose partners in `mask`, which holds bools or integers, are not
-// zero to the start of `packed`. Both are taken in row-major order, and `packed` may have any shape.
-// Returns how many there are, or InvalidArgument with that number if `packed` has fewer.
+// zero to the start of `packed`. Both are taken in row-major order, and `packed` may have any
+// shape. Returns how many there are, or InvalidArgument with that number if `packed` has fewer.
 template <internal::Readable S, internal::Mask M, internal::Writable P>
   requires internal::SameDimensions<S, M> && internal::SameElements<S, P>
 absl::StatusOr<int64_t> Pack(const S& source, const M& mask, P&& packed) {

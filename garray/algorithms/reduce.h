@@ -17,6 +17,7 @@
 #include "garray/algorithms/internal/exact_sum.h"
 #include "garray/algorithms/internal/operand.h"
 #include "garray/algorithms/internal/partial.h"
+#include "garray/algorithms/internal/term.h"
 #include "garray/algorithms/internal/traverse.h"
 #include "garray/base/internal/arguments.h"
 #include "garray/base/internal/combine.h"
@@ -25,7 +26,6 @@
 #include "garray/base/status_macros.h"
 #include "garray/layout/box.h"
 #include "garray/layout/internal/layout.h"
-#include "garray/algorithms/internal/term.h"
 
 namespace garray {
 
@@ -62,19 +62,19 @@ absl::StatusOr<R> Fold(const char* name, R initial, Function&& combine, Map map,
                        const S&... sources) {
   const std::initializer_list<Operand> operands = {Operand::Of(sources)...};
   GARRAY_RETURN_IF_ERROR(
-      BeginPass({.name = name, .writes_first = false, .arguments = ValueText(initial)}, operands).status());
+      BeginPass({.name = name, .writes_first = false, .value = BytesToAgreeOn(initial)}, operands)
+          .status());
   Partial<R> own;
-  const absl::Status walked = ForEachSheet(
-      operands,
-      ByRow([&](const Row& row) {
-        R sum = ZeroBytes<R>();
-        row.ForEach<const ElementOf<S>...>([&](int64_t i, const auto&... elements) {
-          const R value = map(elements...);
-          Assign<R>(&sum, i == 0 ? value : R(combine(std::as_const(sum), value)));
-        });
-        own = Join(own, {sum, true}, combine);
-      }),
-      Positions::kUnused);
+  const absl::Status walked =
+      ForEachSheet(operands, ByRow([&](const Row& row) {
+                     R sum = ZeroBytes<R>();
+                     row.ForEach<const ElementOf<S>...>([&](int64_t i, const auto&... elements) {
+                       const R value = map(elements...);
+                       Assign<R>(&sum, i == 0 ? value : R(combine(std::as_const(sum), value)));
+                     });
+                     own = Join(own, {sum, true}, combine);
+                   }),
+                   Positions::kUnused);
   GARRAY_ASSIGN_OR_RETURN(own, JoinRanks(*operands.begin(), walked, own, combine));
   return Join({initial, true}, own, combine).value;
 }
@@ -98,8 +98,7 @@ absl::StatusOr<Result> FindFirst(const char* name, const S& source, Before befor
   GARRAY_RETURN_IF_ERROR(BeginPass(call, {operand}).status());
   Partial<Result> own;
   const absl::Status walked = ForEachSheet(
-      {&operand, 1},
-      ByRow([&](const Row& row) {
+      {&operand, 1}, ByRow([&](const Row& row) {
         Result best = {LoadBytes<T>(row.data[0]), ToIndex<kDimensionsOf<S>>(row.index)};
         int64_t at = 0;
         row.ForEach<const T>([&](int64_t i, const T& element) {
@@ -154,15 +153,14 @@ absl::StatusOr<T> ReproducibleSum(const S& source) {
   const auto operand = internal::Operand::Of(source);
   GARRAY_RETURN_IF_ERROR(internal::Begin({"ReproducibleSum"}, {operand}));
   std::array<internal::ExactSum, 2> parts;
-  const absl::Status walked = internal::ForEachSheet(
-      {&operand, 1},
-      internal::ByRow([&](const internal::Row& row) {
-        row.ForEach<const T>([&](int64_t /*i*/, const T& element) {
-          parts[0].Add(std::real(element));
-          if constexpr (internal::Complex<T>) parts[1].Add(element.imag());
-        });
-      }),
-      internal::Positions::kUnused);
+  const absl::Status walked =
+      internal::ForEachSheet({&operand, 1}, internal::ByRow([&](const internal::Row& row) {
+                               row.ForEach<const T>([&](int64_t /*i*/, const T& element) {
+                                 parts[0].Add(std::real(element));
+                                 if constexpr (internal::Complex<T>) parts[1].Add(element.imag());
+                               });
+                             }),
+                             internal::Positions::kUnused);
   GARRAY_RETURN_IF_ERROR(internal::Confirm(operand, walked));
   GARRAY_ASSIGN_OR_RETURN(const double real, parts[0].Total(operand.team()));
   if constexpr (internal::Complex<T>) {

@@ -10,6 +10,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "garray/algorithms/internal/flags.h"
 #include "garray/algorithms/internal/operand.h"
 #include "garray/algorithms/internal/partial.h"
 #include "garray/base/internal/arguments.h"
@@ -17,7 +18,6 @@
 #include "garray/base/internal/element.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
-#include "garray/algorithms/internal/flags.h"
 
 namespace garray {
 namespace internal {
@@ -90,14 +90,15 @@ template <internal::Readable S, internal::Writable D>
   requires internal::Alike<S, D>
 absl::Status InclusiveScan(const S& source, D&& destination, Op op = Op::kSum) {
   return internal::ScanWithOp<internal::ElementOf<D>>(
-      "InclusiveScan", internal::Operand::Of(source), nullptr, internal::Operand::Of(destination), false,
-      op);
+      "InclusiveScan", internal::Operand::Of(source), nullptr, internal::Operand::Of(destination),
+      false, op);
 }
 template <internal::Readable S, internal::Writable D, class T = internal::ElementOf<D>,
           internal::NotOp Function>
   requires internal::Alike<S, D>
 absl::Status InclusiveScan(const S& source, D&& destination, Function combine) {
-  return internal::Scan<T>({"InclusiveScan"}, internal::Operand::Of(source), nullptr, internal::Operand::Of(destination), {},
+  return internal::Scan<T>({"InclusiveScan"}, internal::Operand::Of(source), nullptr,
+                           internal::Operand::Of(destination), {},
                            internal::CheckedCombiner<T>(combine));
 }
 
@@ -105,17 +106,19 @@ absl::Status InclusiveScan(const S& source, D&& destination, Function combine) {
 template <internal::Readable S, internal::Writable D>
   requires internal::Alike<S, D>
 absl::Status ExclusiveScan(const S& source, D&& destination, Op op = Op::kSum) {
-  return internal::ScanWithOp<internal::ElementOf<D>>(
-      "ExclusiveScan", internal::Operand::Of(source), nullptr, internal::Operand::Of(destination), true, op);
+  return internal::ScanWithOp<internal::ElementOf<D>>("ExclusiveScan",
+                                                      internal::Operand::Of(source), nullptr,
+                                                      internal::Operand::Of(destination), true, op);
 }
 template <internal::Readable S, internal::Writable D, class T = internal::ElementOf<D>,
           internal::NotOp Function>
   requires internal::Alike<S, D>
 absl::Status ExclusiveScan(const S& source, D&& destination, internal::ElementOf<D> initial,
                            Function combine) {
-  return internal::Scan<T>({.name = "ExclusiveScan", .arguments = internal::ValueText(initial)},
-                           internal::Operand::Of(source), nullptr, internal::Operand::Of(destination),
-                           {initial, true}, internal::CheckedCombiner<T>(combine));
+  return internal::Scan<T>({.name = "ExclusiveScan", .value = internal::BytesToAgreeOn(initial)},
+                           internal::Operand::Of(source), nullptr,
+                           internal::Operand::Of(destination), {initial, true},
+                           internal::CheckedCombiner<T>(combine));
 }
 
 // The same four in segments. The scan begins anew at each element whose partner in `heads`, which
@@ -144,9 +147,9 @@ template <internal::Readable S, internal::Mask H, internal::Writable D>
 absl::Status SegmentedExclusiveScan(const S& source, const H& heads, D&& destination,
                                     Op op = Op::kSum) {
   const auto flags = internal::Operand::Of(heads);
-  return internal::ScanWithOp<internal::ElementOf<D>>(
-      "SegmentedExclusiveScan", internal::Operand::Of(source), &flags,
-      internal::Operand::Of(destination), true, op);
+  return internal::ScanWithOp<internal::ElementOf<D>>("SegmentedExclusiveScan",
+                                                      internal::Operand::Of(source), &flags,
+                                                      internal::Operand::Of(destination), true, op);
 }
 template <internal::Readable S, internal::Mask H, internal::Writable D,
           class T = internal::ElementOf<D>, internal::NotOp Function>
@@ -155,7 +158,7 @@ absl::Status SegmentedExclusiveScan(const S& source, const H& heads, D&& destina
                                     internal::ElementOf<D> initial, Function combine) {
   const auto flags = internal::Operand::Of(heads);
   return internal::Scan<T>(
-      {.name = "SegmentedExclusiveScan", .arguments = internal::ValueText(initial)},
+      {.name = "SegmentedExclusiveScan", .value = internal::BytesToAgreeOn(initial)},
       internal::Operand::Of(source), &flags, internal::Operand::Of(destination), {initial, true},
       internal::CheckedCombiner<T>(combine));
 }

@@ -37,8 +37,8 @@ class CoveredArray {
 //   });
 //
 // An algorithm then leaves out its syncs if all its operands are among `arrays`, and have one
-// distribution and one box. So Fill, Generate, Transform, Scale, Axpy and Copy do not communicate, a
-// reduction only joins its results, and a sparse product waits only for its neighbours. None of
+// distribution and one box. So Fill, Generate, Transform, Scale, Axpy and Copy do not communicate,
+// a reduction only joins its results, and a sparse product waits only for its neighbours. None of
 // them completes operations on other arrays. The remaining algorithms sync as always.
 //
 // Ranks that make different calls there get InvalidArgument from their next collective. Checked

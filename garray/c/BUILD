@@ -14,16 +14,16 @@ garray_library(
     srcs = glob(
         ["internal/*.cc"],
         exclude = [
-"internal/checkpoint.cc",
-"internal/linear.cc",
-],
+            "internal/checkpoint.cc",
+            "internal/linear.cc",
+        ],
     ),
     hdrs = glob(
         ["**/*.h"],
         exclude = [
-"checkpoint.h",
-"linear.h",
-],
+            "checkpoint.h",
+            "linear.h",
+        ],
     ),
     visibility = ["//visibility:public"],
     deps = _DEPS + [

@@ -34,17 +34,18 @@ garray_code garray_copy_to_sub_team(const garray_array* source, const garray_box
                                     garray_array* destination, const garray_box* destination_box);
 garray_code garray_copy_from_sub_team(const garray_array* source, const garray_box* source_box,
                                       garray_array* destination, const garray_box* destination_box);
-// Between the elements that `mask`, of bools or integers, picks and the start of `packed`, which may
-// have any shape. They set `count` to how many there are.
+// Between the elements that `mask`, of bools or integers, picks and the start of `packed`, which
+// may have any shape. They set `count` to how many there are.
 garray_code garray_pack(const garray_array* source, const garray_box* source_box,
                         const garray_array* mask, const garray_box* mask_box, garray_array* packed,
                         const garray_box* packed_box, int64_t* count);
 garray_code garray_unpack(const garray_array* packed, const garray_box* packed_box,
                           const garray_array* mask, const garray_box* mask_box,
-                          garray_array* destination, const garray_box* destination_box, int64_t* count);
+                          garray_array* destination, const garray_box* destination_box,
+                          int64_t* count);
 
-// Calls `body` between two syncs, with the promise that no rank makes a one-sided call on the `count`
-// `arrays` meanwhile. The algorithms on those then leave out the syncs that they can.
+// Calls `body` between two syncs, with the promise that no rank makes a one-sided call on the
+// `count` `arrays` meanwhile. The algorithms on those then leave out the syncs that they can.
 garray_code garray_without_syncs(const garray_team* team, const garray_array* const* arrays,
                                  int64_t count, garray_code (*body)(void* context), void* context);
 
@@ -73,13 +74,13 @@ garray_code garray_exclusive_scan(const garray_array* source, const garray_box* 
                                   garray_array* destination, const garray_box* destination_box,
                                   garray_op op);
 // The scan begins anew wherever `heads`, of bools or integers, is not zero.
-garray_code garray_segmented_inclusive_scan(const garray_array* source, const garray_box* source_box,
-                                            const garray_array* heads, const garray_box* heads_box,
-                                            garray_array* destination,
+garray_code garray_segmented_inclusive_scan(const garray_array* source,
+                                            const garray_box* source_box, const garray_array* heads,
+                                            const garray_box* heads_box, garray_array* destination,
                                             const garray_box* destination_box, garray_op op);
-garray_code garray_segmented_exclusive_scan(const garray_array* source, const garray_box* source_box,
-                                            const garray_array* heads, const garray_box* heads_box,
-                                            garray_array* destination,
+garray_code garray_segmented_exclusive_scan(const garray_array* source,
+                                            const garray_box* source_box, const garray_array* heads,
+                                            const garray_box* heads_box, garray_array* destination,
                                             const garray_box* destination_box, garray_op op);
 
 // ---- For integers and real numbers. ----

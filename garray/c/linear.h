@@ -1,5 +1,5 @@
-// The C API of dense products, which docs/matrices.md describes. It needs a BLAS, so garray.h leaves it
-// out. Bazel: //garray/c:linear. pkg-config: garray-linear.
+// The C API of dense products, which docs/matrices.md describes. It needs a BLAS, so garray.h
+// leaves it out. Bazel: //garray/c:linear. pkg-config: garray-linear.
 #ifndef GARRAY_C_LINEAR_H_
 #define GARRAY_C_LINEAR_H_
 
@@ -20,14 +20,15 @@ typedef struct garray_multiply_options {
   garray_matrix_op op_b;
 } garray_multiply_options;
 
-// Collective, with operands as in algorithms.h. Sets c = alpha op_a(a) op_b(b) + beta c. Either `a` or
-// `b` may be a vector, and then so is `c`.
+// Collective, with operands as in algorithms.h. Sets c = alpha op_a(a) op_b(b) + beta c. Either `a`
+// or `b` may be a vector, and then so is `c`.
 garray_code garray_multiply(const garray_array* a, const garray_box* a_box, const garray_array* b,
                             const garray_box* b_box, garray_array* c, const garray_box* c_box,
                             const garray_multiply_options* options);
 
 // Sets the nine integers by which ScaLAPACK takes the transpose of a block-cyclic array in place.
-// For an array on the grid {p, q}, `context` is a BLACS grid of q x p processes, numbered by columns.
+// For an array on the grid {p, q}, `context` is a BLACS grid of q x p processes, numbered by
+// columns.
 garray_code garray_describe_for_scalapack(const garray_array* array, int context, int* descriptor);
 
 // NOLINTEND(readability-identifier-naming)

@@ -25,5 +25,6 @@ garray_library(
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
         "@fortran",
+        "@mpi",
     ] + (["//garray/c:linear"] if HAS_BLAS else []),
 )

@@ -37,13 +37,13 @@
 #include "garray/io/internal/file_reader.h"
 #include "garray/layout/any_distribution.h"
 #include "garray/layout/distribution.h"
-#include "garray/team/team.h"
 #include "garray/linear/sparse_matrix.h"
+#include "garray/team/team.h"
 
 namespace garray {
 
-// Something to save: an array, a map, a graph or a matrix, which is borrowed, or an attribute. Its name has 1
-// to 255 bytes. That of an attribute does not begin "garray_", and any other has no '/'.
+// Something to save: an array, a map, a graph or a matrix, which is borrowed, or an attribute. Its
+// name has 1 to 255 bytes. That of an attribute does not begin "garray_", and any other has no '/'.
 class CheckpointItem {
  public:
   template <class T, int N>
@@ -202,8 +202,8 @@ class CheckpointReader {
     return any.As<T>();
   }
 
-  // An attribute, an array, a map and a matrix, in the types and dimensions that the file has. An attribute
-  // is converted to `type`, if that is given.
+  // An attribute, an array, a map and a matrix, in the types and dimensions that the file has. An
+  // attribute is converted to `type`, if that is given.
   absl::StatusOr<AnyValue> AnyAttribute(const std::string& name,
                                         std::optional<ElementType> type = {}) const {
     return file_->Attribute(name, type);

@@ -44,9 +44,9 @@ struct Piece {
 };
 
 // Which rank owns each element of an N-dimensional array. Ranks form a row-major process grid, each
-// stores its elements as one row-major block, and any may own nothing. The grid may have fewer ranks
-// than an array's team: its first ranks then hold the array, and the array's distribution() counts
-// the others as ranks that own nothing.
+// stores its elements as one row-major block, and any may own nothing. The grid may have fewer
+// ranks than an array's team: its first ranks then hold the array, and the array's distribution()
+// counts the others as ranks that own nothing.
 //
 // A plain value: no call is collective or needs MPI. The factories return InvalidArgument for a
 // negative extent, a size that overflows, or a bad grid, block or boundary. A query about an index

@@ -25,19 +25,20 @@ absl::Status MultiplyDense(const Operand& a, const Operand& b, const Operand& c,
 //   garray::Multiply(a, b, c);
 //   garray::Multiply(a, x, y, {.alpha = -1, .beta = 1, .op_a = garray::MatrixOp::kTranspose});
 //
-// `a` and `b` are matrices; or one of them is a vector, and then so is `c`. They are arrays or slices of one
-// team, in any distributions, and hold the same real or complex type. `c` overlaps neither of the
-// others. If any of this fails, or the shapes do not match, every rank gets InvalidArgument and
-// nothing changes. A rank's buffers stay within TeamOptions::buffer_bytes.
+// `a` and `b` are matrices; or one of them is a vector, and then so is `c`. They are arrays or
+// slices of one team, in any distributions, and hold the same real or complex type. `c` overlaps
+// neither of the others. If any of this fails, or the shapes do not match, every rank gets
+// InvalidArgument and nothing changes. A rank's buffers stay within TeamOptions::buffer_bytes.
 template <internal::Readable A, internal::Readable B, internal::Writable C>
   requires internal::SameElements<A, C> && internal::SameElements<B, C>
 absl::Status Multiply(const A& a, const B& b, C&& c, const MultiplyOptions& options = {}) {
   using T = internal::ElementOf<C>;
   static_assert(internal::Real<T> || internal::Complex<T>,
                 "a dense product takes float, double, or std::complex of those");
-  static_assert(internal::IsProduct(internal::kDimensionsOf<A>, internal::kDimensionsOf<B>,
-                                    internal::kDimensionsOf<C>),
-                "a dense product takes two matrices into a matrix, or a matrix and a vector into a vector");
+  static_assert(
+      internal::IsProduct(internal::kDimensionsOf<A>, internal::kDimensionsOf<B>,
+                          internal::kDimensionsOf<C>),
+      "a dense product takes two matrices into a matrix, or a matrix and a vector into a vector");
   return internal::MultiplyDense(internal::Operand::Of(a), internal::Operand::Of(b),
                                  internal::Operand::Of(c), options);
 }

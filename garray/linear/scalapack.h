@@ -49,15 +49,16 @@ absl::Status AgreeOnScalapackGrid(const Team& team, const Index<2>& grid);
 // The descriptor of a matrix for a BLACS `context` of your own, which has the grid described above.
 // Not collective. Returns InvalidArgument unless the distribution is block-cyclic or gives the same
 // blocks as one, and OutOfRange if an extent or the size of a block does not fit an int.
-inline absl::StatusOr<ScalapackDescriptor> DescribeForScalapack(const AnyArray& array, int context) {
+inline absl::StatusOr<ScalapackDescriptor> DescribeForScalapack(const AnyArray& array,
+                                                                int context) {
   return internal::DescribeBlocks(*internal::AnyArrayAccess::CoreOf(array), context);
 }
 
 // A BLACS context for the arrays of a team that lie on one grid. A program that uses this class
 // links ScaLAPACK itself.
 //
-//   GARRAY_ASSIGN_OR_RETURN(auto grid, garray::ScalapackGrid::Create(team, a.distribution().grid()));
-//   GARRAY_ASSIGN_OR_RETURN(auto descriptor, grid.Describe(a));
+//   GARRAY_ASSIGN_OR_RETURN(auto grid, garray::ScalapackGrid::Create(team,
+//   a.distribution().grid())); GARRAY_ASSIGN_OR_RETURN(auto descriptor, grid.Describe(a));
 //
 // ScaLAPACK's calls are the program's own MPI calls, and its loads and stores are local ones. So
 // sync before and after them. Copies share the context. All ranks destroy theirs before MPI ends.

@@ -38,14 +38,15 @@ struct SparseCore;
 struct SparseMatrixOptions {
   std::string name = {};  // For messages.
   // Which rank owns each row, and each element of the vectors that the matrix multiplies. Each is a
-  // block or irregular distribution; by default, blocks. For a square matrix, the rows' serves both.
+  // block or irregular distribution; by default, blocks. For a square matrix, the rows' serves
+  // both.
   std::optional<Distribution<1>> row_distribution = {};
   std::optional<Distribution<1>> column_distribution = {};
 };
 
-// A matrix of numbers whose type is a run-time value. Only its entries are stored, and each rank has
-// those of one range of rows. It does not change, and copies refer to the same matrix. Calls are
-// local unless they say that they are collective. A collective one returns ResourceExhausted on
+// A matrix of numbers whose type is a run-time value. Only its entries are stored, and each rank
+// has those of one range of rows. It does not change, and copies refer to the same matrix. Calls
+// are local unless they say that they are collective. A collective one returns ResourceExhausted on
 // every rank if one runs out of memory.
 class AnySparseMatrix {
  public:
@@ -114,7 +115,8 @@ class SparseMatrix : public AnySparseMatrix {
   using value_type = T;
 
   static absl::StatusOr<SparseMatrix> FromGraph(const Graph& graph) {
-    GARRAY_ASSIGN_OR_RETURN(const AnySparseMatrix any, AnySparseMatrix::FromGraph(graph, kElementType<T>));
+    GARRAY_ASSIGN_OR_RETURN(const AnySparseMatrix any,
+                            AnySparseMatrix::FromGraph(graph, kElementType<T>));
     return SparseMatrix(any);
   }
 
@@ -158,10 +160,11 @@ class SparseMatrixBuilder {
   // Collective. As AnySparseMatrix::FromTriples. On success the builder is empty again.
   absl::StatusOr<SparseMatrix<T>> Build(const Team& team, const Index<2>& shape,
                                         const SparseMatrixOptions& options = {}) {
-    GARRAY_RETURN_IF_ERROR(team.Agree(
-        internal::Blame(internal::StateOf(team), "SparseMatrixBuilder::Add", memory_)));
-    GARRAY_ASSIGN_OR_RETURN(const AnySparseMatrix any,
-                            AnySparseMatrix::FromTriples(team, shape, rows_, columns_, values_, options));
+    GARRAY_RETURN_IF_ERROR(
+        team.Agree(internal::Blame(internal::StateOf(team), "SparseMatrixBuilder::Add", memory_)));
+    GARRAY_ASSIGN_OR_RETURN(
+        const AnySparseMatrix any,
+        AnySparseMatrix::FromTriples(team, shape, rows_, columns_, values_, options));
     *this = {};
     return any.As<T>();
   }

@@ -2,8 +2,8 @@
 #ifndef GARRAY_LINEAR_SPARSE_MULTIPLY_H_
 #define GARRAY_LINEAR_SPARSE_MULTIPLY_H_
 
-#include <cstddef>
 #include <concepts>
+#include <cstddef>
 
 #include "absl/status/status.h"
 #include "garray/algorithms/internal/operand.h"
@@ -35,8 +35,8 @@ namespace internal {
 absl::Status MultiplySparse(const AnySparseMatrix& a, const Operand& x, const Operand& y,
                             const MultiplyOptions& options);
 // `call` has the other arguments, and any mistake in them.
-absl::Status RunSparseProduct(Call call, const AnySparseMatrix& a, bool transposed, const Operand& x,
-                              const Operand& y, const SparseKernels& kernels);
+absl::Status RunSparseProduct(Call call, const AnySparseMatrix& a, bool transposed,
+                              const Operand& x, const Operand& y, const SparseKernels& kernels);
 absl::Status CheckSemiringOp(MatrixOp op);
 
 template <class T, class X, class Y, class Operations>
@@ -46,6 +46,7 @@ struct UserRing {
     return static_cast<Y>(operations->multiply(entry, x));
   }
   static void Store(const Y& sum, Y& y) { y = sum; }
+  static bool StoreCopies() { return true; }
 
   Y zero;
   const Operations* operations;
@@ -56,11 +57,11 @@ struct UserRing {
 // Collective, and begins and ends with a Sync. Sets y = alpha op_a(a) x + beta y.
 //
 // `x` and `y` are two vectors, or two arrays with as many columns. They are arrays or slices of the
-// matrix's team and type, and do not overlap. If any of this fails, or the shapes do not match, every
-// rank gets InvalidArgument and nothing changes.
+// matrix's team and type, and do not overlap. If any of this fails, or the shapes do not match,
+// every rank gets InvalidArgument and nothing changes.
 //
-// They may have any distributions. Whole arrays whose rows lie as the matrix's distributions say are
-// used in place, and then inside WithoutSyncs a rank waits only for its neighbours.
+// They may have any distributions. Whole arrays whose rows lie as the matrix's distributions say
+// are used in place, and then inside WithoutSyncs a rank waits only for its neighbours.
 template <class T, internal::Readable X, internal::Writable Y>
   requires internal::Alike<X, Y> && std::same_as<T, internal::ElementOf<Y>>
 absl::Status Multiply(const SparseMatrix<T>& a, const X& x, Y&& y,
@@ -78,14 +79,16 @@ absl::Status Multiply(const SparseMatrix<T>& a, const X& x, Y&& y,
                       const Semiring<Zero, Add, Product>& semiring, MatrixOp op = MatrixOp::kNone) {
   using In = internal::ElementOf<X>;
   using Out = internal::ElementOf<Y>;
-  static_assert(alignof(In) <= alignof(std::max_align_t) && alignof(Out) <= alignof(std::max_align_t),
-                "a sparse product takes no over-aligned elements");
+  static_assert(
+      alignof(In) <= alignof(std::max_align_t) && alignof(Out) <= alignof(std::max_align_t),
+      "a sparse product takes no over-aligned elements");
   using Ring = internal::UserRing<T, In, Out, Semiring<Zero, Add, Product>>;
   const auto zero = static_cast<Out>(semiring.zero);
-  return internal::RunSparseProduct(
-      {.arguments = "a semiring with " + internal::ValueText(zero), .own = internal::CheckSemiringOp(op)},
-      a, op != MatrixOp::kNone, internal::Operand::Of(x), internal::Operand::Of(y),
-      internal::RingKernels<T, In, Out, Ring>({zero, &semiring}));
+  return internal::RunSparseProduct({.arguments = "a semiring with " + internal::ValueText(zero),
+                                     .own = internal::CheckSemiringOp(op)},
+                                    a, op != MatrixOp::kNone, internal::Operand::Of(x),
+                                    internal::Operand::Of(y),
+                                    internal::RingKernels<T, In, Out, Ring>({zero, &semiring}));
 }
 
 }  // namespace garray

@@ -36,7 +36,8 @@ absl::StatusOr<std::vector<std::pair<std::string, std::string>>> Contents(
   std::vector<std::pair<std::string, std::string>> contents;
   contents.reserve(groups.size() + matrices.size() + entries.size());
   for (const std::string& name : groups) contents.emplace_back("graph", name);
-  for (const std::string& name : matrices) contents.emplace_back("matrix", groups.emplace_back(name));
+  for (const std::string& name : matrices)
+    contents.emplace_back("matrix", groups.emplace_back(name));
   for (const CheckpointEntry& entry : entries) {
     const bool in_group =
         entry.kind != CheckpointEntry::Kind::kAttribute &&

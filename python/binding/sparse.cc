@@ -40,7 +40,8 @@ nb::tuple LocalEntries(const HeldMatrix& matrix) {
         values.push_back(value);
       });
     });
-    lists = nb::make_tuple(NewArray(std::move(rows)), NewArray(std::move(columns)), NewArray(std::move(values)));
+    lists = nb::make_tuple(NewArray(std::move(rows)), NewArray(std::move(columns)),
+                           NewArray(std::move(values)));
   });
   return lists;
 }
@@ -52,36 +53,45 @@ void BindSparse(nb::module_& module) {
       .value("N", MatrixOp::kNone)
       .value("T", MatrixOp::kTranspose)
       .value("C", MatrixOp::kConjugateTranspose);
-  nb::class_<MultiplyOptions>(module, "MultiplyOptions").def(nb::init<AnyValue, AnyValue, MatrixOp, MatrixOp>());
+  nb::class_<MultiplyOptions>(module, "MultiplyOptions")
+      .def(nb::init<AnyValue, AnyValue, MatrixOp, MatrixOp>());
   nb::class_<SparseMatrixOptions>(module, "MatrixOptions")
       .def_static("of", MatrixOptionsOf, nb::arg(), nb::arg().none(), nb::arg().none());
   nb::class_<HeldMatrix>(module, "SparseMatrix")
-      .def_static("of_triples",
-                  [](const Held<Team>& team, const AnyIndex& shape, const Memory& row_list, const Memory& column_list,
-                     const Memory& values, const SparseMatrixOptions& options) {
-                    const auto rows = row_list.As<int64_t>();
-                    const auto columns = column_list.As<int64_t>();
-                    return Make([&] {
-                      return AnySparseMatrix::FromTriples(*team, {shape[0], shape[1]}, rows, columns, values.values(), options);
-                    });
-                  })
-      .def_static("of_graph", [](const Held<Graph>& graph, ElementType type) {
+      .def_static(
+          "of_triples",
+          [](const Held<Team>& team, const AnyIndex& shape, const Memory& row_list,
+             const Memory& column_list, const Memory& values, const SparseMatrixOptions& options) {
+            const auto rows = row_list.As<int64_t>();
+            const auto columns = column_list.As<int64_t>();
+            return Make([&] {
+              return AnySparseMatrix::FromTriples(*team, {shape[0], shape[1]}, rows, columns,
+                                                  values.values(), options);
+            });
+          })
+      .def_static("of_graph",
+                  [](const Held<Graph>& graph, ElementType type) {
                     return Make([&] { return AnySparseMatrix::FromGraph(*graph, type); });
                   })
       .def_static("read",
-                  [](const Held<Team>& team, const nb::bytes& file, ElementType type, const SparseMatrixOptions& options) {
+                  [](const Held<Team>& team, const nb::bytes& file, ElementType type,
+                     const SparseMatrixOptions& options) {
                     const std::string path(TextOf(file));
                     return Make([&] { return ReadAnyMatrix(*team, path, type, options); });
                   })
       .def_prop_ro("name", [](const HeldMatrix& a) { return a->name(); })
       .def_prop_ro("dtype", [](const HeldMatrix& a) { return a->type(); })
       .def_prop_ro("entry_count", [](const HeldMatrix& a) { return a->entry_count(); })
-      .def_prop_ro("rows", [](const HeldMatrix& a) { return AnyDistribution(a->row_distribution()); })
-      .def_prop_ro("columns", [](const HeldMatrix& a) { return AnyDistribution(a->column_distribution()); })
+      .def_prop_ro("rows",
+                   [](const HeldMatrix& a) { return AnyDistribution(a->row_distribution()); })
+      .def_prop_ro("columns",
+                   [](const HeldMatrix& a) { return AnyDistribution(a->column_distribution()); })
       .def("free", Method(&AnySparseMatrix::Free))
       .def("local_entries", LocalEntries)
       .def("multiply", [](const HeldMatrix& a, const Held<AnyArray>& x, const Held<AnyArray>& y,
-                          const MultiplyOptions& options) { Call([&] { return Multiply(*a, *x, *y, options); }); });
+                          const MultiplyOptions& options) {
+        Call([&] { return Multiply(*a, *x, *y, options); });
+      });
 }
 
 }  // namespace garray::python

@@ -39,7 +39,9 @@ class Array(Transfers):
     __hash__ = object.__hash__
 
     def _refuse_operator(self, *others: object) -> NoReturn:
-        raise TypeError("a garray.Array has no operators but @: compute on `a.local` or on `a[...]`")
+        raise TypeError(
+            "a garray.Array has no operators but @: compute on `a.local` or on `a[...]`"
+        )
 
     __add__ = __sub__ = __mul__ = __truediv__ = __pow__ = __neg__ = _refuse_operator
     __radd__ = __rsub__ = __rmul__ = __rtruediv__ = _refuse_operator

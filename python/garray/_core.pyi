@@ -298,7 +298,9 @@ class MultiplyOptions:
 
 class MatrixOptions:
     @staticmethod
-    def of(name: str, rows: Distribution | None, columns: Distribution | None, /) -> MatrixOptions: ...
+    def of(
+        name: str, rows: Distribution | None, columns: Distribution | None, /
+    ) -> MatrixOptions: ...
 
 class SparseMatrix:
     name: str
@@ -308,12 +310,20 @@ class SparseMatrix:
     columns: Distribution
     @staticmethod
     def of_triples(
-        team: Team, shape: Index, rows: Numbers, columns: Numbers, values: Memory, options: MatrixOptions, /
+        team: Team,
+        shape: Index,
+        rows: Numbers,
+        columns: Numbers,
+        values: Memory,
+        options: MatrixOptions,
+        /,
     ) -> SparseMatrix: ...
     @staticmethod
     def of_graph(graph: Graph, dtype: np.dtype[Any], /) -> SparseMatrix: ...
     @staticmethod
-    def read(team: Team, file: bytes, dtype: np.dtype[Any], options: MatrixOptions, /) -> SparseMatrix: ...
+    def read(
+        team: Team, file: bytes, dtype: np.dtype[Any], options: MatrixOptions, /
+    ) -> SparseMatrix: ...
     def free(self) -> None: ...
     def local_entries(self) -> tuple[Numbers, Numbers, Memory]: ...
     def multiply(self, x: Array, y: Array, options: MultiplyOptions, /) -> None: ...

@@ -37,7 +37,9 @@ def _result_type(a: Operand, b: Operand) -> np.dtype[Any]:
     if not sparse and dtype.char not in "fdFD":
         raise TypeError(f"a dense product takes real or complex arrays, not {dtype}: use astype")
     if not sparse and not hasattr(_core, "multiply"):
-        raise NotImplementedError("garray was built without a BLAS: install one, and then garray again")
+        raise NotImplementedError(
+            "garray was built without a BLAS: install one, and then garray again"
+        )
     return dtype
 
 
@@ -105,7 +107,9 @@ def matmul(
         if out is None and beta != 0:
             raise ValueError("beta goes with out")
         if out is not None and (require_array(out).shape, out.dtype) != (shape, dtype):
-            raise ValueError(f"out is {out.shape} of {out.dtype}, but the product is {shape} of {dtype}")
+            raise ValueError(
+                f"out is {out.shape} of {out.dtype}, but the product is {shape} of {dtype}"
+            )
         for matrix, op, other_op in ((a, op_a, op_b), (b, op_b, op_a)):
             conjugates = op == "C" and dtype.kind == "c"
             if isinstance(matrix, SparseMatrix) and (
@@ -135,6 +139,8 @@ def matmul(
     if not shape:
         return a.dot(b)
     out = Array(shape, dtype, team=team) if out is None else out
-    options = _core.MultiplyOptions(factors[0], factors[1], _core.MatrixOp[op_a], _core.MatrixOp[op_b])
+    options = _core.MultiplyOptions(
+        factors[0], factors[1], _core.MatrixOp[op_a], _core.MatrixOp[op_b]
+    )
     _core.multiply(a._as(dtype)._core, b._as(dtype)._core, out._core, options)
     return out

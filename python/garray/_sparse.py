@@ -98,7 +98,9 @@ class SparseMatrix:
         if dtype is None:
             # NumPy takes an empty list for floats, which says nothing of the others' values.
             speaks = given.size > 0 or isinstance(values, np.ndarray)
-            types = [each for each in team.allgather(given.dtype if speaks else None) if each is not None]
+            types = [
+                each for each in team.allgather(given.dtype if speaks else None) if each is not None
+            ]
             dtype = np.result_type(*types) if types else float
         with team._together("SparseMatrix.from_triples"):
             entries = _values.exactly(values, _entry_type(dtype))
@@ -106,12 +108,19 @@ class SparseMatrix:
             entries = _values.dense(entries.reshape(-1))
         return cls(
             team,
-            _core.SparseMatrix.of_triples(team._core, shape, row_list, column_list, entries, chosen),
+            _core.SparseMatrix.of_triples(
+                team._core, shape, row_list, column_list, entries, chosen
+            ),
         )
 
     @classmethod
     def from_scipy(
-        cls, matrix: Any, dtype: DTypeLike | None = None, *, team: Team | None = None, **options: Any
+        cls,
+        matrix: Any,
+        dtype: DTypeLike | None = None,
+        *,
+        team: Team | None = None,
+        **options: Any,
     ) -> "SparseMatrix":
         """Collective. A copy of a SciPy sparse matrix, which all ranks pass, or just one of them.
 
@@ -122,7 +131,9 @@ class SparseMatrix:
         with team._together("SparseMatrix.from_scipy"):
             if matrix is not None:
                 if not hasattr(matrix, "tocoo") or matrix.ndim != 2:
-                    raise TypeError(f"expected a SciPy sparse matrix, not a {type(matrix).__name__}")
+                    raise TypeError(
+                        f"expected a SciPy sparse matrix, not a {type(matrix).__name__}"
+                    )
                 entries = matrix.tocoo()
                 lists = entries.row, entries.col, entries.data
                 checksum = 0

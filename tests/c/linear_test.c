@@ -29,16 +29,21 @@ static void test_products(void) {
   garray_array* line = counting();
   garray_array* a = NULL;
   garray_array* c = NULL;
-  OK(garray_array_create(team, GARRAY_DOUBLE, 2, AT(2, 3), &(garray_array_options){.grid = AT(1, 1)}, &a));
+  OK(garray_array_create(team, GARRAY_DOUBLE, 2, AT(2, 3),
+                         &(garray_array_options){.grid = AT(1, 1)}, &a));
   OK(garray_array_create(team, GARRAY_DOUBLE, 2, AT(2, 2), NULL, &c));
   OK(garray_copy(line, NULL, a, NULL));
-  OK(garray_multiply(a, NULL, a, NULL, c, NULL, &(garray_multiply_options){.op_b = GARRAY_TRANSPOSE}));
+  OK(garray_multiply(a, NULL, a, NULL, c, NULL,
+                     &(garray_multiply_options){.op_b = GARRAY_TRANSPOSE}));
   HOLDS(c, 14, 32, 32, 77);
-  OK(garray_multiply(a, NULL, line, &(garray_box){.hi = {3}}, line, &(garray_box){.lo = {4}, .hi = {6}},
+  OK(garray_multiply(a, NULL, line, &(garray_box){.hi = {3}}, line,
+                     &(garray_box){.lo = {4}, .hi = {6}},
                      &(garray_multiply_options){.alpha = &(double){2}, .beta = &(double){-1}}));
   HOLDS(line, 1, 2, 3, 4, 23, 58);
   INVALID(garray_multiply(a, NULL, a, NULL, c, NULL, NULL), "the shapes do not match");
-  INVALID(garray_multiply(a, NULL, a, NULL, c, NULL, &(garray_multiply_options){.op_b = rank == 0 ? 257 : 1}), "op");
+  INVALID(garray_multiply(a, NULL, a, NULL, c, NULL,
+                          &(garray_multiply_options){.op_b = rank == 0 ? 257 : 1}),
+          "op");
   int descriptor[9];
   OK(garray_describe_for_scalapack(a, 4, descriptor));
   EXPECT(descriptor[1] == 4 && descriptor[2] == 3 && descriptor[3] == 2);
@@ -64,7 +69,9 @@ static void test_masks_and_scopes(void) {
   EXPECT(count == 2);
   OK(garray_without_syncs(team, (const garray_array*[]){line}, 1, double_it, line));
   HOLDS(line, 4, 20, 4, 20, 20, 10);
-  INVALID(garray_without_syncs(team, (const garray_array*[]){rank == 0 ? NULL : line}, 1, double_it, line), "NULL");
+  INVALID(garray_without_syncs(team, (const garray_array*[]){rank == 0 ? NULL : line}, 1, double_it,
+                               line),
+          "NULL");
   garray_array_destroy(line);
   garray_array_destroy(mask);
 

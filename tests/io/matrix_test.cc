@@ -19,7 +19,11 @@ ON_ALL_NODE_LAYOUTS(MatrixCheckpoints);
 // Collective. Each entry as its row, its column and its value.
 std::vector<int64_t> Flattened(const SparseMatrix<int16_t>& matrix) {
   std::vector<int64_t> own;
-  EXPECT_TRUE(matrix.ForEachLocalEntry([&](int64_t i, int64_t j, int64_t value) { own.insert(own.end(), {i, j, value}); }).ok());
+  EXPECT_TRUE(matrix
+                  .ForEachLocalEntry([&](int64_t i, int64_t j, int64_t value) {
+                    own.insert(own.end(), {i, j, value});
+                  })
+                  .ok());
   return matrix.team().AllGather(own).value();
 }
 
@@ -39,23 +43,27 @@ TEST_P(MatrixCheckpoints, LoadOnOtherRanksAsCompressedRows) {
   EXPECT_EQ(loaded.shape(), (Index<2>{5, 9}));
   EXPECT_EQ(Flattened(loaded), entries);
   EXPECT_EQ(reader.LoadAnySparseMatrix("empty").value().shape(), (Index<2>{0, 3}));
-  EXPECT_EQ(Snapshot(reader.LoadArray<int64_t>("a/indptr").value()), (std::vector<int64_t>{0, 0, 5, 5, 7, 7}));
+  EXPECT_EQ(Snapshot(reader.LoadArray<int64_t>("a/indptr").value()),
+            (std::vector<int64_t>{0, 0, 5, 5, 7, 7}));
   EXPECT_ERROR(reader.LoadSparseMatrix<double>("a"), kInvalidArgument, "holds int16");
   EXPECT_ERROR(reader.LoadSparseMatrix<double>("a/data"), kInvalidArgument, "not a sparse matrix");
   EXPECT_ERROR(reader.LoadGraph("a"), kInvalidArgument, "not a graph");
 }
 
 TEST_P(MatrixCheckpoints, RefuseArraysThatAreNoMatrix) {
-  const auto restore = [&](const std::vector<int64_t>& starts, const std::vector<int64_t>& columns) {
+  const auto restore = [&](const std::vector<int64_t>& starts,
+                           const std::vector<int64_t>& columns) {
     const auto array_of = [&](const std::vector<int64_t>& values) {
       auto array = Array<int64_t>::Create(team(), std::ssize(values)).value();
       EXPECT_TRUE(Generate(array, [&](int64_t i) { return values[i]; }).ok());
       return AnyArray(array);
     };
-    return internal::RestoreMatrix({array_of(starts), array_of(columns), array_of(columns)}, {2, 3}, {});
+    return internal::RestoreMatrix({array_of(starts), array_of(columns), array_of(columns)}, {2, 3},
+                                   {});
   };
   ASSERT_OK(restore({0, 1, 2}, {2, 0}));
-  for (const auto& starts : std::vector<std::vector<int64_t>>{{1, 1, 2}, {0, 3, 2}, {0, -1, 2}, {0, 1, 1}})
+  for (const auto& starts :
+       std::vector<std::vector<int64_t>>{{1, 1, 2}, {0, 3, 2}, {0, -1, 2}, {0, 1, 1}})
     EXPECT_ERROR(restore(starts, {2, 0}), kDataLoss, "do not rise");
   EXPECT_ERROR(restore({0, 2}, {2, 0}), kDataLoss, "sizes");
   EXPECT_ERROR(restore({0, 1, 2}, {3, 0}), kDataLoss, "outside");

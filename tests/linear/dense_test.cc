@@ -3,9 +3,9 @@
 #include <complex>
 #include <cstdint>
 #include <limits>
-#include <vector>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "garray/garray.h"
 #include "garray/linear/multiply.h"
@@ -37,11 +37,13 @@ struct DenseOperand {
       Coordinates(shape)[d] = Coordinates(hi)[d] + random.Between(0, 5);
     }
     auto all = AllDistributions<N>(shape, team.size());
-    all.push_back(Distribution<N>::BlockCyclic(shape, internal::UniformIndex<N>(40), team.size()).value());
+    all.push_back(
+        Distribution<N>::BlockCyclic(shape, internal::UniformIndex<N>(40), team.size()).value());
     const Distribution<N> distribution = all[random.Below(static_cast<int>(all.size()))];
     std::vector<T> values(distribution.size());
     for (T& value : values) value = Narrow(Wide(random.Below(7) - 3, random.Below(7) - 3));
-    const bool ghosts = internal::DistributionAccess::LayoutOf(distribution).contiguous() && random.Below(2) == 0;
+    const bool ghosts =
+        internal::DistributionAccess::LayoutOf(distribution).contiguous() && random.Below(2) == 0;
     return {{team, distribution, values, ghosts ? 1 : 0}, {lo, hi, step}};
   }
 
@@ -54,7 +56,9 @@ struct DenseOperand {
   }
 
   auto slice() { return whole.array.Slice(box); }
-  std::string ToString() const { return box.ToString() + " of " + whole.array.distribution().ToString(); }
+  std::string ToString() const {
+    return box.ToString() + " of " + whole.array.distribution().ToString();
+  }
 
   Modelled<N, T> whole;
   Box<N> box;
@@ -62,7 +66,8 @@ struct DenseOperand {
 
 // Element (i, j) of op(matrix), which has so many rows and columns.
 template <class T>
-T ElementUnder(MatrixOp op, const std::vector<T>& matrix, int64_t rows, int64_t columns, int64_t i, int64_t j) {
+T ElementUnder(MatrixOp op, const std::vector<T>& matrix, int64_t rows, int64_t columns, int64_t i,
+               int64_t j) {
   if (op == MatrixOp::kNone) return matrix[(i * columns) + j];
   const T value = matrix[(j * rows) + i];
   return op == MatrixOp::kTranspose ? value : DenseOperand<T, 1>::Narrow(std::conj(Wide(value)));
@@ -72,21 +77,28 @@ T ElementUnder(MatrixOp op, const std::vector<T>& matrix, int64_t rows, int64_t 
 template <class T, int kA, int kB>
 void CheckDense(const Team& team, int64_t m, int64_t n, int64_t k, Random& random) {
   constexpr int kC = kA + kB - 2;
-  const auto pick = [&](int dims) { return dims == 1 ? MatrixOp::kNone : static_cast<MatrixOp>(random.Below(3)); };
+  const auto pick = [&](int dims) {
+    return dims == 1 ? MatrixOp::kNone : static_cast<MatrixOp>(random.Below(3));
+  };
   const MatrixOp op_a = pick(kA);
   const MatrixOp op_b = pick(kB);
-  const auto shape = []<int N>(std::integral_constant<int, N> /*dims*/, MatrixOp op, int64_t rows, int64_t columns) {
+  const auto shape = []<int N>(std::integral_constant<int, N> /*dims*/, MatrixOp op, int64_t rows,
+                               int64_t columns) {
     if constexpr (N == 1) {
       return rows * columns;
     } else {
       return op == MatrixOp::kNone ? Index<2>{rows, columns} : Index<2>{columns, rows};
     }
   };
-  auto a = DenseOperand<T, kA>::Make(team, shape(std::integral_constant<int, kA>(), op_a, m, k), random);
-  auto b = DenseOperand<T, kB>::Make(team, shape(std::integral_constant<int, kB>(), op_b, k, n), random);
-  auto c = DenseOperand<T, kC>::Make(team, shape(std::integral_constant<int, kC>(), MatrixOp::kNone, m, n), random);
+  auto a =
+      DenseOperand<T, kA>::Make(team, shape(std::integral_constant<int, kA>(), op_a, m, k), random);
+  auto b =
+      DenseOperand<T, kB>::Make(team, shape(std::integral_constant<int, kB>(), op_b, k, n), random);
+  auto c = DenseOperand<T, kC>::Make(
+      team, shape(std::integral_constant<int, kC>(), MatrixOp::kNone, m, n), random);
   const T alpha = DenseOperand<T, 1>::Narrow({2, -1});
-  const T beta = DenseOperand<T, 1>::Narrow(std::array<Wide, 3>{0, 1, Wide(-2, 1)}[random.Below(3)]);
+  const T beta =
+      DenseOperand<T, 1>::Narrow(std::array<Wide, 3>{0, 1, Wide(-2, 1)}[random.Below(3)]);
   SCOPED_TRACE(a.ToString() + " times " + b.ToString() + " into " + c.ToString());
   const std::vector<T> left = a.whole.Read(a.box);
   const std::vector<T> right = b.whole.Read(b.box);
@@ -106,8 +118,9 @@ void CheckDense(const Team& team, int64_t m, int64_t n, int64_t k, Random& rando
 TEST_P(Dense, MultipliesMatricesOfAnyShapeAndDistribution) {
   Random random(GetParam());
   // Square, then with each of a and b the largest, then thin and empty.
-  const std::vector<std::array<int64_t, 3>> sizes = {{70, 61, 50}, {90, 3, 80}, {2, 75, 66}, {9, 8, 7}, {1, 1, 30},
-                                                     {20, 1, 1},   {1, 20, 1},  {5, 4, 0},   {0, 4, 5}, {4, 0, 5}};
+  const std::vector<std::array<int64_t, 3>> sizes = {
+      {70, 61, 50}, {90, 3, 80}, {2, 75, 66}, {9, 8, 7}, {1, 1, 30},
+      {20, 1, 1},   {1, 20, 1},  {5, 4, 0},   {0, 4, 5}, {4, 0, 5}};
   for (const auto [m, n, k] : sizes) {
     for (int round = 0; round < 3; ++round) CheckDense<double, 2, 2>(team(), m, n, k, random);
     CheckDense<std::complex<float>, 2, 2>(team(), m, n, k, random);
@@ -116,7 +129,8 @@ TEST_P(Dense, MultipliesMatricesOfAnyShapeAndDistribution) {
 
 TEST_P(Dense, MultipliesVectors) {
   Random random(GetParam());
-  for (const auto [length, k] : std::vector<std::array<int64_t, 2>>{{90, 70}, {1, 9}, {9, 1}, {13, 11}, {3, 0}}) {
+  for (const auto [length, k] :
+       std::vector<std::array<int64_t, 2>>{{90, 70}, {1, 9}, {9, 1}, {13, 11}, {3, 0}}) {
     for (int round = 0; round < 2; ++round) {
       CheckDense<float, 2, 1>(team(), length, 1, k, random);
       CheckDense<Wide, 2, 1>(team(), length, 1, k, random);
@@ -129,7 +143,8 @@ TEST_P(Dense, KeepsItsBuffersWithinTheBudget) {
   const auto dealt = Distribution<2>::BlockCyclic({600, 600}, {7, 7}, ranks()).value();
   ASSERT_OK_AND_ASSIGN(const auto a, Array<double, 2>::Create(team(), dealt, {.fill = 1.0}));
   ASSERT_OK_AND_ASSIGN(auto c, Array<double, 2>::Create(team(), {600, 600}));
-  ASSERT_OK(Multiply(a, a, c));  // The BLAS, MPI and the other ranks' blocks take their memory once.
+  ASSERT_OK(
+      Multiply(a, a, c));  // The BLAS, MPI and the other ranks' blocks take their memory once.
   ResetPeakBytes();
   const int64_t before = ResidentBytes();
   ASSERT_OK(Multiply(a, a, c, {.beta = 1}));
@@ -139,22 +154,28 @@ TEST_P(Dense, KeepsItsBuffersWithinTheBudget) {
 
 TEST_P(Dense, RefusesMistakesOnEveryRank) {
   ASSERT_OK_AND_ASSIGN(auto a, Array<double, 2>::Create(team(), {4, 6}, {.name = "a"}));
-  ASSERT_OK_AND_ASSIGN(auto c, Array<double, 2>::Create(team(), {4, 4}, {.name = "c", .fill = 7.0}));
+  ASSERT_OK_AND_ASSIGN(auto c,
+                       Array<double, 2>::Create(team(), {4, 4}, {.name = "c", .fill = 7.0}));
   ASSERT_OK_AND_ASSIGN(auto x, Array<double>::Create(team(), 4, {.name = "x"}));
   ASSERT_OK_AND_ASSIGN(auto y, Array<double>::CreateLike(x));
   const MultiplyOptions right = {.op_b = MatrixOp::kTranspose};
-  EXPECT_ERROR(Multiply(a, a, c), kInvalidArgument, "array \"a\" of shape [4, 6] times array \"a\" of shape [4, 6] into");
+  EXPECT_ERROR(Multiply(a, a, c), kInvalidArgument,
+               "array \"a\" of shape [4, 6] times array \"a\" of shape [4, 6] into");
   EXPECT_ERROR(Multiply(a, x, y), kInvalidArgument, "times array \"x\" of shape [4]");
   EXPECT_ERROR(Multiply(c, x, y, right), kInvalidArgument, "a vector takes no op");
   EXPECT_ERROR(Multiply(c, c, c), kInvalidArgument, "overlaps");
-  EXPECT_ERROR(Multiply(a, a.Slice({{0, 0}, {4, rank() == last() ? 7 : 6}}), c, right), kOutOfRange, "outside");
-  EXPECT_ERROR(Multiply(a, a, c, {.alpha = Wide(1, 1), .op_b = MatrixOp::kTranspose}), kInvalidArgument, "alpha");
+  EXPECT_ERROR(Multiply(a, a.Slice({{0, 0}, {4, rank() == last() ? 7 : 6}}), c, right), kOutOfRange,
+               "outside");
+  EXPECT_ERROR(Multiply(a, a, c, {.alpha = Wide(1, 1), .op_b = MatrixOp::kTranspose}),
+               kInvalidArgument, "alpha");
   if (ranks() > 1)
-    EXPECT_ERROR(Multiply(a, a, c, {.beta = rank(), .op_b = MatrixOp::kTranspose}), kInvalidArgument, "different arguments");
+    EXPECT_ERROR(Multiply(a, a, c, {.beta = rank(), .op_b = MatrixOp::kTranspose}),
+                 kInvalidArgument, "different arguments");
   ASSERT_OK_AND_ASSIGN(const AnyArray whole, AnyArray::CreateLike(c, kElementType<int>));
   EXPECT_ERROR(Multiply(whole, whole, whole), kInvalidArgument, "real or complex");
   EXPECT_ERROR(Multiply(whole, AnyArray(a), AnyArray(c)), kInvalidArgument, "holds int32");
-  EXPECT_ERROR(Multiply(AnyArray(x), AnyArray(y), AnyArray(c)), kInvalidArgument, "1, 1 and 2 dimensions");
+  EXPECT_ERROR(Multiply(AnyArray(x), AnyArray(y), AnyArray(c)), kInvalidArgument,
+               "1, 1 and 2 dimensions");
   EXPECT_EQ(Sum(c).value(), 112);
 }
 
@@ -163,13 +184,18 @@ TEST_P(Dense, DescribesItsBlocksForScalapack) {
   const auto dealt = Distribution<2>::BlockCyclicOnGrid({10, 30}, {3, 4}, {1, ranks()}).value();
   ASSERT_OK_AND_ASSIGN(auto a, Array<double, 2>::Create(team(), dealt));
   const auto stride = static_cast<int>(a.Local().stride(0));
-  EXPECT_EQ(DescribeForScalapack(a, 5).value(), (ScalapackDescriptor{1, 5, 30, 10, 4, 3, 0, 0, stride}));
+  EXPECT_EQ(DescribeForScalapack(a, 5).value(),
+            (ScalapackDescriptor{1, 5, 30, 10, 4, 3, 0, 0, stride}));
   ASSERT_OK_AND_ASSIGN(auto x, Array<double>::Create(team(), 4));
   EXPECT_ERROR(DescribeForScalapack(x, 0), kInvalidArgument, "shape [1, n]");
   if (ranks() == 1) return;
-  ASSERT_OK_AND_ASSIGN(auto even, Array<double, 2>::Create(team(), Distribution<2>::Irregular({{0, 4, 7}, {0, 5}}).value()));
+  ASSERT_OK_AND_ASSIGN(
+      auto even,
+      Array<double, 2>::Create(team(), Distribution<2>::Irregular({{0, 4, 7}, {0, 5}}).value()));
   EXPECT_EQ(DescribeForScalapack(even, 0).value()[5], 4);
-  ASSERT_OK_AND_ASSIGN(auto uneven, Array<double, 2>::Create(team(), Distribution<2>::Irregular({{0, 3, 7}, {0, 5}}).value()));
+  ASSERT_OK_AND_ASSIGN(
+      auto uneven,
+      Array<double, 2>::Create(team(), Distribution<2>::Irregular({{0, 3, 7}, {0, 5}}).value()));
   EXPECT_ERROR(DescribeForScalapack(uneven, 0), kInvalidArgument, "block-cyclic");
 }
 

@@ -1,8 +1,8 @@
 // Each row of docs/global-arrays.md, followed literally. tests/io has its checkpoints.
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
-#include <algorithm>
 
 #include "garray/garray.h"
 #include "garray/linear/multiply.h"
@@ -20,7 +20,9 @@ class FromGlobalArrays : public TeamTest {
   // Collective. 4 x 5, with 10 i + j at (i, j).
   Table Numbered(const Table::Options& options = {}) {
     Table table = Table::Create(team(), {4, 5}, options).value();
-    EXPECT_TRUE(Generate(table, [](const Index<2>& at) { return static_cast<double>((10 * at[0]) + at[1]); }).ok());
+    EXPECT_TRUE(Generate(table, [](const Index<2>& at) {
+                  return static_cast<double>((10 * at[0]) + at[1]);
+                }).ok());
     return table;
   }
 };
@@ -30,7 +32,8 @@ TEST_P(FromGlobalArrays, GroupsAndTheirCollectives) {
   ASSERT_OK_AND_ASSIGN(const Team world, TeamFromCommunicator(MPI_COMM_WORLD));
   const std::vector<int> list = ranks() > 2 ? std::vector{2, 0} : std::vector{last()};
   const auto position = static_cast<int>(std::ranges::find(list, world.rank()) - list.begin());
-  ASSERT_OK_AND_ASSIGN(const std::optional<Team> group, world.SplitIf(position < std::ssize(list), 0, position));
+  ASSERT_OK_AND_ASSIGN(const std::optional<Team> group,
+                       world.SplitIf(position < std::ssize(list), 0, position));
   EXPECT_EQ(group.has_value(), position < std::ssize(list));
   if (group) {
     EXPECT_EQ(group->AllGather(world.rank()).value(), list);
@@ -58,12 +61,14 @@ TEST_P(FromGlobalArrays, CreationAndQueries) {
   EXPECT_EQ(few.Local().size(), rank() == 0 ? 20 : 0);
   EXPECT_EQ(few.distribution().Owned(rank()).size(), rank() == 0 ? 1U : 0U);
   const int parts = std::min(ranks(), 2);
-  const auto cut = Distribution<2>::Irregular({parts == 1 ? std::vector<int64_t>{0, 4} : std::vector<int64_t>{0, 1, 4}, {0, 5}});
+  const auto cut = Distribution<2>::Irregular(
+      {parts == 1 ? std::vector<int64_t>{0, 4} : std::vector<int64_t>{0, 1, 4}, {0, 5}});
   const auto dealt = Distribution<2>::BlockCyclicOnGrid({4, 5}, {1, 2}, {parts, 1});
   for (const auto& distribution : {cut.value(), dealt.value()}) {
     ASSERT_OK_AND_ASSIGN(auto table, Table::Create(team(), distribution));
     EXPECT_EQ(table.Owner({1, 4}), parts - 1);
-    EXPECT_EQ(table.distribution().Pieces({{0, 0}, {2, 1}}).value().size(), static_cast<size_t>(parts));
+    EXPECT_EQ(table.distribution().Pieces({{0, 0}, {2, 1}}).value().size(),
+              static_cast<size_t>(parts));
     std::ranges::fill(table.Local(), rank() + 1);
     ASSERT_OK(team().Sync());
     EXPECT_EQ(table.Get({1, 4}), parts);
@@ -96,8 +101,26 @@ TEST_P(FromGlobalArrays, Transfers) {
   ASSERT_OK(table.ScatterAccumulate(std::vector<Index<2>>{{3, 1}}, 100.0));
   ASSERT_OK(team().Sync());
   const double all = 100.0 * ranks();
-  EXPECT_EQ(Snapshot(table), (Values{1, 1, 2, 3, 4, 1, 11, 12, 1, 2, 2, 21 + all, 22 + (2 * all), 23 + all,
-                                     24 + (2 * all), 2, 31 + all, 32, 33, 1}));
+  EXPECT_EQ(Snapshot(table), (Values{1,
+                                     1,
+                                     2,
+                                     3,
+                                     4,
+                                     1,
+                                     11,
+                                     12,
+                                     1,
+                                     2,
+                                     2,
+                                     21 + all,
+                                     22 + (2 * all),
+                                     23 + all,
+                                     24 + (2 * all),
+                                     2,
+                                     31 + all,
+                                     32,
+                                     33,
+                                     1}));
   Values gathered(1);
   ASSERT_OK(table.Gather(std::vector<Index<2>>{{3, 2}}, gathered));
   EXPECT_EQ(gathered[0], 32);
@@ -145,7 +168,8 @@ TEST_P(FromGlobalArrays, Algorithms) {
   ASSERT_OK(Generate(mask, [](int64_t i) { return i % 4 == 0 ? 1 : 0; }));
   ASSERT_OK(SegmentedInclusiveScan(line, mask, line));
   EXPECT_EQ(Snapshot(line), (Values{1, 4, 9, 16, 9, 20}));
-  ASSERT_OK(SegmentedInclusiveScan(line, mask, line, [](double first, double /*later*/) { return first; }));
+  ASSERT_OK(SegmentedInclusiveScan(line, mask, line,
+                                   [](double first, double /*later*/) { return first; }));
   EXPECT_EQ(Snapshot(line), (Values{1, 1, 1, 1, 9, 9}));
   EXPECT_EQ(Pack(line, mask, c).value(), 2);
   EXPECT_EQ(Unpack(a.Slice({{1, 0}, {2, 2}}), mask, line).value(), 2);

@@ -36,7 +36,9 @@ Entries<T> EntriesOf(const SparseMatrix<T>& matrix) {
     T value;
   };
   std::vector<Entry> own;
-  EXPECT_TRUE(matrix.ForEachLocalEntry([&](int64_t i, int64_t j, T value) { own.push_back({i, j, value}); }).ok());
+  EXPECT_TRUE(
+      matrix.ForEachLocalEntry([&](int64_t i, int64_t j, T value) { own.push_back({i, j, value}); })
+          .ok());
   const std::vector<Entry> all = matrix.team().AllGather(own).value();
   EXPECT_EQ(std::ssize(all), matrix.entry_count());
   Entries<T> entries;
@@ -55,12 +57,14 @@ T SmallNumber(Random& random) {
 
 // A band round the diagonal, so that some rows need no ghost, and a few entries anywhere.
 template <class T>
-SparseMatrix<T> RandomMatrix(const Team& team, const Index<2>& shape, const SparseMatrixOptions& options,
-                             Random& random, Entries<T>& model) {
+SparseMatrix<T> RandomMatrix(const Team& team, const Index<2>& shape,
+                             const SparseMatrixOptions& options, Random& random,
+                             Entries<T>& model) {
   SparseMatrixBuilder<T> builder;
   for (int64_t k = 0; shape[0] * shape[1] > 0 && k < 3 * shape[0]; ++k) {
     const int64_t i = random.Between(0, shape[0] - 1);
-    const int64_t near = std::clamp<int64_t>((i * shape[1] / shape[0]) + random.Between(-1, 1), 0, shape[1] - 1);
+    const int64_t near =
+        std::clamp<int64_t>((i * shape[1] / shape[0]) + random.Between(-1, 1), 0, shape[1] - 1);
     const int64_t j = i < shape[0] / 8 ? random.Between(0, shape[1] - 1) : near;
     const T value = SmallNumber<T>(random);
     model[{i, j}] += value;
@@ -86,16 +90,16 @@ std::vector<Distribution<N>> LayoutsFor(const Distribution<1>& rows, int64_t wid
 }
 
 template <class T, int N>
-void CheckSparse(const SparseMatrix<T>& a, const Entries<T>& model, MatrixOp op, int64_t width, bool in_place,
-                 Random& random) {
+void CheckSparse(const SparseMatrix<T>& a, const Entries<T>& model, MatrixOp op, int64_t width,
+                 bool in_place, Random& random) {
   const Team& team = a.team();
   const bool plain = op == MatrixOp::kNone;
   const auto make = [&](const Distribution<1>& rows) {
     const auto all = LayoutsFor<N>(rows, width, team.size());
     std::vector<T> values(rows.size() * width);
     for (T& value : values) value = SmallNumber<T>(random);
-    return Modelled<N, T>(team, all[in_place ? 0 : random.Below(static_cast<int>(all.size()))], values,
-                          in_place ? random.Below(2) : 0);
+    return Modelled<N, T>(team, all[in_place ? 0 : random.Below(static_cast<int>(all.size()))],
+                          values, in_place ? random.Below(2) : 0);
   };
   auto x = make(plain ? a.column_distribution() : a.row_distribution());
   auto y = make(plain ? a.row_distribution() : a.column_distribution());
@@ -103,17 +107,21 @@ void CheckSparse(const SparseMatrix<T>& a, const Entries<T>& model, MatrixOp op,
   const T beta = SmallNumber<T>(random);
   for (T& value : y.model) value *= beta;
   for (auto [at, value] : model) {
-    if constexpr (internal::Complex<T>) value = op == MatrixOp::kConjugateTranspose ? std::conj(value) : value;
+    if constexpr (internal::Complex<T>)
+      value = op == MatrixOp::kConjugateTranspose ? std::conj(value) : value;
     const int64_t i = plain ? at.first : at.second;
- const int64_t j = plain ? at.second : at.first;
-    for (int64_t k = 0; k < width; ++k) y.model[(i * width) + k] += alpha * value * x.model[(j * width) + k];
+    const int64_t j = plain ? at.second : at.first;
+    for (int64_t k = 0; k < width; ++k)
+      y.model[(i * width) + k] += alpha * value * x.model[(j * width) + k];
   }
   ASSERT_OK(Multiply(a, x.array, y.array, {alpha, beta, op}));
-  EXPECT_TRUE(y.Matches()) << x.array.distribution().ToString() << " into " << y.array.distribution().ToString();
+  EXPECT_TRUE(y.Matches()) << x.array.distribution().ToString() << " into "
+                           << y.array.distribution().ToString();
 }
 
 template <class T>
-void CheckAllProducts(const Team& team, const Index<2>& shape, const SparseMatrixOptions& options, int seed) {
+void CheckAllProducts(const Team& team, const Index<2>& shape, const SparseMatrixOptions& options,
+                      int seed) {
   Random random(seed);
   Entries<T> model;
   const SparseMatrix<T> a = RandomMatrix<T>(team, shape, options, random, model);
@@ -135,14 +143,16 @@ TEST_P(Sparse, MultipliesVectorsAndTallArrays) {
     CheckAllProducts<int64_t>(team(), shape, {}, GetParam());
   const auto rows = AllDistributions<1>(300, ranks(), /*contiguous=*/true);
   CheckAllProducts<int64_t>(team(), {300, 300}, {.row_distribution = rows[1]}, 1);
-  CheckAllProducts<int64_t>(team(), {300, 300}, {.row_distribution = rows.back(), .column_distribution = rows[1]}, 2);
+  CheckAllProducts<int64_t>(team(), {300, 300},
+                            {.row_distribution = rows.back(), .column_distribution = rows[1]}, 2);
 }
 
 TEST_P(Sparse, MultipliesSlicesAndIgnoresWhatTheResultHeld) {
   SparseMatrixBuilder<float> builder;
   if (rank() == last()) builder.Add(1, 2, 3);
   ASSERT_OK_AND_ASSIGN(const auto a, builder.Build(team(), {2, 3}));
-  ASSERT_OK_AND_ASSIGN(auto both, Array<float>::Create(team(), 8, {.fill = std::numeric_limits<float>::infinity()}));
+  ASSERT_OK_AND_ASSIGN(
+      auto both, Array<float>::Create(team(), 8, {.fill = std::numeric_limits<float>::infinity()}));
   ASSERT_OK(Fill(both.Slice({0, 6}), 2));
   ASSERT_OK(Multiply(a, both.Slice({0, 6, 2}), both.Slice({6, 8})));
   EXPECT_EQ(Snapshot(both), (std::vector<float>{2, 2, 2, 2, 2, 2, 0, 6}));
@@ -157,7 +167,8 @@ TEST_P(Sparse, SharesAGraphsArcsAndTakesASemiring) {
   ASSERT_OK_AND_ASSIGN(const auto a, SparseMatrix<double>::FromGraph(graph));
   EXPECT_EQ((EntriesOf(a)[{3, 4}]), 3.5);
   EXPECT_EQ((EntriesOf(SparseMatrix<float>::FromGraph(graph).value())[{0, 20}]), 1);
-  EXPECT_ERROR(SparseMatrix<int>::FromGraph(graph), kInvalidArgument, "int32 cannot hold the weight");
+  EXPECT_ERROR(SparseMatrix<int>::FromGraph(graph), kInvalidArgument,
+               "int32 cannot hold the weight");
 
   ASSERT_OK_AND_ASSIGN(auto x, Array<double>::Create(team(), graph.distribution(), {.fill = kFar}));
   ASSERT_OK_AND_ASSIGN(auto y, Array<double>::CreateLike(x));
@@ -177,9 +188,13 @@ TEST_P(Sparse, SharesAGraphsArcsAndTakesASemiring) {
 
   // Other types for x and y: which vertices have an arc to one that is near.
   ASSERT_OK_AND_ASSIGN(auto found, Array<bool>::CreateLike(x));
-  ASSERT_OK(Multiply(a, x, found, Semiring{false, std::logical_or(), [](double, double far) { return far < 1.5; }}));
-  EXPECT_EQ(TransformReduce(found, 0, std::plus(), [](bool each) { return each ? 1 : 0; }).value(), 2);
-  EXPECT_ERROR(Multiply(a, x, y, shortest, MatrixOp::kConjugateTranspose), kInvalidArgument, "semiring");
+  ASSERT_OK(Multiply(a, x, found, Semiring{false, std::logical_or(), [](double, double far) {
+                                             return far < 1.5;
+                                           }}));
+  EXPECT_EQ(TransformReduce(found, 0, std::plus(), [](bool each) { return each ? 1 : 0; }).value(),
+            2);
+  EXPECT_ERROR(Multiply(a, x, y, shortest, MatrixOp::kConjugateTranspose), kInvalidArgument,
+               "semiring");
   ASSERT_OK(graph.Free());
   EXPECT_ERROR(Multiply(a, x, y), kFailedPrecondition, "graph \"path\", which has been freed");
 }
@@ -190,9 +205,11 @@ TEST_P(Sparse, RefusesMistakesOnEveryRank) {
   EXPECT_ERROR(builder.Build(team(), {3, 4}), kOutOfRange, "entry [2, 4] is outside shape [3, 4]");
   EXPECT_ERROR(builder.Build(team(), {-3, 5}), kInvalidArgument, "rows is -3");
   EXPECT_ERROR(builder.Build(team(), {3, int64_t{1} << 50}), kResourceExhausted, "use more ranks");
-  EXPECT_ERROR(builder.Build(team(), {3, 5}, {.row_distribution = Distribution<1>::Block(4, 1).value()}),
-               kInvalidArgument, "its 3 rows need");
-  if (ranks() > 1) EXPECT_ERROR(builder.Build(team(), {3, 5 + rank()}), kInvalidArgument, "different arguments");
+  EXPECT_ERROR(
+      builder.Build(team(), {3, 5}, {.row_distribution = Distribution<1>::Block(4, 1).value()}),
+      kInvalidArgument, "its 3 rows need");
+  if (ranks() > 1)
+    EXPECT_ERROR(builder.Build(team(), {3, 5 + rank()}), kInvalidArgument, "different arguments");
   ASSERT_OK_AND_ASSIGN(auto a, builder.Build(team(), {3, 5}, {.name = "a"}));
   EXPECT_EQ(a.entry_count(), 1);
   EXPECT_ERROR(a.As<float>(), kInvalidArgument, "holds double, not float");
@@ -200,20 +217,25 @@ TEST_P(Sparse, RefusesMistakesOnEveryRank) {
   ASSERT_OK_AND_ASSIGN(auto x, Array<double>::Create(team(), 5, {.name = "x"}));
   ASSERT_OK_AND_ASSIGN(auto y, Array<double>::Create(team(), 3, {.fill = 1.0}));
   EXPECT_ERROR(Multiply(a, y, x), kInvalidArgument, "sparse matrix \"a\" of shape [3, 5] times");
-  EXPECT_ERROR(Multiply(a, x, y, {.op_a = MatrixOp::kTranspose}), kInvalidArgument, "the transpose of");
-  EXPECT_ERROR(Multiply(a, x.Slice({0, rank() == last() ? 4 : 5}), y), kInvalidArgument, "do not match");
+  EXPECT_ERROR(Multiply(a, x, y, {.op_a = MatrixOp::kTranspose}), kInvalidArgument,
+               "the transpose of");
+  EXPECT_ERROR(Multiply(a, x.Slice({0, rank() == last() ? 4 : 5}), y), kInvalidArgument,
+               "do not match");
   EXPECT_ERROR(Multiply(a, x, x.Slice({0, 3})), kInvalidArgument, "overlaps");
   ASSERT_OK_AND_ASSIGN(const AnyArray floats, AnyArray::CreateLike(x, kElementType<float>));
-  EXPECT_ERROR(Multiply(a, floats, floats.Slice({0, 3})), kInvalidArgument, "but sparse matrix \"a\" holds double");
+  EXPECT_ERROR(Multiply(a, floats, floats.Slice({0, 3})), kInvalidArgument,
+               "but sparse matrix \"a\" holds double");
   EXPECT_EQ(Sum(y).value(), 3);
   ASSERT_OK(a.Free());
   EXPECT_ERROR(Multiply(a, x, y), kFailedPrecondition, "has been freed");
-  EXPECT_ERROR(a.ForEachLocalEntry([](int64_t, int64_t, double) {}), kFailedPrecondition, "has been freed");
+  EXPECT_ERROR(a.ForEachLocalEntry([](int64_t, int64_t, double) {}), kFailedPrecondition,
+               "has been freed");
 }
 
 // Collective. `text` follows the start of a banner.
 template <class T>
-absl::StatusOr<Entries<T>> ReadText(const Team& team, const std::string& text, const Index<2>& shape = {3, 3}) {
+absl::StatusOr<Entries<T>> ReadText(const Team& team, const std::string& text,
+                                    const Index<2>& shape = {3, 3}) {
   const std::string path = testing::TempDir() + "matrix.mtx";
   GARRAY_RETURN_IF_ERROR(team.Sync());
   if (team.rank() == 0) std::ofstream(path, std::ios::binary) << "%%MatrixMarket matrix " << text;
@@ -225,7 +247,11 @@ absl::StatusOr<Entries<T>> ReadText(const Team& team, const std::string& text, c
 
 TEST_P(Sparse, ReadsMatrixMarket) {
   using Number = std::complex<double>;
-  EXPECT_EQ(ReadText<double>(team(), "coordinate real general\r\n% 1 2 3\r\n\r\n2 4 4\r\n1 4 1.5D1\r\n2\t1\t-2\r\n1 4 1\r\n2 2 0", {2, 4}).value(),
+  EXPECT_EQ(ReadText<double>(team(),
+                             "coordinate real general\r\n% 1 2 3\r\n\r\n2 4 4\r\n1 4 "
+                             "1.5D1\r\n2\t1\t-2\r\n1 4 1\r\n2 2 0",
+                             {2, 4})
+                .value(),
             (Entries<double>{{{0, 3}, 16}, {{1, 0}, -2}, {{1, 1}, 0}}));
   EXPECT_EQ(ReadText<int64_t>(team(), "coordinate pattern symmetric\n3 3 2\n2 1\n3 3\n").value(),
             (Entries<int64_t>{{{0, 1}, 1}, {{1, 0}, 1}, {{2, 2}, 1}}));
@@ -233,13 +259,15 @@ TEST_P(Sparse, ReadsMatrixMarket) {
             (Entries<int64_t>{{{0, 2}, 7}, {{2, 0}, -7}}));
   EXPECT_EQ(ReadText<Number>(team(), "coordinate complex hermitian\n3 3 1\n2 1 1 2\n").value(),
             (Entries<Number>{{{0, 1}, {1, -2}}, {{1, 0}, {1, 2}}}));
-  EXPECT_EQ(ReadText<Number>(team(), "coordinate real general\n3 3 0\n").value(), Entries<Number>());
+  EXPECT_EQ(ReadText<Number>(team(), "coordinate real general\n3 3 0\n").value(),
+            Entries<Number>());
 
   const std::map<std::string, std::string> mistakes = {
       {"array real general\n1 1\n5\n", "matrix.mtx:1: only a coordinate matrix is sparse"},
       {"coordinate complex general\n3 3 0\n", "read the matrix in a complex type"},
       {"coordinate real symmetric\n2 3 0\n", "matrix.mtx:2: the matrix is not square"},
-      {"coordinate real general\n3 2 1\n1 3 1\n", "matrix.mtx:3: the column is 3, outside the header's 1 to 2"},
+      {"coordinate real general\n3 2 1\n1 3 1\n",
+       "matrix.mtx:3: the column is 3, outside the header's 1 to 2"},
       {"coordinate real general\n3 3 1\n0 1 1\n", "the row is 0"},
       {"coordinate real general\n3 3 2\n1 1 1\n", "promises 2 entries, but the file has 1"},
       {"coordinate real general\n3 3 1\n1 1\n", "a value is missing"},
@@ -248,7 +276,8 @@ TEST_P(Sparse, ReadsMatrixMarket) {
       {"coordinate real general\n3 3 1\n1 1 1.5\n", "not a whole number"},
       {"coordinate integer general\n3 3 1\n1 1 9007199254740993\n", "to 9007199254740991"},
   };
-  for (const auto& [text, message] : mistakes) EXPECT_ERROR(ReadText<int64_t>(team(), text), kInvalidArgument, message);
+  for (const auto& [text, message] : mistakes)
+    EXPECT_ERROR(ReadText<int64_t>(team(), text), kInvalidArgument, message);
 }
 
 }  // namespace

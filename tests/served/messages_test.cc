@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "garray/garray.h"
+#include "garray/team/internal/tags.h"
 #include "tests/mpi_test.h"
 #include "tests/served/fixture.h"
 
@@ -23,7 +24,7 @@ constinit std::atomic<int64_t> windows = 0;
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 extern "C" int MPI_Isend(const void* buffer, int count, MPI_Datatype type, int rank, int tag,
                          MPI_Comm comm, MPI_Request* request) {
-  ++sends;
+  if (tag != garray::internal::kVoteTag) ++sends;
   return PMPI_Isend(buffer, count, type, rank, tag, comm, request);
 }
 
@@ -93,12 +94,26 @@ TEST_P(Messages, SoAreTheCallsOfArraysAndQueues) {
   EXPECT_EQ(values[0], rank() == 0 ? 53 : 1);
   EXPECT_EQ(Count([&] { EXPECT_TRUE(queue.Push(last(), 5)); }), 2);
   EXPECT_EQ(Count([&] { EXPECT_EQ(queue.Pop(last()), 5); }), 2);
-  // How many go together depends on how soon the first is acknowledged.
-  EXPECT_LT(Count([&] {
-              for (int i = 0; i < 100'000; ++i) array.AccumulateAsync(far, 1);
-              array.FlushAll();
-            }),
-            10'000);
+  // Updates that are made while the first awaits its answer go together. The owner holds that back.
+  const auto meet = [](int other) {
+    MPI_Sendrecv(nullptr, 0, MPI_BYTE, other, 0, nullptr, 0, MPI_BYTE, other, 0, MPI_COMM_WORLD,
+                 MPI_STATUS_IGNORE);
+  };
+  const auto update = [&] {
+    {
+      const MpiLock lock;
+      meet(last());
+      for (int i = 0; i < 100; ++i) array.AccumulateAsync(far, 1);
+      meet(last());
+    }
+    array.FlushAll();
+  };
+  const auto hold_back = [&] {
+    const MpiLock lock;
+    meet(0);
+    meet(0);
+  };
+  EXPECT_LE(Count(update, hold_back), 4);
 }
 
 TEST_P(Messages, NoneIsSentWithinANodeAndNoWindowIsMade) {

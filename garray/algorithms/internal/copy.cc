@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "garray/algorithms/internal/operand.h"
+#include "garray/algorithms/internal/scratch.h"
 #include "garray/algorithms/internal/traverse.h"
 #include "garray/base/internal/hash.h"
 #include "garray/base/internal/memory.h"
@@ -20,7 +21,6 @@
 #include "garray/rma/internal/access.h"
 #include "garray/team/internal/collective.h"
 #include "garray/team/team.h"
-#include "garray/algorithms/internal/scratch.h"
 
 namespace garray::internal {
 namespace {

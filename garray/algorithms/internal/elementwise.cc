@@ -19,7 +19,8 @@ absl::Status AddScaled(const Call& call, const void* alpha, const Operand& x, co
   return RunPass(call, {y, x}, [&](const Sheet& sheet) {
     const Row& first = sheet.first;
     if (first.dense(2) && first.count >= kShortestRun && first.data[0] != first.data[1]) {
-      return sheet.ForEachRow([&](const Row& row) { add_run(row.data[0], row.data[1], row.count); });
+      return sheet.ForEachRow(
+          [&](const Row& row) { add_run(row.data[0], row.data[1], row.count); });
     }
     WithNumberType(type.kind, [&]<class T>(T /*zero*/) {
       sheet.ForEachRow([factor = LoadBytes<T>(alpha)](const Row& row) {

@@ -5,9 +5,9 @@
 #include <cstdint>
 
 #include "absl/status/status.h"
+#include "absl/strings/string_view.h"
 #include "garray/algorithms/internal/operand.h"
 #include "garray/algorithms/internal/scratch.h"
-#include "absl/strings/string_view.h"
 
 namespace garray::internal {
 

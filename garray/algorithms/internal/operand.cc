@@ -1,12 +1,15 @@
 #include "garray/algorithms/internal/operand.h"
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <numeric>
 #include <string>
-#include <array>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "garray/array/internal/array_core.h"
 #include "garray/base/status_macros.h"
@@ -14,7 +17,6 @@
 #include "garray/layout/internal/layout.h"
 #include "garray/team/internal/collective.h"
 #include "garray/team/team.h"
-#include "absl/status/statusor.h"
 
 namespace garray::internal {
 namespace {
@@ -111,6 +113,8 @@ absl::Status CheckApart(const Operand& source, const Operand& destination) {
 std::string DescribeCall(const Call& call, Operands operands) {
   std::string text;
   for (const Operand& operand : operands) absl::StrAppend(&text, operand.ToString(), "; ");
+  if (!call.value.empty())
+    absl::StrAppend(&text, "bytes ", HexBytes(call.value.data(), call.value.size()));
   return text + call.arguments;
 }
 
@@ -123,11 +127,16 @@ bool IsSyncFree(const Call& call, Operands operands) {
 void NoteUnsynced(const Call& call, Operands operands) {
   TeamState& team = StateOf(operands.front().team());
   NoteUnsyncedCall(team, call.name.data(), call.name.size());
-  NoteUnsyncedCall(team, call.arguments.data(), call.arguments.size());
+  if (!call.arguments.empty()) NoteUnsyncedCall(team, call.arguments.data(), call.arguments.size());
+  if (!call.value.empty()) NoteUnsyncedCall(team, call.value.data(), call.value.size());
+  std::array<int64_t, 1 + (3 * kMaxDimensions)> words;
   for (const Operand& operand : operands) {
-    const std::array<Coords, 4> words = {operand.lo, operand.hi, operand.step,
-                                         Coords{operand.core->label().serial()}};
-    NoteUnsyncedCall(team, words.data(), sizeof(words));
+    int64_t* next = words.data();
+    *next++ = operand.core->label().serial();
+    for (int d = 0; d < operand.dims; ++d) {
+      for (const int64_t word : {operand.lo[d], operand.hi[d], operand.step[d]}) *next++ = word;
+    }
+    NoteUnsyncedCall(team, words.data(), (next - words.data()) * sizeof(int64_t));
   }
 }
 

@@ -3,20 +3,21 @@
 #define GARRAY_ALGORITHMS_INTERNAL_OPERAND_H_
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <type_traits>
-#include <span>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "garray/array/array.h"
 #include "garray/array/internal/array_core.h"
 #include "garray/array/slice.h"
 #include "garray/layout/box.h"
 #include "garray/layout/internal/layout.h"
-#include "absl/status/statusor.h"
 
 namespace garray::internal {
 
@@ -95,9 +96,16 @@ struct Call {
   Axes axes = kSameAxes;
   std::string arguments = {};
   absl::Status own = {};
+  std::span<const std::byte> value = {};  // One more argument, from BytesToAgreeOn.
   // Otherwise the operands need only be usable and of one team, and `own` has any other mistake.
   bool paired = true;
 };
+
+// The bytes of `value` if they are equal on two ranks exactly when it is, and else none.
+template <class T>
+std::span<const std::byte> BytesToAgreeOn(const T& value) {
+  return std::as_bytes(std::span(&value, kComparedByBytes<T> ? 1 : 0));
+}
 
 using Operands = std::span<const Operand>;
 

@@ -13,8 +13,8 @@ namespace {
 template <class T, int kWidth>
 [[gnu::always_inline]] inline double SumInLanes(const Sheet& sheet, int other) {
   constexpr int kLanes = 32;
-  constexpr int kShortLanes = 8;  // For the end of a row.
-  typedef T Given __attribute__((vector_size(kWidth * sizeof(T))));          // NOLINT
+  constexpr int kShortLanes = 8;                                     // For the end of a row.
+  typedef T Given __attribute__((vector_size(kWidth * sizeof(T))));  // NOLINT
   typedef double Sums __attribute__((vector_size(kWidth * sizeof(double))));  // NOLINT
   Sums sums[kLanes / kWidth] = {};
   double rest = 0;

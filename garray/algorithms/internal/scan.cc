@@ -5,12 +5,12 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "garray/algorithms/internal/flags.h"
 #include "garray/algorithms/internal/operand.h"
 #include "garray/algorithms/internal/scratch.h"
 #include "garray/algorithms/internal/traverse.h"
 #include "garray/base/status_macros.h"
 #include "garray/rma/internal/access.h"
-#include "garray/algorithms/internal/flags.h"
 
 namespace garray::internal {
 

@@ -49,7 +49,9 @@ bool IsDot(const Term& term) {
   return term.kind == TermKind::kDot || term.kind == TermKind::kConjugatedDot;
 }
 
-Operands OperandsOf(const Term& term) { return std::span(term.operands).first(IsDot(term) ? 2 : 1); }
+Operands OperandsOf(const Term& term) {
+  return std::span(term.operands).first(IsDot(term) ? 2 : 1);
+}
 
 Call CallOf(const Term& term) { return {.name = NameOf(term.kind), .writes_first = false}; }
 
@@ -150,7 +152,8 @@ absl::Status RunScaledTerms(const Team& team, const char* name, std::span<Term> 
   for (Term& term : terms) {
     const ArrayCore& array = *term.operands[0].core;
     const auto add = [&](const Sheet& sheet) {
-      WithNumberType(array.type().kind, [&]<class T>(T /*zero*/) { AddSheet<T>(sheet, term, unit); });
+      WithNumberType(array.type().kind,
+                     [&]<class T>(T /*zero*/) { AddSheet<T>(sheet, term, unit); });
     };
     StartTotals(term);
     own.Update(array.Blame(ForEachSheet(OperandsOf(term), add, Positions::kUnused)));

@@ -11,9 +11,9 @@
 #include "absl/status/statusor.h"
 #include "garray/algorithms/internal/operand.h"
 #include "garray/base/element_type.h"
+#include "garray/base/status_macros.h"
 #include "garray/team/internal/total.h"
 #include "garray/team/team.h"
-#include "garray/base/status_macros.h"
 
 namespace garray::internal {
 
@@ -41,7 +41,7 @@ struct Term {
   }
 
   Kind kind;
-  std::array<Operand, 2> operands;    // The second counts only in a dot.
+  std::array<Operand, 2> operands;   // The second counts only in a dot.
   std::array<Total, 2> totals = {};  // The second is an imaginary part.
 };
 

@@ -47,7 +47,7 @@ struct Place {
 // `operand` is aligned with the one whose region it is, but may have other ghost cells.
 Place InOwnBlock(const Operand& operand, const Region& region) {
   const Layout& layout = operand.core->layout();
-  Place place = {operand.core->OwnBlock(), layout.Strides(operand.team().rank())};
+  Place place = {operand.core->OwnBlock(), operand.core->own_strides()};
   for (int d = 0; d < operand.dims; ++d) {
     place.data +=
         (region.local[d] + layout.ghosts()[d]) * place.stride[d] * operand.element_bytes();
@@ -166,7 +166,17 @@ void ForEachOwnRegion(const Operand& operand, absl::FunctionRef<void(const Regio
   const Layout& layout = operand.core->layout();
   const int rank = operand.team().rank();
   if (rank >= layout.grid_ranks()) return;
-  const auto parts = layout.Parts(rank);
+  const auto& parts = operand.core->own_parts();
+  const auto steps = std::span(operand.step).first(operand.dims);
+  if (positions == Positions::kUnused && std::ranges::count(steps, 1) == operand.dims) {
+    Region region = {.local_stride = kOnes, .position_stride = kOnes};
+    for (int d = 0; d < operand.dims; ++d) {
+      region.local[d] = layout.axis(d).CountBelow(parts[d], operand.lo[d]);
+      region.count[d] = layout.axis(d).CountBelow(parts[d], operand.hi[d]) - region.local[d];
+      if (region.count[d] == 0) return;
+    }
+    return visit(region);
+  }
   std::array<std::vector<Side>, kMaxDimensions> sides;
   for (int d = 0; d < operand.dims; ++d) {
     sides[d] = SidesOf(operand, d, parts[d], positions);
@@ -189,7 +199,8 @@ void ForEachOwnRegion(const Operand& operand, absl::FunctionRef<void(const Regio
 }
 
 // `fetched_bytes` is the size of the elements that are fetched for one position.
-void Walk(std::span<Source> sources, int64_t fetched_bytes, SheetVisitor visit, Positions positions, const Axes& axes) {
+void Walk(std::span<Source> sources, int64_t fetched_bytes, SheetVisitor visit, Positions positions,
+          const Axes& axes) {
   const Operand& own = *sources[0].operand;
   const auto run = [&](const Region& region) {
     for (Source& source : sources) source.Locate(region, axes);

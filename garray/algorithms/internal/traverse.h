@@ -3,13 +3,13 @@
 #ifndef GARRAY_ALGORITHMS_INTERNAL_TRAVERSE_H_
 #define GARRAY_ALGORITHMS_INTERNAL_TRAVERSE_H_
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <utility>
 #include <vector>
-#include <algorithm>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -43,7 +43,8 @@ struct Row {
         for (int64_t i = first; i < n; ++i) visit(i, reinterpret_cast<Ts*>(at[k])[i]...);
       } else {
         const auto strides = stride;
-        for (int64_t i = first; i < n; ++i) visit(i, reinterpret_cast<Ts*>(at[k])[i * strides[k]]...);
+        for (int64_t i = first; i < n; ++i)
+          visit(i, reinterpret_cast<Ts*>(at[k])[i * strides[k]]...);
       }
     }(std::index_sequence_for<Ts...>());
   }

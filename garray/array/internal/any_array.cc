@@ -3,9 +3,9 @@
 
 #include <algorithm>
 #include <iterator>
-#include <utility>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"

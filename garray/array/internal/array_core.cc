@@ -52,7 +52,8 @@ absl::Status CheckLayout(const Layout& layout, ElementType type, int ranks) {
 absl::StatusOr<std::unique_ptr<ArrayCore>> ArrayCore::Create(const Team& team,
                                                              const absl::StatusOr<Layout>& plain,
                                                              const Spec& spec) {
-  const absl::StatusOr<Layout> layout = plain.ok() ? plain->OnTeam(team.size()).WithGhosts(spec.ghosts) : plain;
+  const absl::StatusOr<Layout> layout =
+      plain.ok() ? plain->OnTeam(team.size()).WithGhosts(spec.ghosts) : plain;
   TeamState& state = StateOf(team);
   std::string arguments = absl::StrCat("of ", spec.type.ToString(), " elements with ",
                                        layout.ok() ? layout->ToString() : "");
@@ -91,7 +92,9 @@ ArrayCore::ArrayCore(Label label, Layout layout, const Spec& spec, std::shared_p
       window_(std::move(window)),
       own_bytes_(layout_.StoredSize(team().rank()) * type().size),
       packed_offsets_(layout_),
-      periodic_(spec.periodic) {}
+      periodic_(spec.periodic),
+      own_parts_(layout_.Parts(team().rank())),
+      own_strides_(layout_.Strides(team().rank())) {}
 
 ArrayCore::~ArrayCore() = default;
 

@@ -71,6 +71,9 @@ class ArrayCore {
   bool sync_free() const { return sync_free_scopes_ > 0; }
   void CountSyncFreeScope(int change);
 
+  // This rank's Layout::Parts and Layout::Strides.
+  const std::array<int, kMaxDimensions>& own_parts() const { return own_parts_; }
+  const Coords& own_strides() const { return own_strides_; }
   std::byte* OwnBlock() const;
   bool InOwnBlock(const void* memory, int64_t bytes) const;
 
@@ -113,6 +116,8 @@ class ArrayCore {
   int64_t own_bytes_;
   PackedOffsets packed_offsets_;
   std::array<bool, kMaxDimensions> periodic_;
+  std::array<int, kMaxDimensions> own_parts_;
+  Coords own_strides_;
   int sync_free_scopes_ = 0;
 };
 

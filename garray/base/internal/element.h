@@ -64,13 +64,14 @@ const char* OpName(Op op);
 
 std::string HexBytes(const void* bytes, size_t size);
 
-// Text that is equal on two ranks exactly if `value` is, or else empty: in some types, equal values
-// differ in their padding.
+// In other types, equal values may differ in their padding.
+template <class T>
+inline constexpr bool kComparedByBytes = Number<T> || std::has_unique_object_representations_v<T>;
+
+// Text that is equal on two ranks exactly if `value` is, or else empty.
 template <class T>
 std::string ValueText(const T& value) {
-  return Number<T> || std::has_unique_object_representations_v<T>
-             ? "bytes " + HexBytes(&value, sizeof(T))
-             : "";
+  return kComparedByBytes<T> ? "bytes " + HexBytes(&value, sizeof(T)) : "";
 }
 
 // Returns InvalidArgument unless `type` is that of some C++ type, which is no string.

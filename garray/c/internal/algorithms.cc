@@ -73,21 +73,27 @@ garray_code garray_pack(const garray_array* source, const garray_box* source_box
                         const garray_array* mask, const garray_box* mask_box, garray_array* packed,
                         const garray_box* packed_box, int64_t* count) {
   return Call(__func__, {{"source", source}, {"mask", mask}, {"packed", packed}}, [&] {
-    return SetResult(Pack(ToSlice(source, source_box), ToSlice(mask, mask_box), ToSlice(packed, packed_box)), count);
+    return SetResult(
+        Pack(ToSlice(source, source_box), ToSlice(mask, mask_box), ToSlice(packed, packed_box)),
+        count);
   });
 }
 
 garray_code garray_unpack(const garray_array* packed, const garray_box* packed_box,
                           const garray_array* mask, const garray_box* mask_box,
-                          garray_array* destination, const garray_box* destination_box, int64_t* count) {
+                          garray_array* destination, const garray_box* destination_box,
+                          int64_t* count) {
   return Call(__func__, {{"packed", packed}, {"mask", mask}, {"destination", destination}}, [&] {
-    return SetResult(Unpack(ToSlice(packed, packed_box), ToSlice(mask, mask_box), ToSlice(destination, destination_box)), count);
+    return SetResult(Unpack(ToSlice(packed, packed_box), ToSlice(mask, mask_box),
+                            ToSlice(destination, destination_box)),
+                     count);
   });
 }
 
 garray_code garray_without_syncs(const garray_team* team, const garray_array* const* arrays,
                                  int64_t count, garray_code (*body)(void*), void* context) {
-  absl::Status own = Check(__func__, {{"arrays", arrays, count}, {"body", reinterpret_cast<void*>(body)}});
+  absl::Status own =
+      Check(__func__, {{"arrays", arrays, count}, {"body", reinterpret_cast<void*>(body)}});
   for (int64_t i = 0; own.ok() && i < count; ++i) own = Check(__func__, {{"an array", arrays[i]}});
   const auto run = [&] {
     std::vector<CoveredArray> covered;
@@ -172,9 +178,9 @@ garray_code garray_exclusive_scan(const garray_array* source, const garray_box* 
       ToOp(op).status());
 }
 
-garray_code garray_segmented_inclusive_scan(const garray_array* source, const garray_box* source_box,
-                                            const garray_array* heads, const garray_box* heads_box,
-                                            garray_array* destination,
+garray_code garray_segmented_inclusive_scan(const garray_array* source,
+                                            const garray_box* source_box, const garray_array* heads,
+                                            const garray_box* heads_box, garray_array* destination,
                                             const garray_box* destination_box, garray_op op) {
   return Collective(
       __func__, "destination", destination, {{"source", source}, {"heads", heads}},
@@ -185,9 +191,9 @@ garray_code garray_segmented_inclusive_scan(const garray_array* source, const ga
       ToOp(op).status());
 }
 
-garray_code garray_segmented_exclusive_scan(const garray_array* source, const garray_box* source_box,
-                                            const garray_array* heads, const garray_box* heads_box,
-                                            garray_array* destination,
+garray_code garray_segmented_exclusive_scan(const garray_array* source,
+                                            const garray_box* source_box, const garray_array* heads,
+                                            const garray_box* heads_box, garray_array* destination,
                                             const garray_box* destination_box, garray_op op) {
   return Collective(
       __func__, "destination", destination, {{"source", source}, {"heads", heads}},

@@ -48,7 +48,8 @@ garray_code garray_array_create_like(const garray_array* other, garray_type type
   const garray_array_options given = OrZeros(options);
   const absl::StatusOr<ElementType> element = ToType(type, given.element_bytes);
   const auto create = [&] {
-    const AnyArrayOptions own = ToArrayOptions({.name = given.name, .fill = given.fill}, *element, 0);
+    const AnyArrayOptions own =
+        ToArrayOptions({.name = given.name, .fill = given.fill}, *element, 0);
     return SetHandle(AnyArray::CreateLike(other->body, *element, own.name, own.fill), array);
   };
   return Collective(__func__, "other", other, {{"array", array}}, create, element.status());

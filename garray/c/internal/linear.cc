@@ -37,7 +37,8 @@ garray_code garray_multiply(const garray_array* a, const garray_box* a_box, cons
 
 garray_code garray_describe_for_scalapack(const garray_array* array, int context, int* descriptor) {
   return Call(__func__, {{"array", array}, {"descriptor", descriptor}}, [&] {
-    GARRAY_ASSIGN_OR_RETURN(const ScalapackDescriptor made, DescribeForScalapack(array->body, context));
+    GARRAY_ASSIGN_OR_RETURN(const ScalapackDescriptor made,
+                            DescribeForScalapack(array->body, context));
     std::ranges::copy(made, descriptor);
     return absl::OkStatus();
   });

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <optional>
 #include <span>
 #include <utility>
-#include <optional>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"

@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
+#include "absl/strings/str_cat.h"
 #include "garray/base/internal/caller.h"
 #include "garray/base/internal/fork.h"
 #include "garray/check/internal/access_log.h"
@@ -25,7 +26,6 @@
 #include "garray/team/internal/clock.h"
 #include "garray/team/internal/label.h"
 #include "garray/team/mpi_lock.h"
-#include "absl/strings/str_cat.h"
 
 namespace garray::internal {
 

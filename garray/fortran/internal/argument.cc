@@ -19,9 +19,9 @@
 #include "absl/strings/str_cat.h"
 #include "garray/base/any_value.h"
 #include "garray/base/element_type.h"
+#include "garray/base/internal/combine.h"
 #include "garray/base/internal/element.h"
 #include "garray/base/status_macros.h"
-#include "garray/base/internal/combine.h"
 
 namespace garray::internal::fortran {
 namespace {
@@ -58,7 +58,8 @@ AnyIndex Argument::shape() const {
   for (int d = descriptor_->rank - 1; d >= 0; --d) {
     const int64_t extent = descriptor_->dim[d].extent;
     // For an empty section gfortran may give the difference of its bounds.
-    shape.push_back(extent == -1 && d == descriptor_->rank - 1 ? extent : std::max<int64_t>(extent, 0));
+    shape.push_back(extent == -1 && d == descriptor_->rank - 1 ? extent
+                                                               : std::max<int64_t>(extent, 0));
   }
   return shape;
 }
@@ -94,7 +95,8 @@ absl::Status Argument::Mistake(const std::string& cause) const {
 
 absl::Status Argument::CheckType(ElementType wanted) const {
   if (type() == wanted) return absl::OkStatus();
-  return Mistake(absl::StrCat("is ", type().ToString(), ", but the array holds ", wanted.ToString()));
+  return Mistake(
+      absl::StrCat("is ", type().ToString(), ", but the array holds ", wanted.ToString()));
 }
 
 absl::Status Argument::CheckSize(int64_t wanted) const {
@@ -119,7 +121,8 @@ void Argument::ForEachElement(Visit visit) const {
 }
 
 void Argument::CopyTo(std::byte* dense) const {
-  ForEachElement([&](const std::byte* at) { dense = std::copy_n(at, descriptor_->elem_len, dense); });
+  ForEachElement(
+      [&](const std::byte* at) { dense = std::copy_n(at, descriptor_->elem_len, dense); });
 }
 
 void Argument::CopyFrom(const std::byte* dense) const {
@@ -137,7 +140,8 @@ absl::StatusOr<std::vector<int64_t>> Argument::Integers(std::optional<int64_t> c
   values.reserve(size());
   WithNumberType(type().kind, [&]<class T>(T /*zero*/) {
     if constexpr (Integer<T>) {
-      ForEachElement([&](const std::byte* at) { values.push_back(static_cast<int64_t>(LoadBytes<T>(at))); });
+      ForEachElement(
+          [&](const std::byte* at) { values.push_back(static_cast<int64_t>(LoadBytes<T>(at))); });
     }
   });
   return values;
@@ -183,7 +187,8 @@ absl::Status Argument::CheckResult(ElementType given, int64_t count) const {
   if (!present()) return absl::OkStatus();
   GARRAY_RETURN_IF_ERROR(CheckSize(count));
   // Another kind will do, but not another type.
-  if (type().is_number() && type().is_integer() == given.is_integer() && type().is_complex() == given.is_complex())
+  if (type().is_number() && type().is_integer() == given.is_integer() &&
+      type().is_complex() == given.is_complex())
     return absl::OkStatus();
   return Mistake(absl::StrCat("is ", type().ToString(), ", but the result is ", given.ToString()));
 }

@@ -3,12 +3,12 @@
 
 #include <ISO_Fortran_binding.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
-#include <algorithm>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"

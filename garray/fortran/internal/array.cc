@@ -26,7 +26,8 @@ struct Blueprint {
   // `starts` has the first index of each block, one of Fortran's dimensions after another.
   absl::Status Cut(const Argument& starts) {
     if (!starts.present()) return absl::OkStatus();
-    if (grid.empty() || std::ranges::min(grid) < 1) return starts.Mistake("goes with a positive `grid`");
+    if (grid.empty() || std::ranges::min(grid) < 1)
+      return starts.Mistake("goes with a positive `grid`");
     int64_t count = 0;
     for (const int64_t parts : grid) count += std::min<int64_t>(parts, INT32_MAX);
     GARRAY_ASSIGN_OR_RETURN(const std::vector<int64_t> firsts, starts.Integers(count));
@@ -35,14 +36,17 @@ struct Blueprint {
       while (std::ssize(cuts[d]) < grid[d]) cuts[d].push_back(std::max<int64_t>(*next++, 0) - 1);
       cuts[d].push_back(shape[d]);
       if (cuts[d][0] != 0 || !std::ranges::is_sorted(cuts[d]))
-        return starts.Mistake("begins each dimension with 1, never falls there, and stays within its extent plus 1");
+        return starts.Mistake(
+            "begins each dimension with 1, never falls there, and stays within its extent plus 1");
       boundaries[d] = cuts[d].data();
     }
     return absl::OkStatus();
   }
 
   garray_array_options Options() const {
-    const auto or_null = [](const AnyIndex& index) { return index.empty() ? nullptr : index.data(); };
+    const auto or_null = [](const AnyIndex& index) {
+      return index.empty() ? nullptr : index.data();
+    };
     return {.name = name.c_str(),
             .fill = fill.type().size > 0 ? fill.data() : nullptr,
             .grid = or_null(grid),
@@ -75,7 +79,8 @@ void PointAtBlock(const HeldArray* array, Descriptor* block, int* stat) {
     const int dims = garray_array_dims(handle);
     GARRAY_RETURN_IF_ERROR(pointer.CheckType(type));
     if (block->rank != dims)
-      return pointer.Mistake(absl::StrCat("has rank ", block->rank, ", but the array has rank ", dims));
+      return pointer.Mistake(
+          absl::StrCat("has rank ", block->rank, ", but the array has rank ", dims));
     garray_local_view view;
     GARRAY_RETURN_IF_ERROR(Did(garray_array_local_view(handle, &view)));
     const bool empty = std::count(view.shape, view.shape + dims, 0) > 0;
@@ -91,14 +96,16 @@ void PointAtBlock(const HeldArray* array, Descriptor* block, int* stat) {
     static std::max_align_t nowhere;  // An empty block may have no address, which a target needs.
     CFI_CDESC_T(CFI_MAX_RANK) storage;
     auto* const target = reinterpret_cast<Descriptor*>(&storage);
-    CFI_establish(target, empty ? static_cast<void*>(&nowhere) : data, CFI_attribute_other, CodeOf(type),
-                  type.size, block->rank, extents.data());
-    return CFI_setpointer(block, target, firsts.data()) == CFI_SUCCESS ? absl::OkStatus()
-                                                                       : pointer.Mistake("cannot be set");
+    CFI_establish(target, empty ? static_cast<void*>(&nowhere) : data, CFI_attribute_other,
+                  CodeOf(type), type.size, block->rank, extents.data());
+    return CFI_setpointer(block, target, firsts.data()) == CFI_SUCCESS
+               ? absl::OkStatus()
+               : pointer.Mistake("cannot be set");
   });
 }
 
-void StepHalo(const char* function, const HeldHalo* halo, int* stat, garray_code (*step)(garray_halo*)) {
+void StepHalo(const char* function, const HeldHalo* halo, int* stat,
+              garray_code (*step)(garray_halo*)) {
   Run(function, stat, [&] {
     GARRAY_ASSIGN_OR_RETURN(garray_halo* const handle, halo->Get("halo"));
     return Did(step(handle));
@@ -109,9 +116,10 @@ void StepHalo(const char* function, const HeldHalo* halo, int* stat, garray_code
 
 extern "C" {
 
-void garray_fortran_create(const HeldTeam* team, const int* type, const Descriptor* shape, HeldArray* array,
-                           const Descriptor* name, const Descriptor* fill, const Descriptor* grid,
-                           const Descriptor* block, const Descriptor* starts, const Descriptor* ghosts,
+void garray_fortran_create(const HeldTeam* team, const int* type, const Descriptor* shape,
+                           HeldArray* array, const Descriptor* name, const Descriptor* fill,
+                           const Descriptor* grid, const Descriptor* block,
+                           const Descriptor* starts, const Descriptor* ghosts,
                            const Descriptor* periodic, int* stat) {
   Blueprint plan;
   const auto read = [&] {
@@ -119,19 +127,22 @@ void garray_fortran_create(const HeldTeam* team, const int* type, const Descript
     GARRAY_RETURN_IF_ERROR(CheckDimensionCount(dims));
     plan.name = Argument("name", name).Text();
     GARRAY_ASSIGN_OR_RETURN(const ElementType element, c::ToType(*type));
-    if (fill != nullptr) GARRAY_RETURN_IF_ERROR(Take(Argument("fill", fill).Value(element), plan.fill));
+    if (fill != nullptr)
+      GARRAY_RETURN_IF_ERROR(Take(Argument("fill", fill).Value(element), plan.fill));
     GARRAY_ASSIGN_OR_RETURN(plan.shape, Argument("shape", shape).Reversed(dims));
     GARRAY_ASSIGN_OR_RETURN(plan.grid, Argument("grid", grid).Reversed(dims));
     GARRAY_ASSIGN_OR_RETURN(plan.block, Argument("block", block).Reversed(dims));
     GARRAY_ASSIGN_OR_RETURN(plan.ghosts, Argument("ghosts", ghosts).Reversed(dims));
-    GARRAY_ASSIGN_OR_RETURN(const std::vector<int64_t> wraps, Argument("periodic", periodic).Logicals(dims));
-    std::transform(wraps.rbegin(), wraps.rend(), plan.periodic.begin(), [](int64_t flag) { return flag != 0; });
+    GARRAY_ASSIGN_OR_RETURN(const std::vector<int64_t> wraps,
+                            Argument("periodic", periodic).Logicals(dims));
+    std::transform(wraps.rbegin(), wraps.rend(), plan.periodic.begin(),
+                   [](int64_t flag) { return flag != 0; });
     return plan.Cut(Argument("starts", starts));
   };
   RunTogether(__func__, stat, *team, "garray_array_create", read, [&] {
     const garray_array_options options = plan.Options();
-    return Did(garray_array_create(team->handle, *type, static_cast<int>(plan.shape.size()), plan.shape.data(),
-                                   &options, &array->handle));
+    return Did(garray_array_create(team->handle, *type, static_cast<int>(plan.shape.size()),
+                                   plan.shape.data(), &options, &array->handle));
   });
 }
 
@@ -142,8 +153,8 @@ void garray_fortran_create_like(const HeldArray* other, HeldArray* array, const 
       [&] {
         const std::string text = Argument("name", name).Text();
         const garray_array_options options = {.name = text.c_str()};
-        return Did(garray_array_create_like(other->handle, Or(type, garray_array_type(other->handle)), &options,
-                                            &array->handle));
+        return Did(garray_array_create_like(
+            other->handle, Or(type, garray_array_type(other->handle)), &options, &array->handle));
       });
 }
 
@@ -165,12 +176,13 @@ void garray_fortran_shape(const HeldArray* array, const Descriptor* shape, int* 
   });
 }
 
-void garray_fortran_owned(const HeldArray* array, const int* rank, const Descriptor* lo, const Descriptor* hi,
-                          int* stat) {
+void garray_fortran_owned(const HeldArray* array, const int* rank, const Descriptor* lo,
+                          const Descriptor* hi, int* stat) {
   Run(__func__, stat, [&] {
     GARRAY_ASSIGN_OR_RETURN(const garray_array* handle, array->Whole());
     if (!LayoutOf(handle).contiguous())
-      return absl::FailedPreconditionError("the array's blocks are dealt round, so a rank has no one box");
+      return absl::FailedPreconditionError(
+          "the array's blocks are dealt round, so a rank has no one box");
     garray_box box = {};
     int64_t count = 0;
     GARRAY_RETURN_IF_ERROR(Did(garray_array_owned(handle, *rank, &box, 1, &count)));
@@ -190,9 +202,9 @@ void garray_fortran_owner(const HeldArray* array, const Descriptor* index, int* 
 }
 
 // A pointer needs a type, and each type's interface a name of its own.
-#define GARRAY_DEFINE_LOCAL(type) \
+#define GARRAY_DEFINE_LOCAL(type)                                                          \
   void garray_fortran_local_##type(const HeldArray* array, Descriptor* block, int* stat) { \
-    PointAtBlock(array, block, stat); \
+    PointAtBlock(array, block, stat);                                                      \
   }
 GARRAY_DEFINE_LOCAL(int32)
 GARRAY_DEFINE_LOCAL(int64)
@@ -202,7 +214,8 @@ GARRAY_DEFINE_LOCAL(complex_float)
 GARRAY_DEFINE_LOCAL(complex_double)
 #undef GARRAY_DEFINE_LOCAL
 
-void garray_fortran_halo_create(const HeldArray* array, HeldHalo* halo, const Descriptor* corners, int* stat) {
+void garray_fortran_halo_create(const HeldArray* array, HeldHalo* halo, const Descriptor* corners,
+                                int* stat) {
   bool all = true;
   const auto read = [&] {
     GARRAY_RETURN_IF_ERROR(array->Whole().status());

@@ -1,7 +1,10 @@
 #include "garray/fortran/internal/calls.h"
 
+#include <mpi.h>
+
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -12,18 +15,38 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "garray/base/internal/catch.h"
+#include "garray/base/internal/log.h"
 #include "garray/base/status_macros.h"
 #include "garray/fortran/internal/argument.h"
 #include "garray/team/internal/collective.h"
 
 namespace garray::internal::fortran {
+
+// The statement `flush`, from gfortran's library. Null is all units.
+void FlushUnit(const int* unit) asm("_gfortran_flush_i4");
+
 namespace {
+
+// As `error stop` would, on all ranks. Abort would lose what the program has printed, and gfortran
+// would bury the message under a backtrace.
+[[noreturn]] void EndJob(const std::string& message) {
+  FlushUnit(nullptr);
+  PrintFailure(message);
+  const MpiLock lock;
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  if (started != 0 && ended == 0) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+  std::_Exit(EXIT_FAILURE);
+}
 
 absl::Status ReadThenCall(const Team& team, const char* operation, Step read, Step call) {
   const absl::Status mistake = Catch(read);
   if (mistake.ok()) return call();
-  return SyncAndAgree(StateOf(team), operation, {},
-                      {mistake.code(), absl::StrCat(mistake.message(), " (rank ", team.rank(), ")")});
+  return SyncAndAgree(
+      StateOf(team), operation, {},
+      {mistake.code(), absl::StrCat(mistake.message(), " (rank ", team.rank(), ")")});
 }
 
 }  // namespace
@@ -63,12 +86,13 @@ absl::Status CheckInside(const garray_array* array, const garray_box& box) {
     absl::StrAppend(&given, box.lo[d] + 1, ":", box.hi[d], d > 0 ? ", " : "");
     absl::StrAppend(&bounds, "1:", shape[d], d > 0 ? ", " : "");
   }
-  return absl::OutOfRangeError(absl::StrCat("(", given, ") is outside the bounds (", bounds, ") of ",
-                                            Subject("array", array->body.name())));
+  return absl::OutOfRangeError(absl::StrCat("(", given, ") is outside the bounds (", bounds,
+                                            ") of ", Subject("array", array->body.name())));
 }
 
 absl::StatusOr<AnyIndex> ReadIndex(const garray_array* array, const Descriptor* index) {
-  GARRAY_ASSIGN_OR_RETURN(AnyIndex reversed, Argument("index", index).Reversed(garray_array_dims(array), -1));
+  GARRAY_ASSIGN_OR_RETURN(AnyIndex reversed,
+                          Argument("index", index).Reversed(garray_array_dims(array), -1));
   garray_box box = {};
   for (size_t d = 0; d < reversed.size(); ++d) {
     box.lo[d] = reversed[d];
@@ -84,15 +108,17 @@ void Run(const char* function, int* stat, absl::FunctionRef<absl::Status()> body
   c::TakeCaller();
   if (stat != nullptr) *stat = GARRAY_OK;
   if (status.ok()) return;
-  const std::string message = absl::StrCat(
-      absl::StrReplaceAll(function, {{"fortran_", ""}}), ": ", status.message(),
-      absl::StrContains(status.message(), '[') ? "; in brackets, dimensions are reversed and indices start at 0" : "");
-  if (stat == nullptr) Abort(message);
+  const std::string message =
+      absl::StrCat(absl::StrReplaceAll(function, {{"fortran_", ""}}), ": ", status.message(),
+                   absl::StrContains(status.message(), '[')
+                       ? "; in brackets, dimensions are reversed and indices start at 0"
+                       : "");
+  if (stat == nullptr) EndJob(message);
   *stat = garray_fail(status.raw_code(), message.c_str());
 }
 
-void RunTogether(const char* function, int* stat, const Held<garray_team>& team, const char* operation,
-                 Step read, Step call) {
+void RunTogether(const char* function, int* stat, const Held<garray_team>& team,
+                 const char* operation, Step read, Step call) {
   Run(function, stat, [&] {
     GARRAY_ASSIGN_OR_RETURN(const garray_team* handle, team.Get("team"));
     return ReadThenCall(handle->body, operation, read, call);
@@ -107,9 +133,11 @@ void RunTogether(const char* function, int* stat, std::initializer_list<const He
       GARRAY_RETURN_IF_ERROR(operand->Get("array").status());
       if (operand->extent == HeldArray::Extent::kBadSection) {
         return absl::InvalidArgumentError(
-            "garray_section takes a whole array, and for each of its dimensions an integer `lo`, `hi` and positive `step`");
+            "garray_section takes a whole array, and for each of its dimensions an integer `lo`, "
+            "`hi` and positive `step`");
       }
-      if (operand->box() != nullptr) GARRAY_RETURN_IF_ERROR(CheckInside(operand->handle, operand->section));
+      if (operand->box() != nullptr)
+        GARRAY_RETURN_IF_ERROR(CheckInside(operand->handle, operand->section));
     }
     return read();
   };

@@ -9,10 +9,10 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "garray/c/internal/calls.h"
 #include "garray/c/internal/handles.h"
 #include "garray/fortran/internal/argument.h"
-#include "absl/strings/str_cat.h"
 
 namespace garray::internal::fortran {
 
@@ -22,7 +22,8 @@ struct Held {
   // Returns InvalidArgument if there is none.
   absl::StatusOr<Handle*> Get(const char* what) const {
     if (handle != nullptr) return handle;
-    return absl::InvalidArgumentError(absl::StrCat("`", what, "` has not been created, or has been destroyed"));
+    return absl::InvalidArgumentError(
+        absl::StrCat("`", what, "` has not been created, or has been destroyed"));
   }
 
   Handle* handle;
@@ -58,11 +59,12 @@ inline absl::Status Did(garray_code code) { return c::ToStatus(code); }
 // is null ends the job.
 void Run(const char* function, int* stat, absl::FunctionRef<absl::Status()> body);
 
-// Run, for a collective whose first agreement is on `operation`. It calls `read`, which converts the
-// arguments, and then `call`. A rank whose `read` fails joins that agreement, so all get the error.
+// Run, for a collective whose first agreement is on `operation`. It calls `read`, which converts
+// the arguments, and then `call`. A rank whose `read` fails joins that agreement, so all get the
+// error.
 using Step = absl::FunctionRef<absl::Status()>;
-void RunTogether(const char* function, int* stat, const Held<garray_team>& team, const char* operation,
-                 Step read, Step call);
+void RunTogether(const char* function, int* stat, const Held<garray_team>& team,
+                 const char* operation, Step read, Step call);
 // The same on the team of some operands, which it checks first. Any but the first may be null.
 void RunTogether(const char* function, int* stat, std::initializer_list<const HeldArray*> operands,
                  const char* operation, Step read, Step call);

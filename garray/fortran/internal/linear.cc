@@ -2,8 +2,8 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "garray/base/status_macros.h"
 #include "absl/strings/ascii.h"
+#include "garray/base/status_macros.h"
 #include "garray/c/linear.h"
 #include "garray/fortran/internal/argument.h"
 #include "garray/fortran/internal/calls.h"
@@ -25,8 +25,9 @@ absl::Status ReadMatrixOp(const Argument& letter, garray_matrix_op& op) {
 extern "C" {
 
 // C has the transpose of each matrix, so the two factors change places.
-void garray_fortran_multiply(const HeldArray* a, const HeldArray* b, const HeldArray* c, const Descriptor* alpha,
-                             const Descriptor* beta, const Descriptor* op_a, const Descriptor* op_b, int* stat) {
+void garray_fortran_multiply(const HeldArray* a, const HeldArray* b, const HeldArray* c,
+                             const Descriptor* alpha, const Descriptor* beta,
+                             const Descriptor* op_a, const Descriptor* op_b, int* stat) {
   garray_multiply_options options = {};
   AnyValue alpha_value;
   AnyValue beta_value;
@@ -43,11 +44,13 @@ void garray_fortran_multiply(const HeldArray* a, const HeldArray* b, const HeldA
     return ReadMatrixOp({"op_b", op_b}, options.op_a);
   };
   RunTogether(__func__, stat, {c, a, b}, "Multiply", read, [&] {
-    return Did(garray_multiply(b->handle, b->box(), a->handle, a->box(), c->handle, c->box(), &options));
+    return Did(
+        garray_multiply(b->handle, b->box(), a->handle, a->box(), c->handle, c->box(), &options));
   });
 }
 
-void garray_fortran_describe_for_scalapack(const HeldArray* array, const int* context, int* descriptor, int* stat) {
+void garray_fortran_describe_for_scalapack(const HeldArray* array, const int* context,
+                                           int* descriptor, int* stat) {
   Run(__func__, stat, [&] {
     GARRAY_ASSIGN_OR_RETURN(const garray_array* handle, array->Whole());
     return Did(garray_describe_for_scalapack(handle, *context, descriptor));

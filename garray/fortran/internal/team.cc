@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "absl/status/status.h"
-#include "garray/base/status_macros.h"
 #include "garray/base/internal/element.h"
+#include "garray/base/status_macros.h"
 #include "garray/c/internal/conversions.h"
 #include "garray/fortran/internal/argument.h"
 #include "garray/fortran/internal/calls.h"
@@ -17,7 +17,8 @@ using HeldLocks = Held<garray_locks>;
 
 namespace {
 
-absl::Status WithLock(const HeldLocks& locks, int index, garray_code (*call)(garray_locks*, int64_t)) {
+absl::Status WithLock(const HeldLocks& locks, int index,
+                      garray_code (*call)(garray_locks*, int64_t)) {
   GARRAY_ASSIGN_OR_RETURN(garray_locks* const handle, locks.Get("locks"));
   if (index >= 1 && index <= handle->body.size()) return Did(call(handle, index - 1));
   return absl::OutOfRangeError(absl::StrCat("lock ", index, " is outside 1:", handle->body.size()));
@@ -32,27 +33,33 @@ int garray_fortran_rank(const HeldTeam* team) { return garray_team_rank(team->ha
 int garray_fortran_size(const HeldTeam* team) { return garray_team_size(team->handle); }
 
 // The communicator of mpi_f08 is a type that holds that of mpi, and nothing else.
-void garray_fortran_team_create(const Descriptor* comm, HeldTeam* team, const int* transport, int* stat) {
+void garray_fortran_team_create(const Descriptor* comm, HeldTeam* team, const int* transport,
+                                int* stat) {
   Run(__func__, stat, [&] {
     const Argument given("comm", comm);
-    if (given.size() != 1 || given.type().size != sizeof(MPI_Fint) || given.type() == kElementType<float>)
+    if (given.size() != 1 || given.type().size != sizeof(MPI_Fint) ||
+        given.type() == kElementType<float>)
       return given.Mistake("is no communicator");
     const garray_team_options options = {.transport = Or<int>(transport, GARRAY_TRANSPORT_AUTO)};
-    return Did(garray_team_from_fortran_communicator(LoadBytes<MPI_Fint>(given.data()), &options, &team->handle));
+    return Did(garray_team_from_fortran_communicator(LoadBytes<MPI_Fint>(given.data()), &options,
+                                                     &team->handle));
   });
 }
 
-void garray_fortran_team_split(const HeldTeam* team, const int* color, HeldTeam* part, const int* key,
-                               const Descriptor* joins, int* stat) {
+void garray_fortran_team_split(const HeldTeam* team, const int* color, HeldTeam* part,
+                               const int* key, const Descriptor* joins, int* stat) {
   bool joined = true;
   RunTogether(
       __func__, stat, *team, "garray_team_split_if",
       [&] { return Take(Argument("joins", joins).Flag(true), joined); },
-      [&] { return Did(garray_team_split_if(team->handle, joined, *color, Or(key, 0), &part->handle)); });
+      [&] {
+        return Did(garray_team_split_if(team->handle, joined, *color, Or(key, 0), &part->handle));
+      });
 }
 
 void garray_fortran_team_close(const HeldTeam* team, int* stat) {
-  RunTogether(__func__, stat, *team, "", Nothing, [&] { return Did(garray_team_close(team->handle)); });
+  RunTogether(__func__, stat, *team, "", Nothing,
+              [&] { return Did(garray_team_close(team->handle)); });
 }
 
 void garray_fortran_destroy_team(HeldTeam* team) {
@@ -60,7 +67,8 @@ void garray_fortran_destroy_team(HeldTeam* team) {
 }
 
 void garray_fortran_sync(const HeldTeam* team, int* stat) {
-  RunTogether(__func__, stat, *team, "", Nothing, [&] { return Did(garray_team_sync(team->handle)); });
+  RunTogether(__func__, stat, *team, "", Nothing,
+              [&] { return Did(garray_team_sync(team->handle)); });
 }
 
 void garray_fortran_flush(const HeldTeam* team, int* stat) {
@@ -70,35 +78,43 @@ void garray_fortran_flush(const HeldTeam* team, int* stat) {
   });
 }
 
-void garray_fortran_broadcast(const HeldTeam* team, const Descriptor* values, const int* root, int* stat) {
+void garray_fortran_broadcast(const HeldTeam* team, const Descriptor* values, const int* root,
+                              int* stat) {
   const Argument given("values", values);
   RunTogether(
       __func__, stat, *team, "garray_team_broadcast", [&] { return given.CheckSizeKnown(); },
       [&] {
         DenseElements dense(given);
-        GARRAY_RETURN_IF_ERROR(Did(garray_team_broadcast(team->handle, dense.data(), given.size() * given.type().size, *root)));
+        GARRAY_RETURN_IF_ERROR(Did(garray_team_broadcast(team->handle, dense.data(),
+                                                         given.size() * given.type().size, *root)));
         dense.WriteBack();
         return absl::OkStatus();
       });
 }
 
-void garray_fortran_all_reduce(const HeldTeam* team, const Descriptor* values, const int* op, int* stat) {
+void garray_fortran_all_reduce(const HeldTeam* team, const Descriptor* values, const int* op,
+                               int* stat) {
   const Argument given("values", values);
   RunTogether(
       __func__, stat, *team, "garray_team_all_reduce",
-      [&] { return given.type().is_number() ? given.CheckSizeKnown() : given.Mistake("is not a number"); },
+      [&] {
+        return given.type().is_number() ? given.CheckSizeKnown() : given.Mistake("is not a number");
+      },
       [&] {
         DenseElements dense(given);
-        GARRAY_RETURN_IF_ERROR(Did(garray_team_all_reduce(team->handle, c::FromType(given.type()), dense.data(),
-                                                          given.size(), Or<int>(op, GARRAY_SUM))));
+        GARRAY_RETURN_IF_ERROR(
+            Did(garray_team_all_reduce(team->handle, c::FromType(given.type()), dense.data(),
+                                       given.size(), Or<int>(op, GARRAY_SUM))));
         dense.WriteBack();
         return absl::OkStatus();
       });
 }
 
-void garray_fortran_locks_create(const HeldTeam* team, const int* count, HeldLocks* locks, int* stat) {
-  RunTogether(__func__, stat, *team, "", Nothing,
-              [&] { return Did(garray_locks_create(team->handle, *count, nullptr, &locks->handle)); });
+void garray_fortran_locks_create(const HeldTeam* team, const int* count, HeldLocks* locks,
+                                 int* stat) {
+  RunTogether(__func__, stat, *team, "", Nothing, [&] {
+    return Did(garray_locks_create(team->handle, *count, nullptr, &locks->handle));
+  });
 }
 
 void garray_fortran_lock(const HeldLocks* locks, const int* index, int* stat) {

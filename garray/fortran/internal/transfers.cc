@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "garray/base/status_macros.h"
 #include "absl/strings/str_join.h"
+#include "garray/base/status_macros.h"
 #include "garray/c/internal/conversions.h"
 #include "garray/fortran/internal/argument.h"
 #include "garray/fortran/internal/calls.h"
@@ -56,10 +56,12 @@ absl::Status CheckBuffer(const Argument& buffer, const AnyIndex& box, int64_t si
   if (Squeezed(shape).size() <= 1 || buffer.size() <= 0) return buffer.CheckSize(size);
   if (Squeezed(shape) == Squeezed(box)) return absl::OkStatus();
   const auto format = [](const AnyIndex& each) {
-    return absl::StrJoin(std::vector<int64_t>(std::make_reverse_iterator(each.end()), std::make_reverse_iterator(each.begin())), ", ");
+    return absl::StrJoin(std::vector<int64_t>(std::make_reverse_iterator(each.end()),
+                                              std::make_reverse_iterator(each.begin())),
+                         ", ");
   };
-  return buffer.Mistake(absl::StrCat("has the shape (", format(shape), "), but the box has (", format(box),
-                                     "): pass a section of it"));
+  return buffer.Mistake(absl::StrCat("has the shape (", format(shape), "), but the box has (",
+                                     format(box), "): pass a section of it"));
 }
 
 // Sets the strides with which `transfer` reaches a buffer that has gaps, if there are any such.
@@ -86,7 +88,8 @@ bool FindStrides(const Argument& buffer, const AnyIndex& box, BoxTransfer& trans
   return true;
 }
 
-absl::Status MoveBox(const BoxArguments& given, bool gets, absl::FunctionRef<garray_code(const BoxTransfer&)> move) {
+absl::Status MoveBox(const BoxArguments& given, bool gets,
+                     absl::FunctionRef<garray_code(const BoxTransfer&)> move) {
   GARRAY_ASSIGN_OR_RETURN(garray_array* const array, given.array->Whole());
   GARRAY_ASSIGN_OR_RETURN(const garray_box box, ReadBox(array, given.lo, given.hi, given.step));
   GARRAY_ASSIGN_OR_RETURN(const bool wraps, Argument("periodic", given.periodic).Flag());
@@ -105,12 +108,15 @@ absl::Status MoveBox(const BoxArguments& given, bool gets, absl::FunctionRef<gar
   if (size == 0 && buffer.size() <= 0) return absl::OkStatus();
   GARRAY_RETURN_IF_ERROR(CheckBuffer(buffer, shape, size));
 
-  BoxTransfer transfer = {.array = array, .box = box, .data = buffer.data(), .count = size, .wraps = wraps};
+  BoxTransfer transfer = {
+      .array = array, .box = box, .data = buffer.data(), .count = size, .wraps = wraps};
   std::optional<DenseElements> copy;
-  if (!buffer.contiguous() && !FindStrides(buffer, shape, transfer)) transfer.data = copy.emplace(buffer).data();
+  if (!buffer.contiguous() && !FindStrides(buffer, shape, transfer))
+    transfer.data = copy.emplace(buffer).data();
   // A transfer that wraps, or goes through a copy, is done at once.
   if (given.request != nullptr && !wraps && !copy) {
-    if (given.request->handle == nullptr) GARRAY_RETURN_IF_ERROR(Did(garray_request_create(&given.request->handle)));
+    if (given.request->handle == nullptr)
+      GARRAY_RETURN_IF_ERROR(Did(garray_request_create(&given.request->handle)));
     transfer.request = given.request->handle;
   }
   GARRAY_RETURN_IF_ERROR(Did(move(transfer)));
@@ -119,7 +125,8 @@ absl::Status MoveBox(const BoxArguments& given, bool gets, absl::FunctionRef<gar
 }
 
 // Calls `move(indices, values, count)` with both lists as the C API takes them.
-absl::Status MoveList(const HeldArray& array, const Descriptor* indices, const Descriptor* values, bool gets,
+absl::Status MoveList(const HeldArray& array, const Descriptor* indices, const Descriptor* values,
+                      bool gets,
                       absl::FunctionRef<garray_code(const int64_t*, void*, int64_t)> move) {
   GARRAY_ASSIGN_OR_RETURN(const garray_array* handle, array.Whole());
   const int dims = garray_array_dims(handle);
@@ -135,8 +142,9 @@ absl::Status MoveList(const HeldArray& array, const Descriptor* indices, const D
     std::reverse(index, index + dims);
     for (int d = 0; d < dims; ++d) {
       if (index[d] < 1 || index[d] > shape[d]) {
-        return absl::OutOfRangeError(absl::StrCat("indices(", dims - d, ", ", ((index - all.begin()) / dims) + 1,
-                                                  ") is ", index[d], ", outside 1:", shape[d]));
+        return absl::OutOfRangeError(absl::StrCat("indices(", dims - d, ", ",
+                                                  ((index - all.begin()) / dims) + 1, ") is ",
+                                                  index[d], ", outside 1:", shape[d]));
       }
       --index[d];
     }
@@ -148,8 +156,9 @@ absl::Status MoveList(const HeldArray& array, const Descriptor* indices, const D
 }
 
 // Calls `update(array, index, before)` for one element.
-absl::Status UpdateElement(const HeldArray& array, const Descriptor* index, const Descriptor* before,
-                           absl::FunctionRef<absl::Status(garray_array*, const int64_t*, void*)> update) {
+absl::Status UpdateElement(
+    const HeldArray& array, const Descriptor* index, const Descriptor* before,
+    absl::FunctionRef<absl::Status(garray_array*, const int64_t*, void*)> update) {
   GARRAY_ASSIGN_OR_RETURN(garray_array* const handle, array.Whole());
   GARRAY_ASSIGN_OR_RETURN(const AnyIndex at, ReadIndex(handle, index));
   const Argument result("before", before);
@@ -162,31 +171,40 @@ absl::Status UpdateElement(const HeldArray& array, const Descriptor* index, cons
 
 extern "C" {
 
-void garray_fortran_get(const HeldArray* array, const Descriptor* lo, const Descriptor* hi, const Descriptor* buffer,
-                        const Descriptor* step, const Descriptor* periodic, HeldRequest* request, int* stat) {
+void garray_fortran_get(const HeldArray* array, const Descriptor* lo, const Descriptor* hi,
+                        const Descriptor* buffer, const Descriptor* step,
+                        const Descriptor* periodic, HeldRequest* request, int* stat) {
   Run(__func__, stat, [&] {
-    return MoveBox({array, lo, hi, buffer, step, periodic, request}, /*gets=*/true, [](const BoxTransfer& t) {
-      if (t.request != nullptr)
-        return garray_array_get_with_request(t.array, &t.box, t.data, t.count, t.stride_list(), t.request);
-      return (t.wraps ? garray_array_get_periodic : garray_array_get)(t.array, &t.box, t.data, t.count, t.stride_list());
-    });
+    return MoveBox({array, lo, hi, buffer, step, periodic, request}, /*gets=*/true,
+                   [](const BoxTransfer& t) {
+                     if (t.request != nullptr)
+                       return garray_array_get_with_request(t.array, &t.box, t.data, t.count,
+                                                            t.stride_list(), t.request);
+                     return (t.wraps ? garray_array_get_periodic : garray_array_get)(
+                         t.array, &t.box, t.data, t.count, t.stride_list());
+                   });
   });
 }
 
-void garray_fortran_put(const HeldArray* array, const Descriptor* lo, const Descriptor* hi, const Descriptor* buffer,
-                        const Descriptor* step, const Descriptor* periodic, HeldRequest* request, int* stat) {
+void garray_fortran_put(const HeldArray* array, const Descriptor* lo, const Descriptor* hi,
+                        const Descriptor* buffer, const Descriptor* step,
+                        const Descriptor* periodic, HeldRequest* request, int* stat) {
   Run(__func__, stat, [&] {
-    return MoveBox({array, lo, hi, buffer, step, periodic, request}, /*gets=*/false, [](const BoxTransfer& t) {
-      if (t.request != nullptr)
-        return garray_array_put_with_request(t.array, &t.box, t.data, t.count, t.stride_list(), t.request);
-      return (t.wraps ? garray_array_put_periodic : garray_array_put)(t.array, &t.box, t.data, t.count, t.stride_list());
-    });
+    return MoveBox({array, lo, hi, buffer, step, periodic, request}, /*gets=*/false,
+                   [](const BoxTransfer& t) {
+                     if (t.request != nullptr)
+                       return garray_array_put_with_request(t.array, &t.box, t.data, t.count,
+                                                            t.stride_list(), t.request);
+                     return (t.wraps ? garray_array_put_periodic : garray_array_put)(
+                         t.array, &t.box, t.data, t.count, t.stride_list());
+                   });
   });
 }
 
 void garray_fortran_accumulate(const HeldArray* array, const Descriptor* lo, const Descriptor* hi,
-                               const Descriptor* buffer, const Descriptor* step, const Descriptor* periodic,
-                               HeldRequest* request, const int* op, const Descriptor* scale, int* stat) {
+                               const Descriptor* buffer, const Descriptor* step,
+                               const Descriptor* periodic, HeldRequest* request, const int* op,
+                               const Descriptor* scale, int* stat) {
   Run(__func__, stat, [&] {
     GARRAY_ASSIGN_OR_RETURN(const garray_array* handle, array->Whole());
     const garray_op how = Or<int>(op, GARRAY_SUM);
@@ -196,17 +214,23 @@ void garray_fortran_accumulate(const HeldArray* array, const Descriptor* lo, con
       if (how != GARRAY_SUM || wraps) return given.Mistake("goes with a sum that is not periodic");
       GARRAY_ASSIGN_OR_RETURN(factor, given.Value(handle->body.type()));
     }
-    return MoveBox({array, lo, hi, buffer, step, periodic, request}, /*gets=*/false, [&](const BoxTransfer& t) {
-      const int64_t* strides = t.stride_list();
-      if (scale != nullptr) {
-        return t.request != nullptr
-                   ? garray_array_accumulate_scaled_with_request(t.array, &t.box, t.data, t.count, strides, factor.data(), t.request)
-                   : garray_array_accumulate_scaled(t.array, &t.box, t.data, t.count, strides, factor.data());
-      }
-      if (t.request != nullptr)
-        return garray_array_accumulate_with_request(t.array, &t.box, t.data, t.count, strides, how, t.request);
-      return (t.wraps ? garray_array_accumulate_periodic : garray_array_accumulate)(t.array, &t.box, t.data, t.count, strides, how);
-    });
+    return MoveBox({array, lo, hi, buffer, step, periodic, request}, /*gets=*/false,
+                   [&](const BoxTransfer& t) {
+                     const int64_t* strides = t.stride_list();
+                     if (scale != nullptr) {
+                       return t.request != nullptr
+                                  ? garray_array_accumulate_scaled_with_request(
+                                        t.array, &t.box, t.data, t.count, strides, factor.data(),
+                                        t.request)
+                                  : garray_array_accumulate_scaled(t.array, &t.box, t.data, t.count,
+                                                                   strides, factor.data());
+                     }
+                     if (t.request != nullptr)
+                       return garray_array_accumulate_with_request(t.array, &t.box, t.data, t.count,
+                                                                   strides, how, t.request);
+                     return (t.wraps ? garray_array_accumulate_periodic : garray_array_accumulate)(
+                         t.array, &t.box, t.data, t.count, strides, how);
+                   });
   });
 }
 
@@ -217,43 +241,54 @@ void garray_fortran_wait(HeldRequest* request, int* stat) {
   });
 }
 
-void garray_fortran_fetch_op(const HeldArray* array, const Descriptor* index, const Descriptor* value,
-                             const Descriptor* before, const int* op, int* stat) {
+void garray_fortran_fetch_op(const HeldArray* array, const Descriptor* index,
+                             const Descriptor* value, const Descriptor* before, const int* op,
+                             int* stat) {
   Run(__func__, stat, [&] {
-    return UpdateElement(*array, index, before, [&](garray_array* handle, const int64_t* at, void* result) {
-      GARRAY_ASSIGN_OR_RETURN(const AnyValue given, Argument("value", value).Value(handle->body.type()));
-      return Did(garray_array_fetch_op_element(handle, at, given.data(), result, Or<int>(op, GARRAY_SUM)));
-    });
+    return UpdateElement(
+        *array, index, before, [&](garray_array* handle, const int64_t* at, void* result) {
+          GARRAY_ASSIGN_OR_RETURN(const AnyValue given,
+                                  Argument("value", value).Value(handle->body.type()));
+          return Did(garray_array_fetch_op_element(handle, at, given.data(), result,
+                                                   Or<int>(op, GARRAY_SUM)));
+        });
   });
 }
 
-void garray_fortran_compare_exchange(const HeldArray* array, const Descriptor* index, const Descriptor* expected,
-                                     const Descriptor* desired, const Descriptor* before, int* stat) {
+void garray_fortran_compare_exchange(const HeldArray* array, const Descriptor* index,
+                                     const Descriptor* expected, const Descriptor* desired,
+                                     const Descriptor* before, int* stat) {
   Run(__func__, stat, [&] {
-    return UpdateElement(*array, index, before, [&](garray_array* handle, const int64_t* at, void* result) {
-      const ElementType type = handle->body.type();
-      GARRAY_ASSIGN_OR_RETURN(const AnyValue from, Argument("expected", expected).Value(type));
-      GARRAY_ASSIGN_OR_RETURN(const AnyValue to, Argument("desired", desired).Value(type));
-      return Did(garray_array_compare_exchange_element(handle, at, from.data(), to.data(), result));
-    });
+    return UpdateElement(
+        *array, index, before, [&](garray_array* handle, const int64_t* at, void* result) {
+          const ElementType type = handle->body.type();
+          GARRAY_ASSIGN_OR_RETURN(const AnyValue from, Argument("expected", expected).Value(type));
+          GARRAY_ASSIGN_OR_RETURN(const AnyValue to, Argument("desired", desired).Value(type));
+          return Did(
+              garray_array_compare_exchange_element(handle, at, from.data(), to.data(), result));
+        });
   });
 }
 
-void garray_fortran_gather(const HeldArray* array, const Descriptor* indices, const Descriptor* values, int* stat) {
+void garray_fortran_gather(const HeldArray* array, const Descriptor* indices,
+                           const Descriptor* values, int* stat) {
   Run(__func__, stat, [&] {
-    return MoveList(*array, indices, values, /*gets=*/true, [&](const int64_t* at, void* data, int64_t count) {
-      return garray_array_gather(array->handle, at, data, count);
-    });
+    return MoveList(*array, indices, values, /*gets=*/true,
+                    [&](const int64_t* at, void* data, int64_t count) {
+                      return garray_array_gather(array->handle, at, data, count);
+                    });
   });
 }
 
-void garray_fortran_scatter(const HeldArray* array, const Descriptor* indices, const Descriptor* values,
-                            const int* op, int* stat) {
+void garray_fortran_scatter(const HeldArray* array, const Descriptor* indices,
+                            const Descriptor* values, const int* op, int* stat) {
   Run(__func__, stat, [&] {
-    return MoveList(*array, indices, values, /*gets=*/false, [&](const int64_t* at, void* data, int64_t count) {
-      return op != nullptr ? garray_array_scatter_accumulate(array->handle, at, data, count, *op)
-                           : garray_array_scatter(array->handle, at, data, count);
-    });
+    return MoveList(
+        *array, indices, values, /*gets=*/false, [&](const int64_t* at, void* data, int64_t count) {
+          return op != nullptr
+                     ? garray_array_scatter_accumulate(array->handle, at, data, count, *op)
+                     : garray_array_scatter(array->handle, at, data, count);
+        });
   });
 }
 

@@ -9,11 +9,11 @@
 #include <functional>
 #include <memory>
 #include <new>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
-#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "garray/garray.h"

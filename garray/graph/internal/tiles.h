@@ -5,10 +5,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "garray/graph/internal/large_vector.h"
 #include "garray/graph/internal/part.h"
 
@@ -25,8 +27,25 @@ class Tiles {
  public:
   static constexpr uint32_t kBandRows = 1 << 16;
 
+  // The pieces of one length in one tile.
+  struct Run {
+    uint32_t first_column;
+    uint32_t length;
+    size_t pieces;
+  };
+  struct Band {
+    uint32_t rows;
+    std::vector<Run> runs;
+  };
+
+  // Two local vertices, ascending, at each of which a tile must begin.
+  using Cuts = std::array<uint32_t, 2>;
+  // Learns that the arcs with these `ends` are those from `position` on, in the tiles' order.
+  using Mover = absl::FunctionRef<void(std::span<const LocalVertex> ends, size_t position)>;
+
   // An own vertex's row is its rows in all of `rows`. Each value has `value_bytes`.
-  Tiles(std::span<const Rows* const> rows, uint32_t local_count, size_t value_bytes);
+  Tiles(std::span<const Rows* const> rows, uint32_t local_count, size_t value_bytes, Cuts cuts = {},
+        std::optional<Mover> move = {});
   static int64_t MostBytes(std::span<const Rows* const> rows);
 
   // Calls `take(offset, result)` for each row in order, with the reduction of the `values` of its
@@ -48,18 +67,11 @@ class Tiles {
 
   static constexpr uint32_t kLongestPiece = 16;
 
- private:
-  // The pieces of one length in one tile.
-  struct Run {
-    uint32_t first_column;
-    uint32_t length;
-    size_t pieces;
-  };
-  struct Band {
-    uint32_t rows;
-    std::vector<Run> runs;
-  };
+  // For a loop of one's own over the pieces.
+  const std::vector<Band>& bands() const { return bands_; }
+  const uint16_t* words() const { return words_.data(); }
 
+ private:
   // By halves, so that few operations wait for one another.
   template <class Reduction, size_t kLength, class Cell>
   [[gnu::always_inline]] static auto ReducePiece(const uint16_t* ends, const Cell* values) {

@@ -55,7 +55,8 @@ class FileReader {
   // attributes of a group.
   absl::StatusOr<CheckpointEntry> BeginArray(const std::string& name, const Wanted& wanted) const;
   absl::StatusOr<CheckpointEntry> BeginMap(const std::string& name) const;
-  absl::StatusOr<std::vector<int64_t>> BeginGroup(const GroupKind& kind, const std::string& name) const;
+  absl::StatusOr<std::vector<int64_t>> BeginGroup(const GroupKind& kind,
+                                                  const std::string& name) const;
 
   // Collective.
   absl::Status FillArray(const std::string& name, const ArrayCore& array) const;

@@ -30,11 +30,11 @@
 #include "garray/io/internal/map_io.h"
 #include "garray/io/internal/process_limits.h"
 #include "garray/io/internal/staged_file.h"
+#include "garray/linear/internal/sparse_core.h"
 #include "garray/team/internal/collective.h"
 #include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/team_state.h"
 #include "garray/team/team.h"
-#include "garray/linear/internal/sparse_core.h"
 
 #ifndef H5_HAVE_PARALLEL
 #error "checkpoints need an HDF5 that was built for this MPI"
@@ -79,9 +79,10 @@ absl::Status CheckObject(const Team& team, const Contents::Object& object) {
   if (absl::StrContains(object.name, '/') || object.name == ".") {
     return absl::InvalidArgumentError("a name has no '/', and is not \".\"");
   }
-  const Team& own = object.array            ? object.array->team()
-                    : object.map != nullptr ? object.map->team()
-                    : object.matrix != nullptr ? object.matrix->team() : object.graph->team();
+  const Team& own = object.array               ? object.array->team()
+                    : object.map != nullptr    ? object.map->team()
+                    : object.matrix != nullptr ? object.matrix->team()
+                                               : object.graph->team();
   if (&StateOf(own) != &StateOf(team))
     return absl::InvalidArgumentError("it belongs to another team");
   if (object.matrix != nullptr) return SparseAccess::CoreOf(*object.matrix).CheckOpen();
@@ -118,7 +119,8 @@ absl::Status Begin(const Team& team, const std::string& path, const Contents& co
                                      : absl::InvalidArgumentError("the name is used twice");
   };
   for (const Contents::Object& object : contents.objects) {
-    if (!object.array && object.map == nullptr && object.graph == nullptr && object.matrix == nullptr) {
+    if (!object.array && object.map == nullptr && object.graph == nullptr &&
+        object.matrix == nullptr) {
       Fatal("SaveCheckpoint was given an item, an array or a map that was moved from");
     }
     own.Update(

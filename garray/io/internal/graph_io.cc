@@ -19,7 +19,10 @@ namespace internal {
 
 const GroupKind& GraphGroup() {
   static const auto* const kKind =
-      new GroupKind{"graph", "CheckpointReader::LoadGraph", kGraphAttribute, kGraphVersion,
+      new GroupKind{"graph",
+                    "CheckpointReader::LoadGraph",
+                    kGraphAttribute,
+                    kGraphVersion,
                     {kDirectedAttribute, kWeightedAttribute, kScatteredAttribute, kNamedAttribute}};
   return *kKind;
 }
@@ -40,7 +43,8 @@ absl::StatusOr<std::vector<std::string>> CheckpointReader::GraphNames() const {
 }
 
 absl::StatusOr<Graph> CheckpointReader::LoadGraph(const std::string& name) const {
-  GARRAY_ASSIGN_OR_RETURN(const std::vector<int64_t> set, file_->BeginGroup(internal::GraphGroup(), name));
+  GARRAY_ASSIGN_OR_RETURN(const std::vector<int64_t> set,
+                          file_->BeginGroup(internal::GraphGroup(), name));
   const graph_internal::GraphFlags flags = {set[0] != 0, set[1] != 0, set[2] != 0, set[3] != 0};
   bool blamed = false;  // The error of an array already names the file.
   const auto load = [&](const std::string& part,

@@ -1,5 +1,5 @@
-// A graph and a sparse matrix are each a group of arrays, with integer attributes. The first of those
-// says what the group is, and holds the version of its layout.
+// A graph and a sparse matrix are each a group of arrays, with integer attributes. The first of
+// those says what the group is, and holds the version of its layout.
 #ifndef GARRAY_IO_INTERNAL_GROUP_IO_H_
 #define GARRAY_IO_INTERNAL_GROUP_IO_H_
 
@@ -30,7 +30,7 @@ const GroupKind& MatrixGroup();
 
 struct GroupContents {
   const GroupKind* kind;
-  std::vector<int64_t> attributes;  // In the kind's order.
+  std::vector<int64_t> attributes;                       // In the kind's order.
   std::vector<std::pair<std::string, AnyArray>> arrays;  // At least one.
 };
 
@@ -39,8 +39,8 @@ absl::Status WriteGroup(const GroupContents& contents, const std::string& name, 
 
 // Whether `name`, which exists, is a group of that `kind`.
 bool IsGroupOf(const GroupKind& kind, hid_t file, const std::string& name);
-// The values of its other attributes. Returns InvalidArgument if it is of another kind, and Unimplemented
-// for a later version.
+// The values of its other attributes. Returns InvalidArgument if it is of another kind, and
+// Unimplemented for a later version.
 absl::StatusOr<std::vector<int64_t>> ReadGroupAttributes(const GroupKind& kind, hid_t file,
                                                          const std::string& name);
 

@@ -16,9 +16,11 @@ namespace garray {
 namespace internal {
 
 const GroupKind& MatrixGroup() {
-  static const auto* const kKind =
-      new GroupKind{"sparse matrix", "CheckpointReader::LoadSparseMatrix", kMatrixAttribute,
-                    kMatrixVersion, {kRowsAttribute, kColumnsAttribute}};
+  static const auto* const kKind = new GroupKind{"sparse matrix",
+                                                 "CheckpointReader::LoadSparseMatrix",
+                                                 kMatrixAttribute,
+                                                 kMatrixVersion,
+                                                 {kRowsAttribute, kColumnsAttribute}};
   return *kKind;
 }
 
@@ -39,7 +41,8 @@ absl::StatusOr<std::vector<std::string>> CheckpointReader::SparseMatrixNames() c
 
 absl::StatusOr<AnySparseMatrix> CheckpointReader::LoadAnySparseMatrix(
     const std::string& name, SparseMatrixOptions options) const {
-  GARRAY_ASSIGN_OR_RETURN(const std::vector<int64_t> shape, file_->BeginGroup(internal::MatrixGroup(), name));
+  GARRAY_ASSIGN_OR_RETURN(const std::vector<int64_t> shape,
+                          file_->BeginGroup(internal::MatrixGroup(), name));
   const auto load = [&](const char* part) { return LoadAnyArray(absl::StrCat(name, "/", part)); };
   GARRAY_ASSIGN_OR_RETURN(const AnyArray starts, load(internal::kRowStartsName));
   GARRAY_ASSIGN_OR_RETURN(const AnyArray columns, load(internal::kEntryColumnsName));

@@ -19,16 +19,19 @@ Factors Factors::Of(const MultiplyOptions& options, ElementType type, absl::Stat
   const auto convert = [&](const char* name, const AnyValue& given, AnyValue& value) {
     const absl::StatusOr<AnyValue> converted = given.ConvertTo(type);
     const absl::Status& status = converted.status();
-    if (!status.ok()) return mistake.Update({status.code(), absl::StrCat(name, ": ", status.message())});
+    if (!status.ok())
+      return mistake.Update({status.code(), absl::StrCat(name, ": ", status.message())});
     value = *converted;
     absl::StrAppend(&factors.text, name, " ", HexBytes(value.data(), type.size), ", ");
   };
   convert("alpha", options.alpha, factors.alpha);
   convert("beta", options.beta, factors.beta);
   for (const MatrixOp op : {options.op_a, options.op_b}) {
-    if (op > MatrixOp::kConjugateTranspose) mistake.Update(absl::InvalidArgumentError("an op is no MatrixOp"));
+    if (op > MatrixOp::kConjugateTranspose)
+      mistake.Update(absl::InvalidArgumentError("an op is no MatrixOp"));
   }
-  absl::StrAppend(&factors.text, "ops ", static_cast<int>(options.op_a), " and ", static_cast<int>(options.op_b));
+  absl::StrAppend(&factors.text, "ops ", static_cast<int>(options.op_a), " and ",
+                  static_cast<int>(options.op_b));
   return factors;
 }
 
@@ -42,12 +45,15 @@ Extents Extents::Of(const Operand& operand, MatrixOp op) {
 absl::Status CheckProduct(const Extents& a, const Extents& b, const Extents& c) {
   if (a.columns == b.rows && a.rows == c.rows && b.columns == c.columns) return absl::OkStatus();
   const auto describe = [](const Extents& each) {
-    if (each.vector) return absl::StrCat(each.subject, " of shape [", each.rows * each.columns, "]");
-    return each.transposed ? absl::StrCat("the transpose of ", each.subject, " of shape [", each.columns, ", ", each.rows, "]")
-                           : absl::StrCat(each.subject, " of shape [", each.rows, ", ", each.columns, "]");
+    if (each.vector)
+      return absl::StrCat(each.subject, " of shape [", each.rows * each.columns, "]");
+    return each.transposed
+               ? absl::StrCat("the transpose of ", each.subject, " of shape [", each.columns, ", ",
+                              each.rows, "]")
+               : absl::StrCat(each.subject, " of shape [", each.rows, ", ", each.columns, "]");
   };
-  return absl::InvalidArgumentError(absl::StrCat("the shapes do not match: ", describe(a), " times ",
-                                                 describe(b), " into ", describe(c)));
+  return absl::InvalidArgumentError(absl::StrCat("the shapes do not match: ", describe(a),
+                                                 " times ", describe(b), " into ", describe(c)));
 }
 
 absl::Status CheckHolds(const Operand& operand, ElementType type, const std::string& other) {

@@ -18,7 +18,8 @@
 namespace garray {
 
 absl::StatusOr<AnySparseMatrix> ReadAnyMatrix(const Team& team, const std::string& path,
-                                              ElementType type, const SparseMatrixOptions& options) {
+                                              ElementType type,
+                                              const SparseMatrixOptions& options) {
   GARRAY_RETURN_IF_ERROR(team.Agree("ReadMatrix", type.ToString(), internal::CheckEntryType(type)));
   std::vector<int64_t> rows;
   std::vector<int64_t> columns;
@@ -27,7 +28,8 @@ absl::StatusOr<AnySparseMatrix> ReadAnyMatrix(const Team& team, const std::strin
     values.resize((rows.size() + entries.size()) * type.size);
     WithNumberType(type.kind, [&]<class T>(T /*zero*/) {
       auto* next = reinterpret_cast<T*>(values.data()) + rows.size();
-      for (const auto& entry : entries) *next++ = internal::FromParts<T>(entry.weight, entry.imaginary);
+      for (const auto& entry : entries)
+        *next++ = internal::FromParts<T>(entry.weight, entry.imaginary);
     });
     for (const auto& entry : entries) {
       rows.push_back(entry.source - 1);

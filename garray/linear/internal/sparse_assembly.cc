@@ -52,7 +52,8 @@ struct Triples {
 template <size_t kWords>
 using ValueWords = std::array<uint64_t, kWords>;
 
-absl::StatusOr<Distribution<1>> ChooseDistribution(const Team& team, const char* what, int64_t extent,
+absl::StatusOr<Distribution<1>> ChooseDistribution(const Team& team, const char* what,
+                                                   int64_t extent,
                                                    const std::optional<Distribution<1>>& given) {
   if (extent < 0) {
     return absl::InvalidArgumentError(absl::StrCat("the number of ", what, " is ", extent));
@@ -78,13 +79,15 @@ absl::Status CheckTriples(const Index<2>& shape, const Triples& triples) {
   GARRAY_RETURN_IF_ERROR(CheckEntryType(values.type()));
   GARRAY_RETURN_IF_ERROR(CheckDense(values.type(), "the values", values));
   if (rows.size() != columns.size() || std::ssize(rows) != values.size()) {
-    return absl::InvalidArgumentError(absl::StrCat("there are ", rows.size(), " rows, ", columns.size(),
-                                                   " columns and ", values.size(), " values"));
+    return absl::InvalidArgumentError(absl::StrCat("there are ", rows.size(), " rows, ",
+                                                   columns.size(), " columns and ", values.size(),
+                                                   " values"));
   }
   for (size_t i = 0; i < rows.size(); ++i) {
     if (rows[i] >= 0 && rows[i] < shape[0] && columns[i] >= 0 && columns[i] < shape[1]) continue;
-    return absl::OutOfRangeError(absl::StrCat("at position ", i, ", entry [", rows[i], ", ", columns[i],
-                                              "] is outside shape ", FormatIndex(shape)));
+    return absl::OutOfRangeError(absl::StrCat("at position ", i, ", entry [", rows[i], ", ",
+                                              columns[i], "] is outside shape ",
+                                              FormatIndex(shape)));
   }
   return absl::OkStatus();
 }
@@ -120,12 +123,13 @@ absl::Status FillRows(const Triples& triples, SparseCore& core, Part& part,
       [&](int /*source*/, const Sent& entry) {
         if (part.own + ghosts.size() > kMostLocalVertices) return;  // Naming them will fail.
         kept.push_back({entry.value, entry.row,
-                        part.OwnsNumber(entry.column) ? static_cast<Offset>(entry.column - part.first)
-                                                      : part.own + ghosts.IndexOf(entry.column)});
+                        part.OwnsNumber(entry.column)
+                            ? static_cast<Offset>(entry.column - part.first)
+                            : part.own + ghosts.IndexOf(entry.column)});
         ++starts[entry.row];
       }));
-  GARRAY_RETURN_IF_ERROR(core.team().CheckMemory("the entries of a sparse matrix",
-                                                 std::ssize(kept) * (size + int64_t{sizeof(LocalVertex)})));
+  GARRAY_RETURN_IF_ERROR(core.team().CheckMemory(
+      "the entries of a sparse matrix", std::ssize(kept) * (size + int64_t{sizeof(LocalVertex)})));
   // Each row's start is first its end, from which it is filled backwards.
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   part.out.ends.resize(kept.size());
@@ -135,7 +139,8 @@ absl::Status FillRows(const Triples& triples, SparseCore& core, Part& part,
       const Kept& entry = kept.back();
       const int64_t at = --starts[entry.row];
       part.out.ends[at] = LocalVertex(entry.column);
-      std::memcpy(&core.values[at * bytes], entry.value.data(), std::min<size_t>(bytes, sizeof(entry.value)));
+      std::memcpy(&core.values[at * bytes], entry.value.data(),
+                  std::min<size_t>(bytes, sizeof(entry.value)));
     }
   });
   return absl::OkStatus();
@@ -187,12 +192,14 @@ absl::Status FindBoundaries(const Team& team, std::span<const int64_t> firsts, P
       team,
       [&](Outbox<Offset>& outbox) {
         for (const graph_internal::Peer& peer : part.peers) {
-          for (const int64_t column : std::span(part.numbers).subspan(peer.first_ghost, peer.ghosts))
+          for (const int64_t column :
+               std::span(part.numbers).subspan(peer.first_ghost, peer.ghosts))
             outbox.Send(peer.rank, static_cast<Offset>(column - peer.first));
         }
       },
       [&](int source, Offset column) {
-        const auto peer = peers.try_emplace(source, graph_internal::Peer{source, firsts[source], 0});
+        const auto peer =
+            peers.try_emplace(source, graph_internal::Peer{source, firsts[source], 0});
         peer.first->second.boundary.push_back(part.Own(column));
       }));
   part.peers.clear();
@@ -206,8 +213,9 @@ absl::Status AssembleMatrix(const Triples& triples, SparseCore& core) {
   const Team& team = core.team();
   const int64_t row_count = core.rows.LocalSize(team.rank());
   const int64_t column_count = core.columns.LocalSize(team.rank());
-  GARRAY_RETURN_IF_ERROR(team.CheckMemory("the rows and columns of a sparse matrix",
-                                          (row_count * int64_t{sizeof(int64_t)}) + (column_count * kBytesPerColumn)));
+  GARRAY_RETURN_IF_ERROR(
+      team.CheckMemory("the rows and columns of a sparse matrix",
+                       (row_count * int64_t{sizeof(int64_t)}) + (column_count * kBytesPerColumn)));
   std::vector<int64_t> firsts(team.size() + 1);
   for (int rank = 0; rank <= team.size(); ++rank) firsts[rank] = FirstIndexOf(core.columns, rank);
   const auto part = std::make_shared<Part>();
@@ -228,7 +236,8 @@ absl::Status AssembleMatrix(const Triples& triples, SparseCore& core) {
 }  // namespace
 }  // namespace internal
 
-absl::StatusOr<AnySparseMatrix> AnySparseMatrix::FromTriples(const Team& team, const Index<2>& shape,
+absl::StatusOr<AnySparseMatrix> AnySparseMatrix::FromTriples(const Team& team,
+                                                             const Index<2>& shape,
                                                              std::span<const int64_t> rows,
                                                              std::span<const int64_t> columns,
                                                              const AnyBuffer<const void>& values,
@@ -236,7 +245,8 @@ absl::StatusOr<AnySparseMatrix> AnySparseMatrix::FromTriples(const Team& team, c
   constexpr const char* kName = "SparseMatrix::FromTriples";
   const internal::Triples triples = {rows, columns, values};
   const bool as_rows = shape[0] == shape[1] && !options.column_distribution;
-  const auto of_rows = internal::ChooseDistribution(team, "rows", shape[0], options.row_distribution);
+  const auto of_rows =
+      internal::ChooseDistribution(team, "rows", shape[0], options.row_distribution);
   const auto of_columns = internal::ChooseDistribution(
       team, "columns", shape[1], as_rows ? options.row_distribution : options.column_distribution);
   absl::Status own = of_rows.ok() ? of_columns.status() : of_rows.status();
@@ -245,8 +255,9 @@ absl::StatusOr<AnySparseMatrix> AnySparseMatrix::FromTriples(const Team& team, c
       own.ok() ? absl::StrCat(values.type().ToString(), " entries in rows of ", of_rows->ToString(),
                               " and columns of ", of_columns->ToString())
                : "";
-  GARRAY_ASSIGN_OR_RETURN(internal::Label label, internal::Label::Agree(team, kName, "sparse matrix",
-                                                                        options.name, arguments, own));
+  GARRAY_ASSIGN_OR_RETURN(
+      internal::Label label,
+      internal::Label::Agree(team, kName, "sparse matrix", options.name, arguments, own));
   auto core = std::make_shared<internal::SparseCore>(
       internal::SparseCore{std::move(label), values.type(), *of_rows, *of_columns});
   GARRAY_RETURN_IF_ERROR(graph_internal::UnlessOutOfMemory(

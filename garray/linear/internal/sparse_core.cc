@@ -1,7 +1,9 @@
 #include "garray/linear/internal/sparse_core.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -26,6 +28,7 @@
 #include "garray/linear/internal/value_range.h"
 #include "garray/linear/sparse_matrix.h"
 #include "garray/team/internal/label.h"
+#include "garray/team/internal/segment.h"
 
 namespace garray {
 namespace internal {
@@ -41,7 +44,8 @@ void FindBands(SparseCore& core) {
     const int64_t end = std::min(first + kBandRows, rows.count);
     const std::span columns(rows.columns + rows.starts[first], rows.columns + rows.starts[end]);
     const bool inner = std::ranges::all_of(columns, [&](LocalVertex c) { return part.IsOwn(c); });
-    if (core.bands.empty() || core.bands.back().inner != inner) core.bands.push_back({first, end, inner});
+    if (core.bands.empty() || core.bands.back().inner != inner)
+      core.bands.push_back({first, end, inner});
     core.bands.back().end = end;
     for (const LocalVertex column : inner ? columns.first(0) : columns) {
       if (part.IsOwn(column)) bordering[part.OffsetOf(column) / kRangeColumns] = true;
@@ -84,7 +88,8 @@ int64_t FirstIndexOf(const Distribution<1>& distribution, int rank) {
 
 absl::StatusOr<AnySparseMatrix> SparseCore::Complete(std::shared_ptr<SparseCore> core) {
   const Team& team = core->team();
-  GARRAY_RETURN_IF_ERROR(team.Agree(core->label.Blame(CatchOutOfMemory([&] { FindBands(*core); }))));
+  GARRAY_RETURN_IF_ERROR(
+      team.Agree(core->label.Blame(CatchOutOfMemory([&] { FindBands(*core); }))));
   GARRAY_ASSIGN_OR_RETURN(core->entry_count,
                           team.AllReduce(int64_t{std::ssize(core->part->out.ends)}, Op::kSum));
   GARRAY_ASSIGN_OR_RETURN(auto courier,
@@ -107,6 +112,25 @@ SparseRows SparseCore::OwnRows() const {
           .columns = part->out.ends.data(),
           .values = values.empty() ? static_cast<const void*>(part->weights.data()) : values.data(),
           .global_columns = part->numbers.data()};
+}
+
+absl::Status SparseCore::MakeTiles() {
+  if (tiles != nullptr) return absl::OkStatus();
+  const std::array all = {&part->out};
+  const SparseRows own = OwnRows();
+  const int64_t bytes = own.starts[own.count] * type.size;
+  GARRAY_RETURN_IF_ERROR(Segment::CheckRoom(bytes + graph_internal::Tiles::MostBytes(all), 0));
+  return CatchOutOfMemory([&] {
+    tiled_values.resize(bytes);
+    const auto move = [&](std::span<const LocalVertex> ends, size_t position) {
+      std::copy_n(
+          static_cast<const std::byte*>(own.values) + ((ends.data() - own.columns) * type.size),
+          ends.size() * type.size, &tiled_values[position * type.size]);
+    };
+    tiles = std::make_shared<graph_internal::Tiles>(
+        all, part->local_count(), type.size,
+        graph_internal::Tiles::Cuts{part->first_own, part->first_own + part->own}, move);
+  });
 }
 
 absl::StatusOr<SparseRows> SparseAccess::RowsOf(const AnySparseMatrix& matrix) {

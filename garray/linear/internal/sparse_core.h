@@ -14,6 +14,7 @@
 #include "garray/graph/internal/courier.h"
 #include "garray/graph/internal/large_vector.h"
 #include "garray/graph/internal/part.h"
+#include "garray/graph/internal/tiles.h"
 #include "garray/layout/distribution.h"
 #include "garray/linear/internal/sparse_rows.h"
 #include "garray/linear/sparse_matrix.h"
@@ -47,6 +48,8 @@ struct SparseCore {
   // Returns FailedPrecondition if it, or its graph, has been freed.
   absl::Status CheckOpen() const;
   SparseRows OwnRows() const;
+  // Makes `tiles`, unless they are there. Returns ResourceExhausted if this rank lacks the memory.
+  absl::Status MakeTiles();
 
   Label label;
   ElementType type;
@@ -57,14 +60,18 @@ struct SparseCore {
 
   int64_t entry_count = 0;
   std::shared_ptr<graph_internal::Courier> courier = nullptr;
-  // A product reads x in place for the inner bands. For the others it copies the `bordering` own
-  // columns next to the ghosts.
+  // A copy of the entries for products with a vector, in which x and y stay in the cache.
+  std::shared_ptr<const graph_internal::Tiles> tiles = nullptr;
+  Bytes tiled_values = {};
+  // A product with a tall array reads that in place for the inner bands. For the others it copies
+  // the `bordering` own columns next to the ghosts.
   std::vector<Band> bands = {};
   std::vector<ColumnRange> bordering = {};
   Bytes workspace = {};  // Kept from one product to the next.
 };
 
-// The first index of `rank` in a block or irregular distribution, or the end if it is beyond the grid.
+// The first index of `rank` in a block or irregular distribution, or the end if it is beyond the
+// grid.
 int64_t FirstIndexOf(const Distribution<1>& distribution, int rank);
 
 }  // namespace garray::internal

@@ -43,6 +43,7 @@ struct NumberRing {
     if (scales) sum = Times(alpha, sum);
     y = adds ? Add(sum, Times(beta, y)) : sum;
   }
+  bool StoreCopies() const { return !scales && !adds; }
 
   T alpha;
   T beta;
@@ -70,7 +71,8 @@ absl::Status MultiplySparse(const AnySparseMatrix& a, const Operand& x, const Op
     // Signed integers share the loops of their unsigned twins.
     using T = typename std::conditional_t<Integer<Given>, std::make_unsigned<Given>,
                                           std::type_identity<Given>>::type;
-    const NumberRing<T> ring = {LoadBytes<T>(factors.alpha.data()), LoadBytes<T>(factors.beta.data()),
+    const NumberRing<T> ring = {LoadBytes<T>(factors.alpha.data()),
+                                LoadBytes<T>(factors.beta.data()),
                                 options.op_a == MatrixOp::kConjugateTranspose};
     status = RunSparseProduct(std::move(call), a, options.op_a != MatrixOp::kNone, x, y,
                               RingKernels<T, T, T, NumberRing<T>>(ring));

@@ -2,12 +2,12 @@
 // there, and then multiplies its rows. For the transpose it multiplies first, and sends the sums of
 // its ghosts to their owners.
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <optional>
 #include <utility>
-#include <array>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -30,6 +30,9 @@ namespace garray::internal {
 namespace {
 
 using graph_internal::Peer;
+using graph_internal::Tiles;
+
+static_assert(Tiles::kLongestPiece == kLongestSparsePiece);
 
 // The rows of x or y that this rank works on.
 class DenseShare {
@@ -42,6 +45,8 @@ class DenseShare {
 
   // Whether every rank owns its share. Otherwise a strip of it goes through a buffer.
   bool in_place() const { return in_place_; }
+  // Whether the elements of a strip that is one wide have no gaps.
+  bool is_run() const { return !in_place_ || operand_.core->own_strides()[0] == 1; }
   int64_t count() const { return count_; }
   int64_t element_bytes() const { return operand_.element_bytes(); }
   int64_t BufferBytes(int64_t width) const {
@@ -52,8 +57,9 @@ class DenseShare {
   StripRows Locate(int64_t column, int64_t width, std::byte* buffer) const {
     if (!in_place_ || count_ == 0) return {buffer, width};
     const Layout& layout = operand_.core->layout();
-    const int64_t stride = layout.Strides(operand_.team().rank())[0];
-    const int64_t offset = (layout.ghosts()[0] * stride) + layout.ghosts()[1] + operand_.lo[1] + column;
+    const int64_t stride = operand_.core->own_strides()[0];
+    const int64_t offset =
+        (layout.ghosts()[0] * stride) + layout.ghosts()[1] + operand_.lo[1] + column;
     return {operand_.core->OwnBlock() + (offset * element_bytes()), stride};
   }
   absl::Status Move(int64_t column, int64_t width, std::byte* buffer, Access::Kind kind) const {
@@ -105,19 +111,28 @@ class SparseProduct {
         kernels_(kernels),
         columns_(y.dims == 1 ? 1 : y.box().extent(1)),
         widest_(std::clamp<int64_t>(kStripBytes / std::max(x.element_bytes(), y.element_bytes()), 1,
-                                    std::max<int64_t>(columns_, 1))) {}
+                                    std::max<int64_t>(columns_, 1))),
+        tiled_(columns_ == 1 && x_.is_run()) {}
 
   bool in_place() const { return x_.in_place() && y_.in_place(); }
 
   absl::Status Allocate() {
+    if (tiled_) GARRAY_RETURN_IF_ERROR(a_.MakeTiles());
+    const int64_t band_bytes =
+        RoundUp(tiled_ && !transposed_
+                    ? std::min<int64_t>(y_.count(), Tiles::kBandRows) * y_.element_bytes()
+                    : 0,
+                kCacheLine);
     const int64_t local_bytes = RoundUp(
         part_.local_count() * widest_ * (transposed_ ? y_ : x_).element_bytes(), kCacheLine);
-    const int64_t bytes = local_bytes + x_.BufferBytes(widest_) + y_.BufferBytes(widest_) + kCacheLine;
+    const int64_t bytes =
+        band_bytes + local_bytes + x_.BufferBytes(widest_) + y_.BufferBytes(widest_) + kCacheLine;
     if (std::ssize(a_.workspace) < bytes) {
       a_.workspace = SparseCore::Bytes();
       GARRAY_RETURN_IF_ERROR(CatchOutOfMemory([&] { a_.workspace.resize(bytes); }));
     }
-    local_ = a_.workspace.data();
+    band_ = a_.workspace.data();
+    local_ = band_ + band_bytes;
     x_buffer_ = local_ + local_bytes;
     y_buffer_ = x_buffer_ + x_.BufferBytes(widest_);
     return absl::OkStatus();
@@ -157,18 +172,24 @@ class SparseProduct {
           std::copy_n(message, peer.ghosts * row_bytes, local_ + (peer.first_ghost * row_bytes));
         });
     if (!going()) return;
+    if (tiled_) return MultiplyTiles(x, y);
     for (const auto [first, count] : a_.bordering) {
-      PackRows(x, bytes, width_, count, [start = first](int64_t i) { return start + i; },
-               local_ + (first * row_bytes));
+      PackRows(
+          x, bytes, width_, count, [start = first](int64_t i) { return start + i; },
+          local_ + (first * row_bytes));
     }
     const SparseRows rows = a_.OwnRows();
     for (const SparseCore::Band& band : a_.bands)
-      kernels_.Multiply(rows, band.first, band.end, band.inner ? x : StripRows{local_, width_}, y, width_);
+      kernels_.Multiply(rows, band.first, band.end, band.inner ? x : StripRows{local_, width_}, y,
+                        width_);
   }
 
   void MultiplyTransposed(StripRows x, StripRows y) {
     const int64_t row_bytes = width_ * y_.element_bytes();
-    if (going()) kernels_.Spread(a_.OwnRows(), x, local_, part_.local_count(), width_);
+    if (going()) {
+      kernels_.Clear(local_, part_.local_count() * width_);
+      tiled_ ? MultiplyTiles(x, y) : kernels_.Spread(a_.OwnRows(), x, local_, width_);
+    }
     Swap(
         row_bytes,
         [&](const Peer& peer, std::byte* message) {
@@ -178,6 +199,34 @@ class SparseProduct {
           kernels_.Merge(message, peer.boundary, local_, width_);
         });
     if (going()) kernels_.Finish(local_ + (part_.first_own * row_bytes), y, y_.count(), width_);
+  }
+
+  // For the transpose it only adds to the sums of the local columns.
+  void MultiplyTiles(StripRows x, StripRows y) {
+    const int64_t x_bytes = x_.element_bytes();
+    const int64_t y_bytes = y_.element_bytes();
+    const uint16_t* words = a_.tiles->words();
+    const std::byte* values = a_.tiled_values.data();
+    for (int64_t row = 0; const Tiles::Band& band : a_.tiles->bands()) {
+      std::byte* const results = transposed_ ? nullptr : y.data + (row * y.stride * y_bytes);
+      std::byte* const sums = y.stride == 1 && kernels_.FinishCopies() ? results : band_;
+      if (!transposed_) kernels_.Clear(sums, band.rows);
+      for (const auto [column, length, count] : band.runs) {
+        const SparsePieces pieces = {words, values, static_cast<int64_t>(count), length};
+        if (transposed_) {
+          kernels_.AddPieces(pieces, true, x.data + (row * x_bytes), local_ + (column * y_bytes));
+        } else {
+          const bool own = part_.IsOwn(LocalVertex(column));
+          kernels_.AddPieces(
+              pieces, false,
+              own ? x.data + ((column - x.first) * x_bytes) : local_ + (column * x_bytes), sums);
+        }
+        words += count * (1 + length);
+        values += count * length * a_.type.size;
+      }
+      if (!transposed_ && sums != results) kernels_.Finish(sums, {results, y.stride}, band.rows, 1);
+      row += band.rows;
+    }
   }
 
   // One round among the peers.
@@ -211,7 +260,9 @@ class SparseProduct {
   int64_t columns_;  // Of x and y.
   int64_t widest_;   // The most that a strip has.
   int64_t width_ = 0;
+  bool tiled_;
 
+  std::byte* band_ = nullptr;   // The sums of a band of tiles.
   std::byte* local_ = nullptr;  // A row for each local column.
   std::byte* x_buffer_ = nullptr;
   std::byte* y_buffer_ = nullptr;
@@ -226,11 +277,12 @@ absl::Status CheckSparseProduct(const SparseCore& a, bool transposed, const Oper
     GARRAY_RETURN_IF_ERROR(CheckOperand(*operand));
     if (&StateOf(operand->team()) == &StateOf(a.team())) continue;
     return absl::InvalidArgumentError(absl::StrCat(operand->core->label().subject(), " and ",
-                                                   a.label.subject(), " belong to different teams"));
+                                                   a.label.subject(),
+                                                   " belong to different teams"));
   }
   if (x.dims > 2 || x.dims != y.dims) {
-    return absl::InvalidArgumentError(absl::StrCat("x has ", x.dims, " dimensions and y has ", y.dims,
-                                                   ", but both need 1 or both 2"));
+    return absl::InvalidArgumentError(absl::StrCat("x has ", x.dims, " dimensions and y has ",
+                                                   y.dims, ", but both need 1 or both 2"));
   }
   Extents extents = {a.rows.size(), a.columns.size(), a.label.subject(), transposed};
   if (transposed) std::swap(extents.rows, extents.columns);
@@ -246,12 +298,13 @@ absl::Status CheckSemiringOp(MatrixOp op) {
       "over a semiring, the op is kNone or kTranspose: conjugate in its `multiply`");
 }
 
-absl::Status RunSparseProduct(Call call, const AnySparseMatrix& a, bool transposed, const Operand& x,
-                              const Operand& y, const SparseKernels& kernels) {
+absl::Status RunSparseProduct(Call call, const AnySparseMatrix& a, bool transposed,
+                              const Operand& x, const Operand& y, const SparseKernels& kernels) {
   SparseCore& core = SparseAccess::CoreOf(a);
   call.name = "Multiply";
   call.paired = false;
-  absl::StrAppend(&call.arguments, transposed ? ", the transpose of " : ", ", core.label.identity());
+  absl::StrAppend(&call.arguments, transposed ? ", the transpose of " : ", ",
+                  core.label.identity());
   call.own.Update(CheckSparseProduct(core, transposed, x, y));
   if (!call.own.ok()) return Begin(call, {y, x});
   SparseProduct product(core, transposed, x, y, kernels);

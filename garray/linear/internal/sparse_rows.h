@@ -12,9 +12,9 @@ namespace garray::internal {
 struct SparseRows {
   int64_t first;  // The global index of the first row.
   int64_t count;
-  const int64_t* starts;       // Of each row's entries, and then their end.
-  const LocalVertex* columns;  // By entry. They ascend in a row.
-  const void* values;          // By entry.
+  const int64_t* starts;          // Of each row's entries, and then their end.
+  const LocalVertex* columns;     // By entry. They ascend in a row.
+  const void* values;             // By entry.
   const int64_t* global_columns;  // By local column.
 };
 

@@ -33,10 +33,13 @@ absl::Status FindRowsOfEntries(const Array<int64_t>& starts, const Distribution<
   const auto tell_owners = [&](Outbox<RowRun>& outbox) {
     for (int64_t i = 0; i < std::ssize(own); ++i) {
       const int64_t row = first + i;
-      const int64_t end = row == last ? entries.size() : i + 1 < std::ssize(own) ? own[i + 1] : starts.Get(row + 1);
+      const int64_t end = row == last               ? entries.size()
+                          : i + 1 < std::ssize(own) ? own[i + 1]
+                                                    : starts.Get(row + 1);
       if (own[i] < 0 || own[i] > end || end > entries.size() || (row == 0 && own[i] != 0) ||
           (row == last && own[i] != end)) {
-        return absl::DataLossError("the starts of its rows do not rise from 0 to the number of entries");
+        return absl::DataLossError(
+            "the starts of its rows do not rise from 0 to the number of entries");
       }
       for (int64_t at = own[i]; at < end;) {
         const Location place = entries.Locate(at);
@@ -47,8 +50,9 @@ absl::Status FindRowsOfEntries(const Array<int64_t>& starts, const Distribution<
     }
     return absl::OkStatus();
   };
-  GARRAY_RETURN_IF_ERROR(team.Agree(
-      Blame(StateOf(team), "its rows", CatchOutOfMemory([&] { rows.resize(entries.LocalSize(team.rank())); }))));
+  GARRAY_RETURN_IF_ERROR(team.Agree(Blame(StateOf(team), "its rows", CatchOutOfMemory([&] {
+                                            rows.resize(entries.LocalSize(team.rank()));
+                                          }))));
   return Exchange<RowRun>(team, tell_owners, [&](int /*source*/, const RowRun& run) {
     std::fill_n(rows.begin() + run.offset, run.count, run.row);
   });
@@ -82,8 +86,9 @@ absl::StatusOr<AnySparseMatrix> RestoreMatrix(const StoredMatrix& stored, const 
                                               const SparseMatrixOptions& options) {
   const absl::StatusOr<Array<int64_t>> starts = stored.starts.As<int64_t>();
   const absl::StatusOr<Array<int64_t>> columns = stored.columns.As<int64_t>();
-  if (!starts.ok() || !columns.ok() || shape[0] < 0 || shape[1] < 0 || starts->size() - 1 != shape[0] ||
-      stored.values.shape() != stored.columns.shape() || !stored.values.type().is_number()) {
+  if (!starts.ok() || !columns.ok() || shape[0] < 0 || shape[1] < 0 ||
+      starts->size() - 1 != shape[0] || stored.values.shape() != stored.columns.shape() ||
+      !stored.values.type().is_number()) {
     return absl::DataLossError("its arrays do not have the types and the sizes of a sparse matrix");
   }
   std::vector<int64_t> rows;

@@ -57,6 +57,15 @@ void FillElements(std::byte* block, int64_t bytes, const void* value, int64_t si
   }
 }
 
+// Segments all begin alike within a page, and often within a huge one. A loop over several would
+// then use the same few cache sets for all, and take loads for earlier stores to another. So blocks
+// that are worth it begin later, by a distance that differs from one window to the next.
+int64_t StaggerBytes(int64_t window, int64_t block_bytes) {
+  constexpr int64_t kDistance = 73 * kCacheLine;
+  constexpr int64_t kPlaces = 7;
+  return block_bytes < 2 * kPlaces * kDistance ? 0 : window % kPlaces * kDistance;
+}
+
 void OrderMemory() { std::atomic_thread_fence(std::memory_order_acq_rel); }
 
 void FallBackToServing(TeamState& team, const absl::Status& refusal) {
@@ -148,7 +157,8 @@ absl::Status Window::Allocate(const Spec& spec) {
   const int64_t header = rma ? RmaNetwork::kHeaderBytes : 0;
   locks_ = served ? StripeLocks::Unshared(node_bytes + (node_size * kCacheLine), node_size)
                   : StripeLocks(node_bytes, node_size);
-  std::vector<int64_t> starts = {rma ? 0 : locks_.table_bytes()};
+  std::vector<int64_t> starts = {(rma ? 0 : locks_.table_bytes()) +
+                                 StaggerBytes(team_->NextWindow(), node_bytes / node_size)};
   for (const int rank : node) {
     starts.push_back(starts.back() + header +
                      RoundUp(spec.block_size(rank) * type_.size, flat ? 1 : kCacheLine));

@@ -10,9 +10,9 @@
 #include <cstring>
 #include <limits>
 #include <numeric>
+#include <span>
 #include <string>
 #include <vector>
-#include <span>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"

@@ -2,10 +2,10 @@
 #ifndef GARRAY_TEAM_INTERNAL_COLLECTIVE_H_
 #define GARRAY_TEAM_INTERNAL_COLLECTIVE_H_
 
-#include <cstdint>
-#include <string>
 #include <cstddef>
+#include <cstdint>
 #include <span>
+#include <string>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"

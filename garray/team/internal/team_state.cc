@@ -2,15 +2,16 @@
 
 #include <mpi.h>
 
-#include <atomic>
-#include <utility>
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
+#include "garray/base/internal/hash.h"
 #include "garray/base/internal/log.h"
 #include "garray/base/status_macros.h"
 #include "garray/team/internal/clock.h"
@@ -23,7 +24,6 @@
 #include "garray/team/internal/wait.h"
 #include "garray/team/mpi_lock.h"
 #include "garray/team/team_options.h"
-#include "garray/base/internal/hash.h"
 
 namespace garray::internal {
 namespace {

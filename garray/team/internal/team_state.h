@@ -3,12 +3,12 @@
 
 #include <mpi.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
-#include <cstddef>
-#include <span>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
@@ -18,8 +18,8 @@
 #include "garray/team/internal/resource.h"
 #include "garray/team/internal/resource_list.h"
 #include "garray/team/internal/responder.h"
-#include "garray/team/team_options.h"
 #include "garray/team/internal/total.h"
+#include "garray/team/team_options.h"
 
 namespace garray::internal {
 
@@ -72,6 +72,9 @@ class TeamState final : public Resource {
   // Whether this is `team`, or was split from it at any depth.
   bool IsWithin(const TeamState& team) const;
 
+  // Counts up, alike on every rank.
+  int64_t NextWindow() { return ++windows_; }
+
   // See collective.h.
   int64_t NextSerial() { return ++serial_; }
   absl::Status Agree(absl::string_view operation, absl::string_view arguments,
@@ -110,6 +113,7 @@ class TeamState final : public Resource {
   std::vector<int> ranks_in_root_;
   std::unique_ptr<Responder> responder_;
 
+  int64_t windows_ = 0;
   int64_t serial_ = 0;
   uint64_t unsynced_ = 0;  // A hash of the calls that were noted since the last agreement.
   bool open_ended_ = false;

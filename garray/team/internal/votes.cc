@@ -4,21 +4,21 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdint>
-#include <optional>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
+#include <optional>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "garray/base/internal/element.h"
 #include "garray/base/internal/hash.h"
 #include "garray/base/internal/memory.h"
 #include "garray/team/internal/members.h"
 #include "garray/team/internal/mpi_util.h"
 #include "garray/team/internal/node_segment.h"
-#include "garray/team/mpi_lock.h"
 #include "garray/team/internal/tags.h"
-#include "garray/base/internal/element.h"
+#include "garray/team/mpi_lock.h"
 
 namespace garray::internal {
 namespace {

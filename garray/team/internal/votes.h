@@ -8,8 +8,8 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <utility>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/string_view.h"
@@ -95,9 +95,7 @@ class VoteCounter {
   // Whether every rank has cast. If so, tally() holds the result.
   bool Count();
   // A rank whose vote Count has not found, where that is known.
-  std::optional<int> awaited() const {
-    return reduces() ? std::nullopt : std::optional(counted_);
-  }
+  std::optional<int> awaited() const { return reduces() ? std::nullopt : std::optional(counted_); }
   const Tally& tally() const { return tally_; }
 
   // Whether Count leaves it to the caller to let MPI make progress.

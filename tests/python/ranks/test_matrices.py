@@ -21,7 +21,9 @@ def numbers(shape, dtype=float, seed=0):
 
 def assert_same(array, wanted):
     assert (array.shape, array.dtype) == (wanted.shape, wanted.dtype)
-    assert_allclose(array[...], wanted, rtol=1e-4 if wanted.dtype.char in "fF" else 1e-11, atol=1e-12)
+    assert_allclose(
+        array[...], wanted, rtol=1e-4 if wanted.dtype.char in "fF" else 1e-11, atol=1e-12
+    )
     array.team.sync()
 
 
@@ -62,7 +64,11 @@ def test_mistakes_raise_on_every_rank(team):
         (ValueError, "beta goes with out", lambda: garray.matmul(a, square, beta=1)),
         (ValueError, "out is", lambda: garray.matmul(a, square, square)),
         (IndexError, "outside", lambda: garray.SparseMatrix.from_triples([3], [0], [1], (3, 4))),
-        (TypeError, "hold bool", lambda: garray.SparseMatrix.from_triples([0], [0], [True], (3, 4))),
+        (
+            TypeError,
+            "hold bool",
+            lambda: garray.SparseMatrix.from_triples([0], [0], [True], (3, 4)),
+        ),
         (FileNotFoundError, "missing", lambda: garray.read_matrix("missing.mtx")),
     ]:
         # A rank that had no mistake of its own hears of another's.

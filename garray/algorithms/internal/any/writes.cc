@@ -5,20 +5,20 @@
 #include <optional>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "garray/algorithms/any_algorithms.h"
 #include "garray/algorithms/copy.h"
 #include "garray/algorithms/elementwise.h"
 #include "garray/algorithms/internal/any/typed_call.h"
 #include "garray/algorithms/internal/operand.h"
 #include "garray/algorithms/internal/traverse.h"
+#include "garray/algorithms/pack.h"
 #include "garray/algorithms/scan.h"
 #include "garray/base/element_type.h"
 #include "garray/base/internal/element.h"
 #include "garray/base/internal/memory.h"
 #include "garray/base/op.h"
 #include "garray/base/status_macros.h"
-#include "garray/algorithms/pack.h"
-#include "absl/status/statusor.h"
 
 namespace garray {
 

@@ -1,8 +1,8 @@
 #include "garray/graph/files/internal/graph_file.h"
 
 #include <algorithm>
-#include <optional>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "absl/strings/escaping.h"

@@ -37,7 +37,7 @@ class GraphFile {
   // Reads the header. A `parser` takes the place of the format's own.
   static absl::StatusOr<GraphFile> Open(const std::string& path, const ReadGraphOptions& options,
                                         Contents contents = Contents::kGraph,
- std::unique_ptr<Parser> parser = nullptr);
+                                        std::unique_ptr<Parser> parser = nullptr);
 
   const Header& header() const { return parser_->header(); }
   const std::string& path() const { return path_; }

@@ -1,4 +1,5 @@
-// Matrix Market coordinate files, as a matrix or as a graph with an edge from i to j for each entry:
+// Matrix Market coordinate files, as a matrix or as a graph with an edge from i to j for each
+// entry:
 //
 //   %%MatrixMarket matrix coordinate FIELD SYMMETRY
 //   ROWS COLUMNS ENTRIES
@@ -8,9 +9,9 @@
 
 #include <optional>
 
-#include "garray/graph/files/internal/parser.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "garray/graph/files/internal/parser.h"
 
 namespace garray::graph_internal {
 namespace {
@@ -41,16 +42,17 @@ bool IsEntry(Fields line, int64_t rows, const char* why_square) {
 class MatrixMarket final : public Parser {
  public:
   using Parser::Parser;
-  explicit MatrixMarket(ValueRange range) : Parser(/*weighted=*/true), range_(range), as_matrix_(true) {}
+  explicit MatrixMarket(ValueRange range)
+      : Parser(/*weighted=*/true), range_(range), as_matrix_(true) {}
 
   Place ParseHeader(Fields& line) override {
     if (!has_banner_ && IsMatrixMarketBanner(line)) {
       ParseBanner(line);
       return Place::kInHeader;
     }
-    const char* const why_square = !as_matrix_                     ? "a graph's is"
+    const char* const why_square = !as_matrix_                   ? "a graph's is"
                                    : header_.undirected || skew_ ? "one with a symmetry is"
-                                                                   : nullptr;
+                                                                 : nullptr;
     // If it need not be square, most entries could be a size line too, so none is looked for here.
     if (line.kind() == Fields::Kind::kComment && why_square != nullptr) {
       Fields comment = line;
@@ -106,7 +108,8 @@ class MatrixMarket final : public Parser {
       parsed.edges.push_back({row, column, real, imaginary});
       ++parsed.tally.entries;
       if (row == column || !(skew_ || header_.undirected)) continue;
-      if (skew_ && !range_.Holds(-real)) lines.Fail("the matrix's type cannot hold the entry's negative");
+      if (skew_ && !range_.Holds(-real))
+        lines.Fail("the matrix's type cannot hold the entry's negative");
       parsed.edges.push_back(
           {column, row, skew_ ? -real : real, skew_ || hermitian_ ? -imaginary : imaginary});
     }
@@ -126,11 +129,12 @@ class MatrixMarket final : public Parser {
       const std::string cause = line.cause().substr(0, line.cause().find(" (--"));
       line.Reword(absl::StrReplaceAll(cause, {{"weight", "value"}}));
     } else if (!range_.Holds(value)) {
-      line.Fail(range_.whole ? absl::StrCat("a value is not a whole number from ",
-                                            static_cast<int64_t>(range_.least), " to ",
-                                            static_cast<int64_t>(range_.greatest),
-                                            ": read the matrix in another type")
-                             : "a value is beyond the range of a float: read the matrix in doubles");
+      line.Fail(range_.whole
+                    ? absl::StrCat("a value is not a whole number from ",
+                                   static_cast<int64_t>(range_.least), " to ",
+                                   static_cast<int64_t>(range_.greatest),
+                                   ": read the matrix in another type")
+                    : "a value is beyond the range of a float: read the matrix in doubles");
     }
     return value;
   }
@@ -151,7 +155,8 @@ class MatrixMarket final : public Parser {
       has_values_ = header_.weighted = false;
     } else if (field == "complex") {
       complex_ = true;
-      if (as_matrix_ && !range_.complex) line.Fail("the values are complex: read the matrix in a complex type");
+      if (as_matrix_ && !range_.complex)
+        line.Fail("the values are complex: read the matrix in a complex type");
       if (!as_matrix_ && header_.weighted)
         line.Fail("complex values cannot be weights (--unweighted ignores them)");
     } else if (field != "real" && field != "double" && !field.ends_with("integer")) {

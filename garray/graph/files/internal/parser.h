@@ -12,11 +12,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "garray/graph/files/internal/fields.h"
+#include "garray/graph/files/internal/value_range.h"
 #include "garray/graph/files/options.h"
 #include "garray/graph/internal/name_list.h"
 #include "garray/graph/internal/scramble.h"
 #include "garray/text/line_reader.h"
-#include "garray/graph/files/internal/value_range.h"
 
 namespace garray::graph_internal {
 

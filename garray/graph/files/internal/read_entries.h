@@ -13,9 +13,10 @@
 namespace garray::graph_internal {
 
 // Collective. Calls `visit` on one rank for each entry, and for its mirror image if the file has a
-// symmetry. Indices start at 1. Returns the shape. It fails as ReadGraph does, and for a value outside `range`.
+// symmetry. Indices start at 1. Returns the shape. It fails as ReadGraph does, and for a value
+// outside `range`.
 absl::StatusOr<Index<2>> ReadEntries(const Team& team, const std::string& path, ValueRange range,
-                                         absl::FunctionRef<void(std::span<const FileEdge>)> visit);
+                                     absl::FunctionRef<void(std::span<const FileEdge>)> visit);
 
 }  // namespace garray::graph_internal
 

@@ -16,9 +16,9 @@
 #include "garray/graph/builder.h"
 #include "garray/graph/files/internal/graph_file.h"
 #include "garray/graph/files/internal/names.h"
+#include "garray/graph/files/internal/read_entries.h"
 #include "garray/graph/internal/collective.h"
 #include "spdlog/sinks/stdout_sinks.h"
-#include "garray/graph/files/internal/read_entries.h"
 
 namespace garray {
 namespace graph_internal {
@@ -43,7 +43,8 @@ absl::StatusOr<Input> OpenHere(const std::string& path, const ReadGraphOptions& 
   }
   GARRAY_ASSIGN_OR_RETURN(
       GraphFile edges,
-      GraphFile::Open(paths.edges, options, pair ? Contents::kEdges : Contents::kGraph, std::move(parser)));
+      GraphFile::Open(paths.edges, options, pair ? Contents::kEdges : Contents::kGraph,
+                      std::move(parser)));
   Input input = {.edges = std::move(edges)};
   if (pair) {
     GARRAY_ASSIGN_OR_RETURN(input.vertices,
@@ -68,7 +69,8 @@ void LogWarning(const std::string& message) {
 
 // Collective, as are the functions below.
 absl::StatusOr<Input> Open(const Team& team, const char* operation, const std::string& path,
-                           const ReadGraphOptions& options, std::unique_ptr<Parser> parser = nullptr) {
+                           const ReadGraphOptions& options,
+                           std::unique_ptr<Parser> parser = nullptr) {
   absl::StatusOr<Input> input;
   try {
     input = OpenHere(path, options, std::move(parser));
@@ -218,10 +220,12 @@ absl::StatusOr<Index<2>> ReadEntries(const Team& team, const std::string& path, 
                                      absl::FunctionRef<void(std::span<const FileEdge>)> visit) {
   constexpr const char* kName = "ReadMatrix";
   const ReadGraphOptions options = {.format = GraphFormat::kMatrixMarket};
-  GARRAY_ASSIGN_OR_RETURN(const Input input, Open(team, kName, path, options, MatrixMarketParser(range)));
+  GARRAY_ASSIGN_OR_RETURN(const Input input,
+                          Open(team, kName, path, options, MatrixMarketParser(range)));
   GARRAY_RETURN_IF_ERROR(UnlessOutOfMemory(team, kName, [&] {
-    return ReadShare(team, input.edges, options,
-                     [&](std::span<const FileEdge> entries, const NameList& /*names*/) { visit(entries); });
+    return ReadShare(
+        team, input.edges, options,
+        [&](std::span<const FileEdge> entries, const NameList& /*names*/) { visit(entries); });
   }));
   return Index<2>{input.edges.header().last_id, input.edges.header().columns};
 }

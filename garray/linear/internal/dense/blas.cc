@@ -1,15 +1,15 @@
-// It calls the Fortran names, which every BLAS has. Those take a row-major matrix for its transpose,
-// so it asks for the transposed product.
+// It calls the Fortran names, which every BLAS has. Those take a row-major matrix for its
+// transpose, so it asks for the transposed product.
 #include "garray/linear/internal/dense/blas.h"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <algorithm>
 
+#include "garray/base/any_value.h"
 #include "garray/base/element_type.h"
 #include "garray/linear/multiply_options.h"
-#include "garray/base/any_value.h"
 
 // The last arguments are the lengths of the texts.
 using BlasGemm = void(const char* op_a, const char* op_b, const int* m, const int* n, const int* k,
@@ -52,11 +52,13 @@ void CallBlas(const LocalProduct& product, LocalMatrix a, LocalMatrix b, LocalMa
       std::fill_n(c.data + (i * c.row_stride * size), n * size, std::byte{0});
     const int one = 1;
     if (into_column) {
-      return kGemv[type](plain_a ? "T" : "N", plain_a ? &k : &m, plain_a ? &m : &k, product.alpha, a.data,
-                         &a_stride, b.data, plain_b ? &b_stride : &one, product.beta, c.data, &c_stride, 1);
+      return kGemv[type](plain_a ? "T" : "N", plain_a ? &k : &m, plain_a ? &m : &k, product.alpha,
+                         a.data, &a_stride, b.data, plain_b ? &b_stride : &one, product.beta,
+                         c.data, &c_stride, 1);
     }
-    return kGemv[type](letter(product.op_b), plain_b ? &n : &k, plain_b ? &k : &n, product.alpha, b.data,
-                       &b_stride, a.data, plain_a ? &one : &a_stride, product.beta, c.data, &one, 1);
+    return kGemv[type](letter(product.op_b), plain_b ? &n : &k, plain_b ? &k : &n, product.alpha,
+                       b.data, &b_stride, a.data, plain_a ? &one : &a_stride, product.beta, c.data,
+                       &one, 1);
   }
   kGemm[type](letter(product.op_b), letter(product.op_a), &n, &m, &k, product.alpha, b.data,
               &b_stride, a.data, &a_stride, product.beta, c.data, &c_stride, 1, 1);

@@ -1,8 +1,8 @@
-// The largest of the three matrices stays where it is, and each rank works on its own tiles of that.
-// The third dimension, which that matrix lacks, goes by in *panels*: for each, the rank takes a tile
-// of each of the other two. A tile on this node is used in place if it can be, and others are
-// fetched one step ahead. If it is not c that stays, the products are accumulated into it. This is
-// SUMMA (van de Geijn and Watts, 1997) with gets for its broadcasts.
+// The largest of the three matrices stays where it is, and each rank works on its own tiles of
+// that. The third dimension, which that matrix lacks, goes by in *panels*: for each, the rank takes
+// a tile of each of the other two. A tile on this node is used in place if it can be, and others
+// are fetched one step ahead. If it is not c that stays, the products are accumulated into it. This
+// is SUMMA (van de Geijn and Watts, 1997) with gets for its broadcasts.
 #include "garray/linear/multiply.h"
 
 #include <algorithm>
@@ -70,7 +70,8 @@ class DenseProduct {
                    {b, op_b_ == MatrixOp::kNone ? std::array{kK, kN} : std::array{kN, kK}},
                    {c, a.dims == 2 ? std::array{kM, kN} : std::array{kN, kM}}}},
         factors_(factors),
-        extents_{Extents::Of(a, op_a_).rows, Extents::Of(b, op_b_).columns, Extents::Of(b, op_b_).rows} {
+        extents_{Extents::Of(a, op_a_).rows, Extents::Of(b, op_b_).columns,
+                 Extents::Of(b, op_b_).rows} {
     // An accumulate costs about twice a get.
     if (c.dims == 1 || extents_[kK] / 2 >= std::min(extents_[kM], extents_[kN])) {
       stays_ = (c.dims == 1 ? a.dims == 2 : extents_[kM] >= extents_[kN]) ? kA : kB;
@@ -157,7 +158,8 @@ class DenseProduct {
     for (const auto& [operand, along] : matrices_) {
       for (int d = 0; d < operand.dims; ++d) {
         const Axis& axis = operand.core->layout().axis(d);
-        for (int part = 1; along[d] == streamed_ && axis.contiguous() && part < axis.parts(); ++part) {
+        for (int part = 1; along[d] == streamed_ && axis.contiguous() && part < axis.parts();
+             ++part) {
           const int64_t first = std::clamp(axis.Global(part, 0), operand.lo[d], operand.hi[d]);
           cuts.push_back(DivideUp(first - operand.lo[d], operand.step[d]));
         }
@@ -212,11 +214,13 @@ class DenseProduct {
                           : first      ? factors_.beta
                                        : *AnyValue(1).ConvertTo(type);
     const LocalMatrix buffer = {buffers_.data() + buffer_starts_[kC][0], lines[kN]->count};
-    const LocalMatrix result = accumulates_ ? buffer : FindTile(c, *lines[kM], *lines[kN]).value_or(buffer);
-    CallBlas({type, op_a_, op_b_, lines[kM]->count, lines[kN]->count,
-              lines[kK]->count, factors_.alpha.data(), beta.data()},
+    const LocalMatrix result =
+        accumulates_ ? buffer : FindTile(c, *lines[kM], *lines[kN]).value_or(buffer);
+    CallBlas({type, op_a_, op_b_, lines[kM]->count, lines[kN]->count, lines[kK]->count,
+              factors_.alpha.data(), beta.data()},
              tiles_[kA][step % 2], tiles_[kB][step % 2], result);
-    if (accumulates_) MoveTile(c, *lines[along[0]], *lines[along[1]], Access::Kind::kAccumulate, buffer.data);
+    if (accumulates_)
+      MoveTile(c, *lines[along[0]], *lines[along[1]], Access::Kind::kAccumulate, buffer.data);
   }
 
   void Flush() const {
@@ -264,18 +268,21 @@ absl::Status CheckDenseProduct(const Operand& a, const Operand& b, const Operand
     GARRAY_RETURN_IF_ERROR(CheckHolds(*operand, type, c.core->label().subject()));
   }
   if (!type.is_number() || type.is_integer()) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "a dense product takes real or complex elements, and not ", type.ToString()));
+    return absl::InvalidArgumentError(
+        absl::StrCat("a dense product takes real or complex elements, and not ", type.ToString()));
   }
   if (!IsProduct(a.dims, b.dims, c.dims)) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "the operands have ", a.dims, ", ", b.dims, " and ", c.dims,
-        " dimensions, but it takes two matrices into a matrix, or a matrix and a vector into a vector"));
+    return absl::InvalidArgumentError(
+        absl::StrCat("the operands have ", a.dims, ", ", b.dims, " and ", c.dims,
+                     " dimensions, but it takes two matrices into a matrix, or a matrix and a "
+                     "vector into a vector"));
   }
-  if ((a.dims == 1 && options.op_a != MatrixOp::kNone) || (b.dims == 1 && options.op_b != MatrixOp::kNone))
+  if ((a.dims == 1 && options.op_a != MatrixOp::kNone) ||
+      (b.dims == 1 && options.op_b != MatrixOp::kNone))
     return absl::InvalidArgumentError("a vector takes no op");
-  GARRAY_RETURN_IF_ERROR(CheckProduct(Extents::Of(a, RowIfFirst(a, options.op_a)), Extents::Of(b, options.op_b),
-                                      Extents::Of(c, a.dims == 1 ? MatrixOp::kTranspose : MatrixOp::kNone)));
+  GARRAY_RETURN_IF_ERROR(
+      CheckProduct(Extents::Of(a, RowIfFirst(a, options.op_a)), Extents::Of(b, options.op_b),
+                   Extents::Of(c, a.dims == 1 ? MatrixOp::kTranspose : MatrixOp::kNone)));
   GARRAY_RETURN_IF_ERROR(CheckApart(a, c));
   return CheckApart(b, c);
 }

@@ -24,7 +24,8 @@ int64_t DealtBlock(const Axis& axis) {
   if (axis.dealt_block() > 0) return axis.dealt_block();
   const int64_t block = std::max<int64_t>(axis.Length(0), 1);
   for (int part = 0; part < axis.parts(); ++part) {
-    if (axis.Length(part) != std::clamp<int64_t>(axis.extent() - (part * block), 0, block)) return 0;
+    if (axis.Length(part) != std::clamp<int64_t>(axis.extent() - (part * block), 0, block))
+      return 0;
   }
   return block;
 }
@@ -44,9 +45,9 @@ absl::Status CheckForScalapack(const Layout& layout, const Index<2>* grid) {
   for (int d = 0; d < 2; ++d) {
     const int64_t block = DealtBlock(layout.axis(d));
     if (block == 0) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "ScaLAPACK needs a block-cyclic distribution, and not ", layout.ToString(),
-          ": copy it to an array with one"));
+      return absl::InvalidArgumentError(
+          absl::StrCat("ScaLAPACK needs a block-cyclic distribution, and not ", layout.ToString(),
+                       ": copy it to an array with one"));
     }
     largest = std::max({largest, block, layout.shape()[d]});
   }

@@ -21,7 +21,8 @@
 namespace garray::internal {
 namespace {
 
-// The place of the first of `lines`, if all lie in its part, in order, and a step of the slice apart.
+// The place of the first of `lines`, if all lie in its part, in order, and a step of the slice
+// apart.
 std::optional<Axis::Place> FindLines(const Operand& matrix, int d, const Lines& lines) {
   const Axis& axis = matrix.core->layout().axis(d);
   std::optional<Axis::Place> first;
@@ -71,7 +72,8 @@ std::vector<Lines> OwnLines(const Operand& matrix, int d, int64_t most) {
   return all;
 }
 
-std::optional<LocalMatrix> FindTile(const Operand& matrix, const Lines& rows, const Lines& columns) {
+std::optional<LocalMatrix> FindTile(const Operand& matrix, const Lines& rows,
+                                    const Lines& columns) {
   const Layout& layout = matrix.core->layout();
   if (matrix.dims == 2 && columns.count > 1 && matrix.step[1] > 1) return std::nullopt;
   int owner = 0;

@@ -1,5 +1,5 @@
-// A *tile* is some rows and columns of a matrix, as a BLAS needs them. They need not be neighbours in
-// the matrix. A vector is a matrix of one column.
+// A *tile* is some rows and columns of a matrix, as a BLAS needs them. They need not be neighbours
+// in the matrix. A vector is a matrix of one column.
 #ifndef GARRAY_LINEAR_INTERNAL_DENSE_TILE_H_
 #define GARRAY_LINEAR_INTERNAL_DENSE_TILE_H_
 
@@ -41,8 +41,8 @@ std::vector<Lines> OwnLines(const Operand& matrix, int d, int64_t most);
 // The tile, if it lies as such in a block on this node.
 std::optional<LocalMatrix> FindTile(const Operand& matrix, const Lines& rows, const Lines& columns);
 
-// Starts a get of the tile into `buffer`, which has no gaps, or an accumulate from it. A flush of the
-// array's window completes that.
+// Starts a get of the tile into `buffer`, which has no gaps, or an accumulate from it. A flush of
+// the array's window completes that.
 void MoveTile(const Operand& matrix, const Lines& rows, const Lines& columns, Access::Kind kind,
               std::byte* buffer);
 
