@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <new>
 #include <stdexcept>
 #include <utility>
 #include <vector>
@@ -72,11 +73,24 @@ TEST_P(FewerCollectives, ReportsMistakesOnEveryRank) {
   EXPECT_ERROR(within([&] { return Sum(x.Slice({0, rank()})).status(); }), kInvalidArgument,
                "different arguments");
   ASSERT_OK(team().Sync());
-  EXPECT_ERROR(within([&] {
-                 GARRAY_RETURN_IF_ERROR(Fill(x.Slice({0, rank() == 0 ? 10 : 9}), 1));
-                 return Sum(x).status();
-               }),
-               kFailedPrecondition, "is outside");
+  // A call that only some ranks have refused is a mismatch, which ends their team.
+  ASSERT_OK_AND_ASSIGN(auto y, Array<int>::Create(other, 9));
+  const auto mistaken = [&] {
+    GARRAY_RETURN_IF_ERROR(Fill(y.Slice({0, rank() == 0 ? 10 : 9}), 1));
+    return Sum(y).status();
+  };
+  EXPECT_ERROR(WithoutSyncs(other, {y}, mistaken), kFailedPrecondition, "is outside");
+}
+
+TEST_P(FewerCollectives, AFailureOfOneRankWaitsForTheNextCollective) {
+  ASSERT_OK_AND_ASSIGN(auto x, Array<int>::Create(team(), ranks()));
+  ASSERT_OK(WithoutSyncs(team(), {x}, [&] {
+    EXPECT_TRUE(
+        Transform(x, [&](int) { return rank() == last() ? throw std::bad_alloc() : 1; }).ok());
+    EXPECT_ERROR(Sum(x), kResourceExhausted, "memory");
+    EXPECT_EQ(Sum(x).value(), last());
+    return absl::OkStatus();
+  }));
 }
 
 TEST_P(FewerCollectives, CheckedModeVerifiesThePromise) {
@@ -161,6 +175,27 @@ TEST_P(FewerCollectives, ABatchOfAnyLengthIsCheckedWhole) {
     EXPECT_ERROR(batch.Run(), kInvalidArgument, "different arguments");
   }
   EXPECT_EQ(sums[3], -1);
+}
+
+TEST_P(FewerCollectives, ABatchOfOwnNumbersSyncs) {
+  ASSERT_OK_AND_ASSIGN(auto x, Array<int>::Create(team(), 5));
+  int64_t own = 1;
+  ReductionBatch batch(team());
+  batch.AllReduce(&own, Op::kSum);
+  x.AccumulateAsync(4, 1);
+  ASSERT_OK(batch.Run());
+  EXPECT_EQ(x.Get(4), own);
+}
+
+TEST_P(FewerCollectives, AFunctionKeepsItsStateFromPlaneToPlane) {
+  struct Counter {
+    int operator()(int /*element*/) const { return ++count; }
+    mutable int count = 0;
+  };
+  ASSERT_OK_AND_ASSIGN(auto x, Array<int, 3>::Create(team(), {9, 4, 4}, {.ghosts = {1, 1, 1}}));
+  ASSERT_OK(Transform(x, Counter()));
+  const int64_t own = x.distribution().LocalSize(rank());
+  EXPECT_EQ(Max(x).value(), team().AllReduce(own, Op::kMax).value());
 }
 
 TEST_P(FewerCollectives, EveryRankGetsTheSameRounding) {

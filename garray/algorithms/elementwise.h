@@ -14,6 +14,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -77,6 +78,7 @@ absl::Status SetEach(const Call& call, Function function, const D& destination,
     sheet.ForEachRow([&](const Row& row) __attribute__((always_inline)) {
       SetRow<ElementOf<D>, ElementOf<S>...>(row, each);
     });
+    if constexpr (kCopies) std::construct_at(&function, each);  // It may have mutable members.
   };
   return RunPass(call, {Operand::Of(destination), Operand::Of(sources)...}, set);
 }

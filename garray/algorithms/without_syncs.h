@@ -41,9 +41,9 @@ class CoveredArray {
 // a reduction only joins its results, and a sparse product waits only for its neighbours. None of
 // them completes operations on other arrays. The remaining algorithms sync as always.
 //
-// Ranks that make different calls there get InvalidArgument from their next collective. Checked
-// mode reports a one-sided call, at the latest on return. Returns the error of the lowest rank on
-// which `body` fails or throws.
+// If the ranks make different calls there, or one runs out of memory, all get the error from their
+// next call that joins them. Checked mode reports a one-sided call, at the latest on return.
+// Returns the error of the lowest rank on which `body` fails or throws.
 absl::Status WithoutSyncs(const Team& team, const std::vector<CoveredArray>& arrays,
                           const std::function<absl::Status()>& body);
 

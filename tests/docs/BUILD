@@ -37,7 +37,9 @@ garray_binary(
         "//garray/graph",
         "//garray/graph/files",
         "//garray/io",
+        "//garray/linear",
         "//garray/text",
+        "@scalapack",
     ],
 )
 

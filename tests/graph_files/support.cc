@@ -49,7 +49,7 @@ std::string ReadInParts(const std::string& path, int parts, const ReadGraphOptio
       if (options.names) return End(0, absl::StrCat("[", std::string(names[vertex]), "]"));
       return End(vertex, absl::StrCat(vertex));
     };
-    for (const auto& [source, target, weight] : chunk) {
+    for (const auto& [source, target, weight, imaginary] : chunk) {
       edges.emplace_back(end(source), end(target),
                          std::isnan(weight) ? "" : absl::StrCat(":", weight));
     }

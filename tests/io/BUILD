@@ -14,6 +14,7 @@ mpi_test(
     ],
     data = [
         "graph1.h5",
+        "matrix1.h5",
         "version1.h5",
     ],
     env = {"MALLOC_PERTURB_": "165"},  # So that HDF5 crashes where it uses memory that is not set.

@@ -50,6 +50,13 @@ TEST_P(MatrixCheckpoints, LoadOnOtherRanksAsCompressedRows) {
   EXPECT_ERROR(reader.LoadGraph("a"), kInvalidArgument, "not a graph");
 }
 
+TEST_P(MatrixCheckpoints, LoadFromTheFirstVersion) {
+  ASSERT_OK_AND_ASSIGN(const auto reader, CheckpointReader::Open(team(), "tests/io/matrix1.h5"));
+  ASSERT_OK_AND_ASSIGN(const auto a, reader.LoadSparseMatrix<int16_t>("a"));
+  EXPECT_EQ(a.shape(), (Index<2>{3, 4}));
+  EXPECT_EQ(Flattened(a), (std::vector<int64_t>{0, 3, 5, 2, 0, -6, 2, 1, 7}));
+}
+
 TEST_P(MatrixCheckpoints, RefuseArraysThatAreNoMatrix) {
   const auto restore = [&](const std::vector<int64_t>& starts,
                            const std::vector<int64_t>& columns) {

@@ -1,4 +1,5 @@
-// Each row of docs/global-arrays.md, followed literally. tests/io has its checkpoints.
+// Each row of docs/global-arrays.md, followed literally. Other tests have WithoutSyncs, Abort,
+// ScaLAPACK, the traffic report and checkpoints.
 #include <algorithm>
 #include <cstdint>
 #include <optional>

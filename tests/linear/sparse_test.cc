@@ -7,6 +7,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <new>
 #include <string>
 #include <utility>
 #include <vector>
@@ -197,6 +198,27 @@ TEST_P(Sparse, SharesAGraphsArcsAndTakesASemiring) {
                "semiring");
   ASSERT_OK(graph.Free());
   EXPECT_ERROR(Multiply(a, x, y), kFailedPrecondition, "graph \"path\", which has been freed");
+}
+
+TEST_P(Sparse, AFailureWithoutSyncsReachesEveryRank) {
+  const int64_t size = int64_t{2} * ranks();
+  SparseMatrixBuilder<double> builder;
+  for (int64_t i = 0; rank() == 0 && i < size; ++i) builder.Add(i, (i + 1) % size, 1);
+  ASSERT_OK_AND_ASSIGN(const auto a, builder.Build(team(), {size, size}));
+  ASSERT_OK_AND_ASSIGN(auto x, Array<double>::Create(team(), size, {.fill = 1.0}));
+  ASSERT_OK_AND_ASSIGN(auto y, Array<double>::CreateLike(x));
+  const Semiring failing = {0.0, std::plus(), [&](double entry, double factor) {
+                              return rank() == last() ? throw std::bad_alloc() : entry * factor;
+                            }};
+  EXPECT_ERROR(WithoutSyncs(team(), {x, y},
+                            [&] {
+                              GARRAY_RETURN_IF_ERROR(Multiply(a, x, y, failing));
+                              GARRAY_RETURN_IF_ERROR(Multiply(a, x, y));
+                              return Sum(y).status();
+                            }),
+               kResourceExhausted, "memory");
+  ASSERT_OK(Multiply(a, x, y));
+  EXPECT_EQ(Sum(y).value(), size);
 }
 
 TEST_P(Sparse, RefusesMistakesOnEveryRank) {

@@ -165,4 +165,9 @@ absl::Status End(const Operand& operand, const absl::Status& own) {
                       operand.core->Blame(own));
 }
 
+absl::Status EndUnsynced(const Operand& operand, const absl::Status& own) {
+  if (!own.ok()) DeferFailure(StateOf(operand.team()), operand.core->Blame(own));
+  return absl::OkStatus();
+}
+
 }  // namespace garray::internal

@@ -141,6 +141,9 @@ absl::Status Confirm(const Operand& operand, const absl::Status& own);
 // The same, to end one that wrote, or read from other ranks.
 absl::Status End(const Operand& operand, const absl::Status& own = absl::OkStatus());
 
+// Ends one that has not synced. The team's next collective returns a failure of this rank's.
+absl::Status EndUnsynced(const Operand& operand, const absl::Status& own);
+
 }  // namespace garray::internal
 
 #endif  // GARRAY_ALGORITHMS_INTERNAL_OPERAND_H_

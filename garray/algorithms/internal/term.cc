@@ -124,7 +124,7 @@ void AddSheet(const Sheet& sheet, Term& term, double unit) {
 absl::Status BeginTerms(const Team& team, const char* name, std::span<const Term> terms) {
   TeamState& state = StateOf(team);
   absl::Status own;
-  bool sync_free = true;
+  bool sync_free = !terms.empty();
   for (const Term& term : terms) {
     own.Update(CheckCall(CallOf(term), OperandsOf(term)));
     if (&StateOf(term.operands[0].team()) != &state) {

@@ -286,8 +286,8 @@ absl::Status ForEachSheet(Operands operands, SheetVisitor visit, Positions posit
 absl::Status RunPass(const Call& call, std::initializer_list<Operand> operands, SheetVisitor visit,
                      Positions positions) {
   GARRAY_ASSIGN_OR_RETURN(const bool synced, BeginPass(call, operands));
-  absl::Status own = ForEachSheet(operands, visit, positions, call.axes);
-  return synced || !own.ok() ? End(*operands.begin(), own) : own;
+  const absl::Status own = ForEachSheet(operands, visit, positions, call.axes);
+  return synced ? End(*operands.begin(), own) : EndUnsynced(*operands.begin(), own);
 }
 
 absl::Status MoveOwn(const Operand& own, const Operand& other, Access::Kind kind,

@@ -121,6 +121,7 @@ void garray_fortran_create(const HeldTeam* team, const int* type, const Descript
                            const Descriptor* grid, const Descriptor* block,
                            const Descriptor* starts, const Descriptor* ghosts,
                            const Descriptor* periodic, int* stat) {
+  *array = {};  // Fortran leaves the default of an intent(out) to the procedure.
   Blueprint plan;
   const auto read = [&] {
     const int64_t dims = Argument("shape", shape).size();
@@ -148,6 +149,7 @@ void garray_fortran_create(const HeldTeam* team, const int* type, const Descript
 
 void garray_fortran_create_like(const HeldArray* other, HeldArray* array, const int* type,
                                 const Descriptor* name, int* stat) {
+  *array = {};
   RunTogether(
       __func__, stat, {other}, "garray_array_create_like", [&] { return other->Whole().status(); },
       [&] {
@@ -216,6 +218,7 @@ GARRAY_DEFINE_LOCAL(complex_double)
 
 void garray_fortran_halo_create(const HeldArray* array, HeldHalo* halo, const Descriptor* corners,
                                 int* stat) {
+  *halo = {};
   bool all = true;
   const auto read = [&] {
     GARRAY_RETURN_IF_ERROR(array->Whole().status());

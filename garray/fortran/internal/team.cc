@@ -2,6 +2,7 @@
 #include <mpi.h>
 
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -24,6 +25,22 @@ absl::Status WithLock(const HeldLocks& locks, int index,
   return absl::OutOfRangeError(absl::StrCat("lock ", index, " is outside 1:", handle->body.size()));
 }
 
+// RunTogether, for a collective that replaces `values`, unless `check` has found fault with them.
+void RunInPlace(const char* function, int* stat, const HeldTeam& team, const char* operation,
+                const Argument& values, const absl::Status& check,
+                absl::FunctionRef<garray_code(void*)> call) {
+  std::unique_ptr<DenseElements> dense;
+  const auto read = [&] {
+    if (check.ok()) dense = std::make_unique<DenseElements>(values);
+    return check;
+  };
+  RunTogether(function, stat, team, operation, read, [&] {
+    GARRAY_RETURN_IF_ERROR(Did(call(dense->data())));
+    dense->WriteBack();
+    return absl::OkStatus();
+  });
+}
+
 }  // namespace
 
 extern "C" {
@@ -35,6 +52,7 @@ int garray_fortran_size(const HeldTeam* team) { return garray_team_size(team->ha
 // The communicator of mpi_f08 is a type that holds that of mpi, and nothing else.
 void garray_fortran_team_create(const Descriptor* comm, HeldTeam* team, const int* transport,
                                 int* stat) {
+  *team = {};
   Run(__func__, stat, [&] {
     const Argument given("comm", comm);
     if (given.size() != 1 || given.type().size != sizeof(MPI_Fint) ||
@@ -48,6 +66,7 @@ void garray_fortran_team_create(const Descriptor* comm, HeldTeam* team, const in
 
 void garray_fortran_team_split(const HeldTeam* team, const int* color, HeldTeam* part,
                                const int* key, const Descriptor* joins, int* stat) {
+  *part = {};
   bool joined = true;
   RunTogether(
       __func__, stat, *team, "garray_team_split_if",
@@ -81,37 +100,27 @@ void garray_fortran_flush(const HeldTeam* team, int* stat) {
 void garray_fortran_broadcast(const HeldTeam* team, const Descriptor* values, const int* root,
                               int* stat) {
   const Argument given("values", values);
-  RunTogether(
-      __func__, stat, *team, "garray_team_broadcast", [&] { return given.CheckSizeKnown(); },
-      [&] {
-        DenseElements dense(given);
-        GARRAY_RETURN_IF_ERROR(Did(garray_team_broadcast(team->handle, dense.data(),
-                                                         given.size() * given.type().size, *root)));
-        dense.WriteBack();
-        return absl::OkStatus();
-      });
+  RunInPlace(__func__, stat, *team, "garray_team_broadcast", given, given.CheckSizeKnown(),
+             [&](void* data) {
+               return garray_team_broadcast(team->handle, data, given.size() * given.type().size,
+                                            *root);
+             });
 }
 
 void garray_fortran_all_reduce(const HeldTeam* team, const Descriptor* values, const int* op,
                                int* stat) {
   const Argument given("values", values);
-  RunTogether(
-      __func__, stat, *team, "garray_team_all_reduce",
-      [&] {
-        return given.type().is_number() ? given.CheckSizeKnown() : given.Mistake("is not a number");
-      },
-      [&] {
-        DenseElements dense(given);
-        GARRAY_RETURN_IF_ERROR(
-            Did(garray_team_all_reduce(team->handle, c::FromType(given.type()), dense.data(),
-                                       given.size(), Or<int>(op, GARRAY_SUM))));
-        dense.WriteBack();
-        return absl::OkStatus();
-      });
+  RunInPlace(__func__, stat, *team, "garray_team_all_reduce", given,
+             given.type().is_number() ? given.CheckSizeKnown() : given.Mistake("is not a number"),
+             [&](void* data) {
+               return garray_team_all_reduce(team->handle, c::FromType(given.type()), data,
+                                             given.size(), Or<int>(op, GARRAY_SUM));
+             });
 }
 
 void garray_fortran_locks_create(const HeldTeam* team, const int* count, HeldLocks* locks,
                                  int* stat) {
+  *locks = {};
   RunTogether(__func__, stat, *team, "", Nothing, [&] {
     return Did(garray_locks_create(team->handle, *count, nullptr, &locks->handle));
   });

@@ -139,24 +139,24 @@ class SparseProduct {
   }
 
   // After a failure it still makes its rounds, with empty messages.
-  absl::Status Run() {
+  absl::Status Run(const absl::Status& allocated) {
+    own_ = allocated;
     for (int64_t column = 0; column < columns_; column += widest_) {
       width_ = std::min(widest_, columns_ - column);
       own_.Update(x_.Move(column, width_, x_buffer_, Access::Kind::kGet));
       own_.Update(y_.Move(column, width_, y_buffer_, Access::Kind::kGet));
       const StripRows x = x_.Locate(column, width_, x_buffer_);
       const StripRows y = y_.Locate(column, width_, y_buffer_);
-      transposed_ ? MultiplyTransposed(x, y) : Multiply(x, y);
+      Try([&] { transposed_ ? MultiplyTransposed(x, y) : Multiply(x, y); });
       if (going()) own_.Update(y_.Move(column, width_, y_buffer_, Access::Kind::kPut));
     }
     return own_;
   }
 
-  // A peer whose message was not as expected, if any: it has failed, or makes another product.
-  std::optional<int> odd_peer() const { return odd_peer_; }
-
  private:
   bool going() const { return own_.ok() && !odd_peer_; }
+
+  void Try(absl::FunctionRef<void()> step) { own_.Update(CatchOutOfMemory(step)); }
 
   void Multiply(StripRows x, StripRows y) {
     const int64_t bytes = x_.element_bytes();
@@ -186,10 +186,11 @@ class SparseProduct {
 
   void MultiplyTransposed(StripRows x, StripRows y) {
     const int64_t row_bytes = width_ * y_.element_bytes();
-    if (going()) {
+    Try([&] {
+      if (!going()) return;
       kernels_.Clear(local_, part_.local_count() * width_);
       tiled_ ? MultiplyTiles(x, y) : kernels_.Spread(a_.OwnRows(), x, local_, width_);
-    }
+    });
     Swap(
         row_bytes,
         [&](const Peer& peer, std::byte* message) {
@@ -236,17 +237,17 @@ class SparseProduct {
     const auto bytes_of = [&](const Peer& peer, bool ghosts) {
       return (ghosts ? peer.ghosts : peer.boundary.size()) * row_bytes;
     };
-    own_.Update(CatchOutOfMemory([&] {
+    Try([&] {
       for (size_t i = 0; going() && i < part_.peers.size(); ++i)
         pack(part_.peers[i], courier.Reserve(i, bytes_of(part_.peers[i], transposed_)));
-    }));
+    });
     own_.Update(courier.RoundAmongPeers());
     for (size_t i = 0; going() && i < part_.peers.size(); ++i) {
       const Peer& peer = part_.peers[i];
       if (const auto message = courier.Received(i, bytes_of(peer, !transposed_))) {
         unpack(peer, *message);
       } else {
-        odd_peer_ = peer.rank;
+        odd_peer_ = true;
       }
     }
   }
@@ -267,7 +268,9 @@ class SparseProduct {
   std::byte* x_buffer_ = nullptr;
   std::byte* y_buffer_ = nullptr;
   absl::Status own_;
-  std::optional<int> odd_peer_;
+  // A peer's message was not as expected. It has failed or makes another product, and the next
+  // agreement says which.
+  bool odd_peer_ = false;
 };
 
 absl::Status CheckSparseProduct(const SparseCore& a, bool transposed, const Operand& x,
@@ -308,18 +311,14 @@ absl::Status RunSparseProduct(Call call, const AnySparseMatrix& a, bool transpos
   call.own.Update(CheckSparseProduct(core, transposed, x, y));
   if (!call.own.ok()) return Begin(call, {y, x});
   SparseProduct product(core, transposed, x, y, kernels);
-  call.own = product.Allocate();
-  if (!call.own.ok() || !product.in_place() || !x.core->sync_free() || !y.core->sync_free()) {
-    GARRAY_RETURN_IF_ERROR(Begin(call, {y, x}));
-    return End(y, product.Run());  // An odd peer has failed, and says why.
+  const absl::Status allocated = product.Allocate();
+  if (product.in_place() && x.core->sync_free() && y.core->sync_free()) {
+    NoteUnsynced(call, std::array{y, x});
+    return EndUnsynced(y, product.Run(allocated));
   }
-  NoteUnsynced(call, std::array{y, x});
-  absl::Status own = product.Run();
-  if (const std::optional<int> peer = product.odd_peer()) {
-    own.Update(absl::InvalidArgumentError(
-        absl::StrCat("in a sparse product, rank ", *peer, " has failed or passed other operands")));
-  }
-  return own.ok() ? own : End(y, own);
+  call.own = allocated;
+  GARRAY_RETURN_IF_ERROR(Begin(call, {y, x}));
+  return End(y, product.Run(allocated));
 }
 
 }  // namespace garray::internal

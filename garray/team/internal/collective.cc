@@ -143,6 +143,8 @@ void NoteUnsyncedCall(TeamState& team, const void* bytes, size_t size) {
   team.NoteUnsyncedCall(bytes, size);
 }
 
+void DeferFailure(TeamState& team, const absl::Status& own) { team.DeferFailure(own); }
+
 void FlushProcess() {
   Pending::FlushTeam(nullptr);
   std::atomic_thread_fence(std::memory_order_release);

@@ -38,6 +38,9 @@ absl::Status AgreeOnTotals(TeamState& team, absl::string_view operation,
 // For a collective that skips its agreement: adds `bytes` that describe the call to the arguments
 // of the team's next one. Ranks that differ learn of it there.
 void NoteUnsyncedCall(TeamState& team, const void* bytes, size_t size);
+// For such a collective that fails on this rank. The others go on, so this one must too: the team's
+// next agreement returns `own` on every rank.
+void DeferFailure(TeamState& team, const absl::Status& own);
 
 // Completes this process's operations on every array of every team, as a release fence.
 void FlushProcess();

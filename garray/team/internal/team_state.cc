@@ -88,14 +88,16 @@ absl::Status TeamState::Agree(absl::string_view operation, absl::string_view arg
                               const absl::Status& own, std::span<Total> totals) {
   GARRAY_RETURN_IF_ERROR(CheckOutsideRemoteFunction());
   if (exchanging_ && agreement_.open()) return InsideExchange(operation);
+  absl::Status failure = std::exchange(deferred_, absl::OkStatus());
+  failure.Update(own);
   const Vote vote = {.operation = operation,
                      .arguments = arguments,
-                     .failed = !own.ok(),
+                     .failed = !failure.ok(),
                      .has_releases = resources_.has_releases(),
                      .has_new_releases = resources_.has_new_releases(),
                      .unsynced = std::exchange(unsynced_, 0),
                      .totals = totals};
-  absl::Status verdict = agreement_.Reach(vote, own);
+  absl::Status verdict = agreement_.Reach(vote, failure);
   if (!agreement_.open()) return verdict;
   if (verdict.ok()) std::ranges::copy(agreement_.tally().totals(), totals.begin());
   if (options_.check) JoinClocks(*this);

@@ -80,6 +80,7 @@ class TeamState final : public Resource {
   absl::Status Agree(absl::string_view operation, absl::string_view arguments,
                      const absl::Status& own, std::span<Total> totals = {});
   void NoteUnsyncedCall(const void* bytes, size_t size);
+  void DeferFailure(const absl::Status& own) { deferred_.Update(own); }
 
   void Progress() const { poller_.Poll(); }
 
@@ -116,6 +117,7 @@ class TeamState final : public Resource {
   int64_t windows_ = 0;
   int64_t serial_ = 0;
   uint64_t unsynced_ = 0;  // A hash of the calls that were noted since the last agreement.
+  absl::Status deferred_;  // The first failure among them.
   bool open_ended_ = false;
   bool exchanging_ = false;
   int exchanges_within_ = 0;  // On this team and its sub-teams.

@@ -155,7 +155,10 @@ const Tally* VoteCounter::Arrived(int rank) {
     return cast ? &vote.tally : nullptr;
   }
   Mail& mail = mail_[rank];
-  return Test(mail.receiving) && Test(mail.sending) ? &mail.vote : nullptr;
+  const auto done = [](MPI_Request& request) {
+    return request == MPI_REQUEST_NULL || Test(request);
+  };
+  return done(mail.receiving) && done(mail.sending) ? &mail.vote : nullptr;
 }
 
 // In the order of the ranks, so that each gets the same sums.
