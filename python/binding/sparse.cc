@@ -27,7 +27,7 @@ SparseMatrixOptions MatrixOptionsOf(const std::string& name, const AnyDistributi
 }
 
 // The rows, the columns and the values of this rank's entries.
-nb::tuple LocalEntries(const HeldMatrix& matrix) {
+nb::tuple EntryLists(const HeldMatrix& matrix) {
   nb::tuple lists;
   WithNumberType(matrix->type().kind, [&]<class T>(T /*zero*/) {
     std::vector<int64_t> rows;
@@ -87,7 +87,7 @@ void BindSparse(nb::module_& module) {
       .def_prop_ro("columns",
                    [](const HeldMatrix& a) { return AnyDistribution(a->column_distribution()); })
       .def("free", Method(&AnySparseMatrix::Free))
-      .def("local_entries", LocalEntries)
+      .def("local_entries", EntryLists)
       .def("multiply", [](const HeldMatrix& a, const Held<AnyArray>& x, const Held<AnyArray>& y,
                           const MultiplyOptions& options) {
         Call([&] { return Multiply(*a, *x, *y, options); });
