@@ -195,7 +195,7 @@ TEST_P(FewerCollectives, AFunctionKeepsItsStateFromPlaneToPlane) {
   ASSERT_OK_AND_ASSIGN(auto x, Array<int, 3>::Create(team(), {9, 4, 4}, {.ghosts = {1, 1, 1}}));
   ASSERT_OK(Transform(x, Counter()));
   const int64_t own = x.distribution().LocalSize(rank());
-  EXPECT_EQ(Max(x).value(), team().AllReduce(own, Op::kMax).value());
+  EXPECT_EQ(Max(x).value().value, team().AllReduce(own, Op::kMax).value());
 }
 
 TEST_P(FewerCollectives, EveryRankGetsTheSameRounding) {

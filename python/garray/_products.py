@@ -32,7 +32,7 @@ def _result_type(a: Operand, b: Operand) -> np.dtype[Any]:
     if sparse and dtype != sparse[0].dtype:
         raise TypeError(
             f"the product would be {dtype}, but the matrix holds {sparse[0].dtype}: "
-            "make that with this dtype, or convert the array with astype"
+            f"pass dtype='{dtype}' where you make the matrix"
         )
     if not sparse and dtype.char not in "fdFD":
         raise TypeError(f"a dense product takes real or complex arrays, not {dtype}: use astype")
@@ -79,7 +79,8 @@ def matmul(
     """Collective. `alpha * op_a(a) @ op_b(b) + beta * out`, in `out` or in a new Array.
 
     The operands have one or two dimensions, as in NumPy, and any distributions. One of them may be
-    a SparseMatrix, whose dtype is then the product's. Otherwise they are real or complex.
+    a SparseMatrix. Its dtype must then hold the array's, the array takes no op, and "C" is for a
+    matrix that comes first. Otherwise they are real or complex.
 
     Args:
         a: An Array or a SparseMatrix.

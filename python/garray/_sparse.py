@@ -59,7 +59,7 @@ class SparseMatrix:
 
     __array_ufunc__ = None  # So that NumPy leaves `x @ a` to this class.
 
-    def __init__(self, team: Team, core: _core.SparseMatrix) -> None:
+    def __init__(self, team: Team, core: _core.SparseMatrix | None = None) -> None:
         if not isinstance(core, _core.SparseMatrix):
             raise TypeError(
                 "make a matrix with SparseMatrix.from_triples, from_scipy or garray.read_matrix"
@@ -130,10 +130,12 @@ class SparseMatrix:
         facts = None
         with team._together("SparseMatrix.from_scipy"):
             if matrix is not None:
-                if not hasattr(matrix, "tocoo") or matrix.ndim != 2:
+                if not hasattr(matrix, "tocoo"):
                     raise TypeError(
                         f"expected a SciPy sparse matrix, not a {type(matrix).__name__}"
                     )
+                if matrix.ndim != 2:
+                    raise ValueError(f"a matrix has two dimensions, not shape {matrix.shape}")
                 entries = matrix.tocoo()
                 lists = entries.row, entries.col, entries.data
                 checksum = 0
@@ -234,7 +236,10 @@ class SparseMatrix:
 def read_matrix(
     path: Path, dtype: DTypeLike = float, *, team: Team | None = None, **options: Any
 ) -> SparseMatrix:
-    """Collective. Reads a Matrix Market coordinate file, which may be gzip, in parallel."""
+    """Collective. Reads a Matrix Market coordinate file, which may be gzip, in parallel.
+
+    The entries get `dtype`, whatever the file says: for complex ones pass `dtype=complex`.
+    """
     team = or_world(team)
     with team._together("read_matrix"):
         file, dtype, chosen = os.fsencode(path), _entry_type(dtype), matrix_options(**options)

@@ -285,7 +285,7 @@ contains
     call garray_describe_for_scalapack(b, 7, descriptor)
     call expect(all(descriptor(1:8) == [1, 7, 5, 4, 2, 3, 0, 0]), "a descriptor")
     call garray_multiply(a, b, c, stat=stat)
-    call expect_error(GARRAY_INVALID_ARGUMENT, "the shapes do not match")
+    call expect_error(GARRAY_INVALID_ARGUMENT, "names `b` before `a`")
     call garray_multiply(a, x, y, op_a=merge("H", "T", rank == 0), stat=stat)
     call expect_error(GARRAY_INVALID_ARGUMENT, "`op_a` is not N, T or C")
   end subroutine check_products

@@ -101,8 +101,9 @@ absl::Status Argument::CheckType(ElementType wanted) const {
 
 absl::Status Argument::CheckSize(int64_t wanted) const {
   if (size() == wanted) return absl::OkStatus();
-  return Mistake(size() < 0 ? "has an assumed size: pass a section of it"
-                            : absl::StrCat("has ", size(), " elements, and needs ", wanted));
+  if (size() < 0) return Mistake("has an assumed size: pass a section of it");
+  return Mistake(absl::StrCat("has ", size(), " elements, and needs ", wanted,
+                              descriptor_->rank == 0 ? ": pass an array or a section" : ""));
 }
 
 template <class Visit>

@@ -3,6 +3,8 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "garray/base/status_macros.h"
 #include "garray/c/linear.h"
 #include "garray/fortran/internal/argument.h"
@@ -44,8 +46,11 @@ void garray_fortran_multiply(const HeldArray* a, const HeldArray* b, const HeldA
     return ReadMatrixOp({"op_b", op_b}, options.op_a);
   };
   RunTogether(__func__, stat, {c, a, b}, "Multiply", read, [&] {
-    return Did(
+    absl::Status status = Did(
         garray_multiply(b->handle, b->box(), a->handle, a->box(), c->handle, c->box(), &options));
+    if (!absl::StrContains(status.message(), "the shapes do not match")) return status;
+    return absl::InvalidArgumentError(
+        absl::StrCat(status.message(), "; that names `b` before `a`"));
   });
 }
 

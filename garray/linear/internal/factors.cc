@@ -1,5 +1,7 @@
 #include "garray/linear/internal/factors.h"
 
+#include <array>
+#include <cstddef>
 #include <string>
 #include <utility>
 
@@ -9,7 +11,6 @@
 #include "garray/algorithms/internal/operand.h"
 #include "garray/base/any_value.h"
 #include "garray/base/element_type.h"
-#include "garray/base/internal/element.h"
 #include "garray/linear/multiply_options.h"
 
 namespace garray::internal {
@@ -22,16 +23,18 @@ Factors Factors::Of(const MultiplyOptions& options, ElementType type, absl::Stat
     if (!status.ok())
       return mistake.Update({status.code(), absl::StrCat(name, ": ", status.message())});
     value = *converted;
-    absl::StrAppend(&factors.text, name, " ", HexBytes(value.data(), type.size), ", ");
+    absl::StrAppend(&factors.text, name, " ", value.ToString(), ", ");
   };
   convert("alpha", options.alpha, factors.alpha);
   convert("beta", options.beta, factors.beta);
+  absl::StrAppend(&factors.text, "ops");
   for (const MatrixOp op : {options.op_a, options.op_b}) {
-    if (op > MatrixOp::kConjugateTranspose)
+    if (op > MatrixOp::kConjugateTranspose) {
       mistake.Update(absl::InvalidArgumentError("an op is no MatrixOp"));
+    } else {
+      absl::StrAppend(&factors.text, std::array{" N", " T", " C"}[static_cast<size_t>(op)]);
+    }
   }
-  absl::StrAppend(&factors.text, "ops ", static_cast<int>(options.op_a), " and ",
-                  static_cast<int>(options.op_b));
   return factors;
 }
 

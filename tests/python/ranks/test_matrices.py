@@ -69,6 +69,7 @@ def test_mistakes_raise_on_every_rank(team):
             "hold bool",
             lambda: garray.SparseMatrix.from_triples([0], [0], [True], (3, 4)),
         ),
+        (TypeError, "make a matrix with", lambda: garray.SparseMatrix((3, 3))),
         (FileNotFoundError, "missing", lambda: garray.read_matrix("missing.mtx")),
     ]:
         # A rank that had no mistake of its own hears of another's.
