@@ -58,14 +58,16 @@ def group(files: list[str]) -> list[list[str]]:
     return [unit.files for unit in units] + ([headers] if headers else []) + c_files
 
 
-def compiler_flags() -> list[str]:
+def compiler_flags(scratch: Path) -> list[str]:
     flags = subprocess.check_output(["pkg-config", "--cflags", *PKG_CONFIG_MODULES], text=True)
     system = [re.sub("^-I", "-isystem", flag) for flag in flags.split()]
     of_python = [sysconfig.get_path("include"), numpy.get_include(), nanobind.include_dir()]
     system += [f"-isystem{folder}" for folder in of_python]
-    # GCC keeps ISO_Fortran_binding.h among its own headers, which Clang has others for.
-    of_gcc = subprocess.check_output(["gfortran", "-print-file-name=include"], text=True).strip()
-    system.append(f"-idirafter{of_gcc}")
+    # GCC keeps this among its own headers. Clang has one too, for another compiler.
+    header = "ISO_Fortran_binding.h"
+    found = subprocess.check_output(["gfortran", f"-print-file-name=include/{header}"], text=True)
+    (scratch / header).symlink_to(found.strip())
+    system.append(f"-isystem{scratch}")
     return ["-I.", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", *system]
 
 
@@ -96,8 +98,9 @@ def check(files: list[str], flags: list[str]) -> list[str]:
 
 
 def main() -> int:
-    flags = compiler_flags()
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    cores = len(os.sched_getaffinity(0))
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(cores) as pool:
+        flags = compiler_flags(Path(scratch))
         results = pool.map(lambda files: check(files, flags), group(sys.argv[1:]))
     # A header's findings come from every unit that includes it.
     findings = {f.partition("\n")[0]: f for result in results for f in result}

@@ -79,7 +79,7 @@ struct DenseOperands {
 
 template <class Run>
 Contender DenseContender(const char* system, const std::shared_ptr<DenseOperands>& operands,
-                         Run run) {
+                         const Run& run) {
   return {system, [operands] { Require(Fill(operands->c, 0)); },
           [operands, run](int64_t repeats) {
             for (int64_t i = 0; i < repeats; ++i) run(*operands);

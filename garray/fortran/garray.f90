@@ -1,9 +1,9 @@
 ! garray for Fortran. docs/fortran.md is its manual.
 !
-! Indices start at 1, the first varies fastest, and bounds are inclusive. Arguments that are declared
-! type(*) are checked as the call runs: an index, a shape or a count is an integer of any kind, with
-! an element for each dimension; a value is a number that converts to the array's type; a flag is a
-! logical; and a buffer is a scalar, an array or a section of the array's own type.
+! Indices start at 1, the first varies fastest, and bounds are inclusive. Arguments of type(*) are
+! checked as the call runs: an index, a shape or a count is an integer of any kind, with an element
+! for each dimension; a value is a number that converts to the array's type; a flag is a logical;
+! and a buffer is a scalar, an array or a section of the array's own type.
 !
 ! `stat` gets GARRAY_OK or the code of an error. Without it, an error ends the job with its message.
 module garray
@@ -618,6 +618,7 @@ contains
       integer(c_int) function copy_message(text) bind(C, name="garray_fortran_copy_message")
         import
         implicit none (type, external)
+        ! allow(assumed-size-character-intent)
         character(kind=c_char, len=*), intent(inout) :: text
       end function copy_message
     end interface

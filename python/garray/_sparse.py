@@ -140,7 +140,7 @@ class SparseMatrix:
                 lists = entries.row, entries.col, entries.data
                 checksum = 0
                 for each in lists:
-                    checksum = zlib.crc32(_values.dense(each), checksum)
+                    checksum = zlib.crc32(_values.dense(each).data, checksum)
                 facts = entries.shape, entries.dtype, checksum
         everyone = team.allgather(facts)
         holders = [rank for rank, each in enumerate(everyone) if each is not None]

@@ -3,7 +3,8 @@
 program module_checks
   use, intrinsic :: iso_fortran_env, only: int64, real32, real64
   use mpi, only: MPI_COMM_WORLD, MPI_Finalize, MPI_Init
-  use garray ! allow(use-all)
+  ! allow(use-all)
+  use garray
   implicit none (type, external)
 
   type(garray_team) :: team
@@ -49,7 +50,8 @@ contains
     integer :: i
 
     model = reshape([(i, i = 1, 30)], [6, 5])
-    call garray_create(team, GARRAY_INT32, [6, 5], array, name="numbers  ", periodic=[.true., .false.])
+    call garray_create(team, GARRAY_INT32, [6, 5], array, name="numbers  ", &
+                       periodic=[.true., .false.])
     if (rank == ranks - 1) call garray_put(array, [1, 1], [6, 5], model)
     call garray_sync(team)
   end subroutine make_numbered
@@ -94,7 +96,8 @@ contains
 
   subroutine get_assumed_size(a, buffer)
     type(garray_array), intent(in) :: a
-    integer, intent(inout) :: buffer(*) ! allow(assumed-size)
+    ! allow(assumed-size)
+    integer, intent(inout) :: buffer(*)
 
     call garray_get(a, [1, 2], [2, 3], buffer)
   end subroutine get_assumed_size
@@ -201,7 +204,8 @@ contains
     call garray_halo_wait(halo)
     if (rank == 1) call expect(all(cube(:, 2, :) == 0) .and. all(cube(:, 8, :) == -1), "ghosts")
     call garray_local(a, sheet, stat)
-    call expect_error(GARRAY_INVALID_ARGUMENT, "`block` is complex<float>, but the array holds int64")
+    call expect_error(GARRAY_INVALID_ARGUMENT, &
+                      "`block` is complex<float>, but the array holds int64")
 
     call garray_create(team, GARRAY_COMPLEX_FLOAT, [9, 4], b, grid=[ranks, 1], block=[2, 3])
     call garray_local(b, sheet)
@@ -297,7 +301,8 @@ contains
 
     call make_numbered(a, model)
     call garray_get(a, [1, 1], [6, 5], reals, stat=stat)
-    call expect_error(GARRAY_INVALID_ARGUMENT, "garray_get: `buffer` is float, but the array holds int32")
+    call expect_error(GARRAY_INVALID_ARGUMENT, &
+                      "garray_get: `buffer` is float, but the array holds int32")
     call garray_get(a, [1, 1], [2, 3], model(1:3, 1:2), stat=stat)
     call expect_error(GARRAY_INVALID_ARGUMENT, "has the shape (3, 2), but the box has (2, 3)")
     call garray_put(a, [0, 1], [5, 5], model, stat=stat)
@@ -315,7 +320,8 @@ contains
     call garray_fill(a, merge(huge(1_int64), 1_int64, rank == 0), stat)
     call expect_error(GARRAY_INVALID_ARGUMENT, "`value` does not suit")
     none = a
-    call garray_create(team, GARRAY_INT32, 5, none, grid=1, starts=merge(2, 1, rank == 0), stat=stat)
+    call garray_create(team, GARRAY_INT32, 5, none, grid=1, starts=merge(2, 1, rank == 0), &
+                       stat=stat)
     call expect_error(GARRAY_INVALID_ARGUMENT, "`starts` begins")
     call garray_get(none, [1, 1], [6, 5], model, stat=stat)
     call expect_error(GARRAY_INVALID_ARGUMENT, "has not been created")

@@ -162,7 +162,8 @@ TEST_P(Sparse, MultipliesSlicesAndIgnoresWhatTheResultHeld) {
 TEST_P(Sparse, SharesAGraphsArcsAndTakesASemiring) {
   constexpr double kFar = std::numeric_limits<double>::infinity();
   GraphBuilder builder;
-  for (int i = rank(); i < 30; i += ranks()) builder.AddEdge(10 * i, 10 * (i + 1), i + 0.5);
+  for (int64_t i = rank(); i < 30; i += ranks())
+    builder.AddEdge(10 * i, 10 * (i + 1), static_cast<double>(i) + 0.5);
   if (rank() == 0) builder.AddEdge(0, 200, 1.0);
   ASSERT_OK_AND_ASSIGN(Graph graph, builder.Build(team(), {.name = "path"}));
   ASSERT_OK_AND_ASSIGN(const auto a, SparseMatrix<double>::FromGraph(graph));

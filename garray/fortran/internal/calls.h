@@ -75,8 +75,9 @@ inline absl::Status Nothing() { return absl::OkStatus(); }
 // Stores a `result` that is no error, and returns its status.
 template <class T>
 absl::Status Take(absl::StatusOr<T> result, T& value) {
-  if (result.ok()) value = *std::move(result);
-  return result.status();
+  if (!result.ok()) return result.status();
+  value = *std::move(result);
+  return absl::OkStatus();
 }
 
 template <class T>
