@@ -10,6 +10,7 @@
 #include "garray/garray.h"
 #include "garray/linear/multiply.h"
 #include "garray/linear/scalapack.h"
+#include "tests/limits.h"
 #include "tests/operands.h"
 
 namespace garray::test {
@@ -140,6 +141,7 @@ TEST_P(Dense, MultipliesVectors) {
 }
 
 TEST_P(Dense, KeepsItsBuffersWithinTheBudget) {
+  if (kSanitized) GTEST_SKIP() << "a sanitizer holds on to freed memory";
   const auto dealt = Distribution<2>::BlockCyclic({600, 600}, {7, 7}, ranks()).value();
   ASSERT_OK_AND_ASSIGN(const auto a, Array<double, 2>::Create(team(), dealt, {.fill = 1.0}));
   ASSERT_OK_AND_ASSIGN(auto c, Array<double, 2>::Create(team(), {600, 600}));
