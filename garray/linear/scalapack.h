@@ -57,8 +57,9 @@ inline absl::StatusOr<ScalapackDescriptor> DescribeForScalapack(const AnyArray& 
 // A BLACS context for the arrays of a team that lie on one grid. A program that uses this class
 // links ScaLAPACK itself.
 //
-//   GARRAY_ASSIGN_OR_RETURN(auto grid, garray::ScalapackGrid::Create(team,
-//   a.distribution().grid())); GARRAY_ASSIGN_OR_RETURN(auto descriptor, grid.Describe(a));
+//   const garray::Index<2> shape = a.distribution().grid();
+//   GARRAY_ASSIGN_OR_RETURN(auto grid, garray::ScalapackGrid::Create(team, shape));
+//   GARRAY_ASSIGN_OR_RETURN(auto descriptor, grid.Describe(a));
 //
 // ScaLAPACK's calls are the program's own MPI calls, and its loads and stores are local ones. So
 // sync before and after them. Copies share the context. All ranks destroy theirs before MPI ends.
