@@ -212,7 +212,10 @@ sh_test(
 
 mpi_test(
     name = "check_test",
-    srcs = ["check_test.cc"],
+    srcs = [
+        "check_test.cc",
+        "stats_test.cc",
+    ],
     copts = ["-O0"],
     ranks = [
         2,
