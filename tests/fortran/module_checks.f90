@@ -289,7 +289,10 @@ contains
     call garray_describe_for_scalapack(b, 7, descriptor)
     call expect(all(descriptor(1:8) == [1, 7, 5, 4, 2, 3, 0, 0]), "a descriptor")
     call garray_multiply(a, b, c, stat=stat)
-    call expect_error(GARRAY_INVALID_ARGUMENT, "names `b` before `a`")
+    call expect_error(GARRAY_INVALID_ARGUMENT, &
+                      "`a` of shape (4, 3) times `b` of shape (5, 4) into `c` of shape (3, 5)")
+    call garray_multiply(garray_section(a, [1, 1], [4, 2]), x, y, op_a="T", stat=stat)
+    call expect_error(GARRAY_INVALID_ARGUMENT, "the transpose of `a` of shape (4, 2) times `b`")
     call garray_multiply(a, x, y, op_a=merge("H", "T", rank == 0), stat=stat)
     call expect_error(GARRAY_INVALID_ARGUMENT, "`op_a` is not N, T or C")
   end subroutine check_products

@@ -1,10 +1,7 @@
 #include "garray/fortran/internal/calls.h"
 
-#include <mpi.h>
-
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -19,6 +16,7 @@
 #include "garray/base/status_macros.h"
 #include "garray/fortran/internal/argument.h"
 #include "garray/team/internal/collective.h"
+#include "garray/team/internal/mpi_util.h"
 
 namespace garray::internal::fortran {
 
@@ -32,13 +30,7 @@ namespace {
 [[noreturn]] void EndJob(const std::string& message) {
   FlushUnit(nullptr);
   PrintFailure(message);
-  const MpiLock lock;
-  int started = 0;
-  int ended = 0;
-  MPI_Initialized(&started);
-  MPI_Finalized(&ended);
-  if (started != 0 && ended == 0) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-  std::_Exit(EXIT_FAILURE);
+  AbortJob();
 }
 
 absl::Status ReadThenCall(const Team& team, const char* operation, Step read, Step call) {

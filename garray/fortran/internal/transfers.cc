@@ -29,7 +29,12 @@ struct BoxTransfer {
   bool wraps = false;
   garray_request* request = nullptr;
 
-  const int64_t* stride_list() const { return strides.empty() ? nullptr : strides.data(); }
+  // Calls the form of a C transfer that applies. `more` are its arguments after the strides.
+  garray_code Through(auto plain, auto periodic, auto with_request, auto... more) const {
+    const int64_t* const list = strides.empty() ? nullptr : strides.data();
+    if (request != nullptr) return with_request(array, &box, data, count, list, more..., request);
+    return (wraps ? periodic : plain)(array, &box, data, count, list, more...);
+  }
 };
 
 struct BoxArguments {
@@ -177,11 +182,8 @@ void garray_fortran_get(const HeldArray* array, const Descriptor* lo, const Desc
   Run(__func__, stat, [&] {
     return MoveBox({array, lo, hi, buffer, step, periodic, request}, /*gets=*/true,
                    [](const BoxTransfer& t) {
-                     if (t.request != nullptr)
-                       return garray_array_get_with_request(t.array, &t.box, t.data, t.count,
-                                                            t.stride_list(), t.request);
-                     return (t.wraps ? garray_array_get_periodic : garray_array_get)(
-                         t.array, &t.box, t.data, t.count, t.stride_list());
+                     return t.Through(garray_array_get, garray_array_get_periodic,
+                                      garray_array_get_with_request);
                    });
   });
 }
@@ -192,11 +194,8 @@ void garray_fortran_put(const HeldArray* array, const Descriptor* lo, const Desc
   Run(__func__, stat, [&] {
     return MoveBox({array, lo, hi, buffer, step, periodic, request}, /*gets=*/false,
                    [](const BoxTransfer& t) {
-                     if (t.request != nullptr)
-                       return garray_array_put_with_request(t.array, &t.box, t.data, t.count,
-                                                            t.stride_list(), t.request);
-                     return (t.wraps ? garray_array_put_periodic : garray_array_put)(
-                         t.array, &t.box, t.data, t.count, t.stride_list());
+                     return t.Through(garray_array_put, garray_array_put_periodic,
+                                      garray_array_put_with_request);
                    });
   });
 }
@@ -216,20 +215,14 @@ void garray_fortran_accumulate(const HeldArray* array, const Descriptor* lo, con
     }
     return MoveBox({array, lo, hi, buffer, step, periodic, request}, /*gets=*/false,
                    [&](const BoxTransfer& t) {
-                     const int64_t* strides = t.stride_list();
-                     if (scale != nullptr) {
-                       return t.request != nullptr
-                                  ? garray_array_accumulate_scaled_with_request(
-                                        t.array, &t.box, t.data, t.count, strides, factor.data(),
-                                        t.request)
-                                  : garray_array_accumulate_scaled(t.array, &t.box, t.data, t.count,
-                                                                   strides, factor.data());
+                     if (scale == nullptr) {
+                       return t.Through(garray_array_accumulate, garray_array_accumulate_periodic,
+                                        garray_array_accumulate_with_request, how);
                      }
-                     if (t.request != nullptr)
-                       return garray_array_accumulate_with_request(t.array, &t.box, t.data, t.count,
-                                                                   strides, how, t.request);
-                     return (t.wraps ? garray_array_accumulate_periodic : garray_array_accumulate)(
-                         t.array, &t.box, t.data, t.count, strides, how);
+                     // It has no periodic form, and that was refused above.
+                     return t.Through(garray_array_accumulate_scaled,
+                                      garray_array_accumulate_scaled,
+                                      garray_array_accumulate_scaled_with_request, factor.data());
                    });
   });
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdlib>
 #include <numeric>
 #include <string>
 #include <vector>
@@ -81,6 +82,16 @@ std::string MpiErrorText(int code) {
   int length = 0;
   MPI_Error_string(code, text.data(), &length);
   return text.data();
+}
+
+void AbortJob() {
+  const MpiLock lock;
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  if (started != 0 && ended == 0) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+  std::_Exit(EXIT_FAILURE);
 }
 
 }  // namespace garray::internal

@@ -30,6 +30,9 @@ std::string BroadcastText(std::string text, int root, MPI_Comm comm);
 
 std::string MpiErrorText(int code);
 
+// Ends all processes with a failure, and raises no signal in this one. MPI need not be running.
+[[noreturn]] void AbortJob();
+
 // Calls `send(first, count)` for consecutive chunks of `total` items that each fit a message.
 template <class Send>
 void ForEachChunk(int64_t total, int64_t item_bytes, Send send) {
