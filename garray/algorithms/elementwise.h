@@ -1,13 +1,12 @@
 // Algorithms that set each element from its index, or from its partners in other operands.
 //
 // Like all the algorithms, they are collective, and begin and end with a Sync, unless WithoutSyncs
-// says otherwise. An operand is an
-// array or `array.Slice(box)`. Operands have one team and one shape, and any distributions; those
-// that share a distribution and a box need no communication. A source is the very same elements as
-// the destination, or none of them. If any of this fails, every rank gets InvalidArgument, or
-// OutOfRange for a box, and nothing changes. If a rank runs out of memory, every rank gets
-// ResourceExhausted, and the destination may be written in part. A function is called once for each
-// element, in no set order, and does not communicate.
+// says otherwise. An operand is an array or `array.Slice(box)`. Operands have one team and one
+// shape, and any distributions; those that share a distribution and a box need no communication. A
+// source is the very same elements as the destination, or none of them. If any of this fails, every
+// rank gets InvalidArgument, or OutOfRange for a box, and nothing changes. If a rank runs out of
+// memory, every rank gets ResourceExhausted, and the destination may be written in part. A function
+// is called once for each element, in no set order, and does not communicate.
 #ifndef GARRAY_ALGORITHMS_ELEMENTWISE_H_
 #define GARRAY_ALGORITHMS_ELEMENTWISE_H_
 

@@ -322,6 +322,7 @@ TEST(FileTest, RefusesWhatIsNotText) {
   EXPECT_THAT(Read("g.xls", "\xD0\xCF\x11\xE0"), StartsWith(" is an Excel spreadsheet"));
   EXPECT_THAT(Read("g.zst", "\x28\xB5\x2F\xFD"), StartsWith(" is compressed with zstd"));
   EXPECT_THAT(Read("g.parquet", "PAR1\x15"), StartsWith(" is a Parquet file"));
+  EXPECT_THAT(Read("g.h5", "\x89HDF\r\n"), HasSubstr("load it as a checkpoint"));
   EXPECT_THAT(Read("g.npy", "\x93NUMPY"), StartsWith(" is a NumPy array"));
   EXPECT_THAT(Read("g.txt", Utf16("1 2", false).substr(2)), HasSubstr("without a byte-order mark"));
   EXPECT_THAT(Read("g.xlsx", "PK\3\4"), StartsWith(" is a zip archive or a spreadsheet"));

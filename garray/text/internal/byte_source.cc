@@ -43,7 +43,6 @@ const char* ForeignBinaryFormat(std::string_view start) {
       {0, "\x93NUMPY", "a NumPy array"},
       {0, "\x80\x04\x95", "a Python pickle"},
       {0, "\x80\x05\x95", "a Python pickle"},
-      {0, "\x89HDF", "an HDF5 file"},
       {10, " MAT-file", "a MATLAB file"},
       {0, "SQLite format 3\0"sv, "an SQLite database"},
       {0, "\xE2\x9B\xBE gt", "in graph-tool's format"},
@@ -172,6 +171,10 @@ absl::StatusOr<std::unique_ptr<ByteSource>> ByteSource::Open(const std::string& 
   std::unique_ptr<ByteSource> source = std::make_unique<TextOfFile>(std::move(file), size);
   if (source->Peek().starts_with("\x1F\x8B")) source = std::make_unique<Gzip>(std::move(source));
   const std::string_view start = source->Peek();
+  if (start.starts_with("\x89HDF")) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        path, " is an HDF5 file, and not text; if garray saved it, load it as a checkpoint"));
+  }
   if (const char* format = ForeignBinaryFormat(start)) {
     return absl::InvalidArgumentError(
         absl::StrCat(path, " is ", format,

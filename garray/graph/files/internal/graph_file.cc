@@ -113,7 +113,7 @@ absl::Status GraphFile::ReadHeader(LineReader& reader, Contents contents) {
   if (reader.fault()) return Explain(reader.fault());
   if (contents == Contents::kEdges && blank) return absl::OkStatus();
   return absl::InvalidArgumentError(
-      absl::StrCat(path_, " ", blank ? "is empty, so it has no edges" : parser_->NoBody()));
+      absl::StrCat(path_, " ", blank ? "is empty" : parser_->NoBody()));
 }
 
 Fault GraphFile::ForEachChunk(FileShare share, bool report_progress, ChunkVisitor visit) const {
