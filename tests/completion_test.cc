@@ -1,4 +1,5 @@
 // Which targets each form of completion really flushes, seen through MPI's profiling interface.
+#include <malloc.h>
 #include <mpi.h>
 
 #include <algorithm>
@@ -14,10 +15,13 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_join.h"
 #include "garray/array/array.h"
 #include "garray/array/update_buffer.h"
+#include "garray/base/status_macros.h"
 #include "garray/sync/wait.h"
+#include "tests/limits.h"
 #include "tests/model.h"
 #include "tests/mpi_test.h"
 
@@ -65,6 +69,16 @@ class Completion : public TeamTest {
   Array<int> NewArray() const {
     Array<int> array = Array<int>::Create(team(), ranks(), {.fill = 7}).value();
     TakeCalls();
+    return array;
+  }
+  // One column a rank, which holds that rank's number.
+  static constexpr int kColumnLength = 3;
+  absl::StatusOr<Array<int, 2>> NewColumns() const {
+    const auto columns =
+        Distribution<2>::BlockOnGrid({kColumnLength, ranks()}, {1, ranks()}).value();
+    GARRAY_ASSIGN_OR_RETURN(auto array, Array<int, 2>::Create(team(), columns));
+    for (int row = 0; row < kColumnLength; ++row) array.Local()(row, 0) = rank();
+    GARRAY_RETURN_IF_ERROR(team().Sync());
     return array;
   }
   // `text` where atomics go through MPI.
@@ -203,6 +217,49 @@ TEST_P(Completion, RequestForABoxWithGapsFreesTheWholeBuffer) {
     EXPECT_TRUE(values == expected);
     ASSERT_OK(team().Sync());
   }
+}
+
+// Each rank owns a column, so its share of the results has gaps.
+TEST_P(Completion, GetsIntoGapsArriveByEveryForm) {
+  ASSERT_OK_AND_ASSIGN(auto array, NewColumns());
+  const std::vector<std::function<void(Request&)>> forms = {
+      [](Request& request) { request.Wait(); },
+      [&](Request& /*request*/) { array.Flush(next()); },
+      [&](Request& /*request*/) { array.FlushAll(); },
+      [&](Request& /*request*/) { array.FlushLocal(next()); },
+      [&](Request& /*request*/) { array.FlushLocalAll(); },
+      [&](Request& /*request*/) { team().FlushAll(); }};
+  for (const auto& complete : forms) {
+    std::vector<int> got(array.size());
+    Request request;
+    ASSERT_OK(array.GetAsync(array.bounds(), got, &complete == forms.data() ? &request : nullptr));
+    complete(request);
+    for (int row = 0; row < kColumnLength; ++row) EXPECT_EQ(got[(row * ranks()) + next()], next());
+    array.FlushAll();
+    for (size_t i = 0; i < got.size(); ++i) EXPECT_EQ(got[i], i % ranks());
+  }
+}
+
+TEST_P(Completion, GetsIntoGapsKeepNoMemory) {
+  if (kSanitized || team().options().check) GTEST_SKIP() << "it keeps memory of its own";
+  ASSERT_OK_AND_ASSIGN(const auto array, NewColumns());
+  constexpr int kGets = 500;
+  std::vector<int> got(array.size() * kGets);
+  const auto get_all = [&] {
+    for (int i = 0; rank() == 0 && i < kGets; ++i)
+      ASSERT_OK(array.GetAsync(array.bounds(), {&got[i * array.size()], array.size()}));
+    ASSERT_OK(team().Sync());
+  };
+  get_all();  // MPI fills its pools.
+  const auto allocated = [] { return static_cast<int64_t>(mallinfo2().uordblks); };
+  // A pool may still grow now and then, but a leak shows in every round.
+  int64_t least_growth = INT64_MAX;
+  for (int round = 0; round < 3; ++round) {
+    const int64_t before = allocated();
+    get_all();
+    least_growth = std::min(least_growth, allocated() - before);
+  }
+  EXPECT_LT(least_growth, 100 * kGets);
 }
 
 TEST_P(Completion, GetsArriveByLocalFlushOrRequest) {

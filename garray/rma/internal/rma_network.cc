@@ -22,6 +22,7 @@
 #include "garray/layout/internal/patch.h"
 #include "garray/rma/internal/access.h"
 #include "garray/rma/internal/in_flight.h"
+#include "garray/rma/internal/staged_gets.h"
 #include "garray/rma/internal/ticket_lock.h"
 #include "garray/team/internal/lockstep.h"
 #include "garray/team/internal/mpi_faults.h"
@@ -194,6 +195,12 @@ void RmaNetwork::Send(Access access, Message message, RequestId request_id, bool
     }
     access.values = staged;
     message.buffer_stride = run_bytes;
+  } else if (faults_.gets_with_gaps_leak && access.kind == Access::Kind::kGet && message.rows > 1 &&
+             message.buffer_stride != run_bytes) {
+    access.results =
+        staged_gets_.Add({message.rank, request_id, static_cast<std::byte*>(access.results),
+                          message.rows, run_bytes, message.buffer_stride});
+    message.buffer_stride = run_bytes;
   }
   Issue(access, message,
         request_id != 0 ? &requests_[request_id].emplace_back(MPI_REQUEST_NULL) : nullptr);
@@ -280,7 +287,7 @@ void RmaNetwork::CompareExchangeUnderLock(int rank, int64_t offset, const void* 
 
 void RmaNetwork::FinishAlone(int rank) {
   MPI_Win_flush(rank, window_);
-  if (dirty_.erase(rank) > 0) ForgetIfClean();
+  if (dirty_.erase(rank) > 0) AfterFlush();
   // An operation on this rank need not make progress, so polling with one would starve the others.
   if (rank == team_.rank()) team_.Progress();
 }
@@ -323,7 +330,7 @@ void RmaNetwork::Flush(std::span<const int> ranks) {
   for (const int rank : ranks) {
     if (dirty_.erase(rank) > 0) MPI_Win_flush(rank, window_);
   }
-  ForgetIfClean();
+  AfterFlush();
 }
 
 void RmaNetwork::FlushAll() {
@@ -334,7 +341,7 @@ void RmaNetwork::FlushAll() {
     for (const auto& [rank, in_flight] : dirty_) MPI_Win_flush(rank, window_);
   }
   dirty_.clear();
-  ForgetIfClean();
+  AfterFlush();
 }
 
 void RmaNetwork::FlushLocal(int rank) {
@@ -344,6 +351,7 @@ void RmaNetwork::FlushLocal(int rank) {
   if (faults_.local_flush_of_one && dirty_.size() > 1) return FlushLocalAll();
   MPI_Win_flush_local(rank, window_);
   target->second.EndFragment();
+  staged_gets_.Deliver([&](const StagedGets::Get& get) { return get.rank == rank; });
 }
 
 void RmaNetwork::FlushLocalAll() {
@@ -355,9 +363,11 @@ void RmaNetwork::FlushLocalAll() {
     if (!at_once) MPI_Win_flush_local(rank, window_);
     in_flight.EndFragment();
   }
+  staged_gets_.Deliver([](const StagedGets::Get& /*get*/) { return true; });
 }
 
-void RmaNetwork::ForgetIfClean() {
+void RmaNetwork::AfterFlush() {
+  staged_gets_.Deliver([&](const StagedGets::Get& get) { return !dirty_.contains(get.rank); });
   if (!dirty_.empty()) return;
   for (auto& [request_id, requests] : requests_) {
     MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
@@ -381,8 +391,10 @@ bool RmaNetwork::Test(RequestId request_id) {
   int done = 0;
   MPI_Testall(static_cast<int>(entry->second.size()), entry->second.data(), &done,
               MPI_STATUSES_IGNORE);
-  if (done != 0) requests_.erase(entry);
-  return done != 0;
+  if (done == 0) return false;
+  requests_.erase(entry);
+  staged_gets_.Deliver([&](const StagedGets::Get& get) { return get.request_id == request_id; });
+  return true;
 }
 
 }  // namespace garray::internal

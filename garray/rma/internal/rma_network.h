@@ -17,6 +17,7 @@
 #include "garray/rma/internal/access.h"
 #include "garray/rma/internal/in_flight.h"
 #include "garray/rma/internal/network.h"
+#include "garray/rma/internal/staged_gets.h"
 #include "garray/team/internal/mpi_faults.h"
 #include "garray/team/internal/team_state.h"
 
@@ -81,8 +82,9 @@ class RmaNetwork final : public Network {
   // Flushes `rank` if `access` could otherwise overtake an atomic there.
   void KeepOrder(const Access& access, int rank, int64_t bytes);
   bool IsMostOfTeam(size_t targets) const;
-  // Frees the requests and the copies, if nothing is in flight.
-  void ForgetIfClean();
+  // Follows each flush. Delivers the staged gets from targets that are clean, and if all are, frees
+  // the requests and the copies.
+  void AfterFlush();
   // Completes a blocking operation, which Admit has not recorded.
   void FinishAlone(int rank);
 
@@ -95,6 +97,7 @@ class RmaNetwork final : public Network {
   absl::flat_hash_map<int, InFlight> dirty_;  // The targets with operations in flight.
   absl::flat_hash_map<RequestId, std::vector<MPI_Request>> requests_;
   std::vector<std::unique_ptr<std::byte[]>> staged_;  // Copies of values, while any are in flight.
+  StagedGets staged_gets_;
   int64_t load_ = 0;  // This window's share of the process's unflushed bytes.
 };
 

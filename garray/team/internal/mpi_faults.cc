@@ -270,6 +270,7 @@ WindowFaults WindowFaults::Of(const TeamState& team, MPI_Win window, ElementType
   return {.fragment_order = pt2pt,
           .mixed_atomics = !pt2pt,
           .local_flush_of_one = pt2pt,
+          .gets_with_gaps_leak = pt2pt,
           .indexed_accumulates = !pt2pt,
           .requests_with_gaps = kOpenMpiVersion == 0,
           .fetch_and_op = !type.is_integer() || type.size < 4,

@@ -85,6 +85,8 @@ struct WindowFaults {
   bool mixed_atomics = false;
   // pt2pt: a local flush of one target hangs if another has a long message queued.
   bool local_flush_of_one = false;
+  // pt2pt never frees the datatype that describes a get's buffer (open-mpi/ompi 8364).
+  bool gets_with_gaps_leak = false;
   // Open MPI's ucx gets indexed accumulates wrong (open-mpi/ompi 14175 and 14181). Only pt2pt is
   // known to be right: there they take the same code as vectors (osc_base_obj_convert.c).
   bool indexed_accumulates = false;
