@@ -259,7 +259,7 @@ TEST_P(Completion, GetsIntoGapsKeepNoMemory) {
     get_all();
     least_growth = std::min(least_growth, allocated() - before);
   }
-  EXPECT_LT(least_growth, 100 * kGets);
+  EXPECT_LT(least_growth, 100 * kGets * ranks());  // MPICH may lose 64 bytes with each datatype.
 }
 
 TEST_P(Completion, GetsArriveByLocalFlushOrRequest) {
