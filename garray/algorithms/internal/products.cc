@@ -25,8 +25,9 @@ template <class T, int kWidth>
         reinterpret_cast<const T*>(sheet.first.data[other] + (row * sheet.row_bytes[other]));
     int64_t i = 0;
     const auto add = [&](int lanes) __attribute__((always_inline)) {
+      const int vectors = lanes / kWidth;  // With UBSan, GCC unrolls no loop whose test divides.
 #pragma GCC unroll 16
-      for (int k = 0; k < lanes / kWidth; ++k, i += kWidth) {
+      for (int k = 0; k < vectors; ++k, i += kWidth) {
         Given a;
         Given b;
         std::memcpy(&a, x + i, sizeof(a));
