@@ -76,7 +76,9 @@ std::optional<bool> ReadPersistently(NodeTables& tables, int owner, const Probe&
 class StripeBlock : public DirectBlock {
  public:
   StripeBlock(const TableRef& table, int stripe, int64_t credit_at_once)
-      : DirectBlock(table.memory), table_(&table), stripe_(stripe), at_once_(credit_at_once) {}
+      : DirectBlock(table.memory), table_(&table), stripe_(stripe), at_once_(credit_at_once) {
+    OrderHeapForSanitizer();
+  }
 
   const TableRef& table() const { return *table_; }
   bool Reaches(int stripe) const { return stripe == stripe_; }
@@ -94,16 +96,21 @@ class StripeBlock : public DirectBlock {
   void Spend(int64_t entries) { credit_ -= entries; }
 
   [[gnu::always_inline]] void Unlock() const {
-#ifdef __SANITIZE_THREAD__
-    // It cannot see that another process frees a chunk between one thread's use and another's.
-    heap_lock().Acquire();
-    heap_lock().Release();
-#endif
+    OrderHeapForSanitizer();
     if (credit_ != 0) size().fetch_sub(credit_, std::memory_order_relaxed);
     UnlockVersion(table_->control->stripes[stripe_].version);
   }
 
  private:
+  // A chunk of the heap passes between stripes under the heap's lock. ThreadSanitizer cannot see
+  // that when another process frees or reuses it, between one thread's use and another's.
+  [[gnu::always_inline]] void OrderHeapForSanitizer() const {
+#ifdef __SANITIZE_THREAD__
+    heap_lock().Acquire();
+    heap_lock().Release();
+#endif
+  }
+
   std::atomic_ref<int64_t> size() const {
     return std::atomic_ref(reinterpret_cast<int64_t*>(table_->memory)[Geometry::kSize]);
   }
